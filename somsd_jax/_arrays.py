@@ -1,0 +1,21 @@
+"""Vectorised helpers for ragged data on the host."""
+
+import numpy as np
+
+
+def offsets_of(sizes: np.ndarray) -> np.ndarray:
+    """Where each of n consecutive runs starts, and where the last ends: (n + 1,)."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+
+
+def gather_runs(offsets: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The items of the chosen runs, one run after another, and each item's position in `runs`."""
+    sizes = offsets[runs + 1] - offsets[runs]
+    owners = np.repeat(np.arange(len(runs)), sizes)
+    shifts = offsets[runs] - (np.cumsum(sizes) - sizes)
+    return np.arange(len(owners)) + shifts[owners], owners
+
+
+def positions_in_runs(sizes: np.ndarray) -> np.ndarray:
+    """0, 1, 2, … within each of consecutive runs of these sizes."""
+    return np.arange(sizes.sum()) - np.repeat(offsets_of(sizes)[:-1], sizes)

@@ -1,0 +1,59 @@
+"""Users' Python values as arrays, or an error that says why not."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._errors import InputError
+
+
+def as_numbers(name: str, values: Any) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"got {array.dtype.name}")
+        return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be real numbers, in rows of one length ({error})") from None
+
+
+def as_whole_numbers(name: str, values: ArrayLike) -> np.ndarray:
+    array = as_numbers(name, values)
+    if not np.all((array == np.round(array)) & (np.abs(array) < 2**53)):
+        raise InputError(f"{name} must be whole numbers")
+    return array.astype(np.int64)
+
+
+def as_objects(name: str, values: Iterable[Any], count: int) -> np.ndarray:
+    """The values as they are: NumPy would otherwise turn a mix of numbers and text into text."""
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    if len(items) != count:
+        raise InputError(f"{name} must have {count} entries; got {len(items)}")
+    return np.fromiter(items, object, count)
+
+
+def stack_labels(graphs: list[list[Any]]) -> np.ndarray:
+    if not graphs:
+        raise InputError("there are no graphs")
+    rows: list[np.ndarray] = []
+    for g, labels in enumerate(graphs):
+        if not labels:
+            raise InputError(f"graph {g}: it has no vertices")
+        for v, label in enumerate(labels):
+            rows.append(np.atleast_1d(as_numbers(f"graph {g}, vertex {v}: labels", label)))
+            if rows[-1].shape != (rows[0].size,):
+                raise InputError(
+                    f"graph {g}, vertex {v}: expected a label of width {rows[0].size}, like the first; "
+                    f"got the shape {rows[-1].shape}"
+                )
+    return np.array(rows)
+
+
+def as_labels(labels: ArrayLike) -> np.ndarray:
+    table = as_numbers("labels", labels)
+    table = table[:, None] if table.ndim == 1 else table
+    if table.ndim != 2 or len(table) == 0:
+        raise InputError(f"labels must have the shape (V, p), with V >= 1; got {table.shape}")
+    return table

@@ -1,0 +1,46 @@
+"""Orderings of directed graphs. Nothing here recurses, so depth is no limit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ._arrays import gather_runs, offsets_of
+
+
+class Edges(NamedTuple):
+    """Edge e leads from `parent[e]`, through its slot `slot[e]`, to `child[e]`. Sorted by parent and slot."""
+
+    parent: np.ndarray
+    slot: np.ndarray
+    child: np.ndarray
+
+    def offsets(self, n_vertices: int) -> np.ndarray:
+        """Vertex v owns the edges from `offsets[v]` up to `offsets[v + 1]`."""
+        return offsets_of(np.bincount(self.parent, minlength=n_vertices))
+
+
+def heights(n_vertices: int, edges: Edges) -> np.ndarray:
+    """The longest path down from each vertex, in edges; -1 for a vertex on or above a cycle."""
+    parents = edges.parent[np.argsort(edges.child, kind="stable")]
+    parent_offsets = offsets_of(np.bincount(edges.child, minlength=n_vertices))
+    waiting = np.bincount(edges.parent, minlength=n_vertices)
+    height = np.full(n_vertices, -1)
+    ready, level = np.flatnonzero(waiting == 0), 0
+    while len(ready):
+        height[ready] = level
+        above, finished = np.unique(parents[gather_runs(parent_offsets, ready)[0]], return_counts=True)
+        waiting[above] -= finished
+        ready, level = above[waiting[above] == 0], level + 1
+    return height
+
+
+def find_cycle(edges: Edges, height: np.ndarray) -> list[int]:
+    """The vertices of one cycle, in order. A vertex without a height always has a child without one."""
+    stuck = height[edges.child] < 0
+    successor = dict(zip(edges.parent[stuck].tolist(), edges.child[stuck].tolist(), strict=True))
+    steps: dict[int, int] = {}
+    vertex = min(successor)
+    while vertex not in steps:
+        steps[vertex] = len(steps)
+        vertex = successor[vertex]
+    return list(steps)[steps[vertex] :]

@@ -1,0 +1,5 @@
+"""Generated data."""
+
+from ._policemen import policemen
+
+__all__ = ["policemen"]
