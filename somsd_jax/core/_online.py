@@ -1,0 +1,79 @@
+"""The papers' online rule: the map moves after every vertex."""
+
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
+
+from .._packing import Packed
+from ._encode import build_inputs
+from ._neighbourhood import Neighbourhood, around
+from ._som import EpochInfo, Som, check_fits, labels_of
+from ._winners import add_distances, as_columns, first_minimum
+
+_Carry = tuple[Array, Array, Array, Array]
+"""The codebook's columns, the winners so far, and the input and strengths of the update still to be made."""
+
+
+@partial(jax.jit, static_argnames="neighbourhood")
+def online_update(
+    som: Som,
+    x: Float[ArrayLike, " K"],
+    winner: Int[ArrayLike, ""],
+    rate: ArrayLike,
+    radius: ArrayLike,
+    *,
+    neighbourhood: Neighbourhood = "gaussian",
+) -> Som:
+    """m_i += α·h(i, r)·(x − m_i), for one input x with the winner r, at the rate α and the radius σ."""
+    x = jnp.asarray(x, jnp.float32)
+    check_fits(som, len(x))
+    h = around(som.lattice, som.lattice.n_units, jnp.asarray(winner), radius, neighbourhood)
+    return som._replace(codebook=_pull(som.codebook.T, x, jnp.asarray(rate, jnp.float32) * h).T)
+
+
+@partial(jax.jit, static_argnames="neighbourhood")
+def online_epoch(
+    key: PRNGKeyArray,
+    som: Som,
+    packed: Packed,
+    rate: ArrayLike,
+    radius: ArrayLike,
+    *,
+    neighbourhood: Neighbourhood = "gaussian",
+) -> tuple[Som, EpochInfo]:
+    """Present every vertex once. A parent sees the winner that its child had when it was presented.
+
+    The graphs come in the order `jax.random.permutation(key, G)`, and a graph's vertices by height and then
+    in input order. `rate` (α) and `radius` (σ) are scalars, or (V,) with a value for each presentation.
+    """
+    check_fits(som, packed.n_columns)
+    rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), packed.n_vertices) for v in (rate, radius))
+    columns, start = as_columns(som)
+    label_width = labels_of(packed).shape[1]
+
+    def present(carry: _Carry, step: tuple[Array, Array, Array]) -> tuple[_Carry, Array]:
+        # The previous vertex's update comes first. Its strengths then cross the loop boundary as an array;
+        # otherwise XLA computes the neighbourhood again for every column.
+        columns, winners, x, strength = carry
+        vertex, rate, radius = step
+        columns = _pull(columns, x, strength)
+        x = build_inputs(packed, winners, som.lattice, vertex)
+        winner = first_minimum(add_distances(start, x, columns, som.weights))
+        error = jnp.sum((x[:label_width] - columns[:label_width, winner]) ** 2)
+        strength = rate * around(som.lattice, len(start), winner, radius, neighbourhood)
+        return (columns, winners.at[vertex].set(winner), x, strength), error
+
+    turn = jnp.argsort(jax.random.permutation(key, packed.n_graphs))
+    order = packed._bottom_up[jnp.argsort(turn[packed._graph_index[packed._bottom_up]], stable=True)]
+    nothing_pending = jnp.zeros_like(som.weights), jnp.zeros_like(start)
+    carry = (columns, jnp.full(packed.n_vertices, -1, jnp.int32), *nothing_pending)
+    (columns, winners, *pending), errors = lax.scan(present, carry, (order, rates, radii))
+    codebook = _pull(columns, *pending)[:, : som.lattice.n_units].T
+    return som._replace(codebook=codebook), EpochInfo(winners, errors.mean())
+
+
+def _pull(columns: Float[Array, "K P"], x: Float[Array, " K"], strength: Float[Array, " P"]) -> Float[Array, "K P"]:
+    return columns + strength[None] * (x[:, None] - columns)
