@@ -1,0 +1,31 @@
+"""The indices of both papers, and the usual SOM measures. docs/indices.md defines them.
+
+They take graphs and winners, and a map only where they need its codebook, so they can score any model.
+"""
+
+from ._fields import receptive_fields, receptive_variance
+from ._moments import Moments
+from ._paths import PathStatistics, PathTable, context_variance, path_statistics, path_table, path_variance
+from ._purity import graph_purity, subgraph_purity
+from ._quantization import input_error, label_error, topographic_error, u_matrix, usage
+from ._result import Index
+
+__all__ = [
+    "Index",
+    "Moments",
+    "PathStatistics",
+    "PathTable",
+    "context_variance",
+    "graph_purity",
+    "input_error",
+    "label_error",
+    "path_statistics",
+    "path_table",
+    "path_variance",
+    "receptive_fields",
+    "receptive_variance",
+    "subgraph_purity",
+    "topographic_error",
+    "u_matrix",
+    "usage",
+]

@@ -1,0 +1,46 @@
+"""The simple contextual error: the spread of the labels in each unit's receptive field."""
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
+
+from .._errors import check_whole
+from .._graphs import Graphs
+from ._paths import MAX_LENGTH, MAX_PATHS
+from ._result import Index, as_winners, mean_over_all_units
+
+
+def receptive_fields(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> list[np.ndarray]:
+    """R_i(j) for each unit: the sorted rows of the vertices j + 1 steps below those that it wins, for j ≥ 0."""
+    fields = _membership(graphs, winners, n_units, j)
+    fields.sort_indices()
+    return np.split(fields.indices.astype(np.int64), fields.indptr[1:-1])
+
+
+def receptive_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
+    """σ²(i, j) and C(j), for j ≥ 0. A shared vertex counts once. The paper's "varnode" is j = 0."""
+    fields = _membership(graphs, winners, n_units, j)
+    counts = np.diff(fields.indptr)
+    units = np.repeat(np.arange(n_units), counts)
+    sums = np.zeros(n_units)
+    for column in graphs.labels.T:
+        values = column[fields.indices]
+        means = np.bincount(units, values, n_units) / np.maximum(counts, 1)
+        sums += np.bincount(units, (values - means[units]) ** 2, n_units)
+    return mean_over_all_units(sums, counts)
+
+
+def _membership(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> scipy.sparse.csr_array:
+    """(N, V), True where the vertex is in the unit's field."""
+    check_whole("j", j, 0, MAX_LENGTH)
+    n, (parent, _, child) = graphs.n_vertices, graphs.edges
+    fields = scipy.sparse.csr_array((np.ones(n, bool), (as_winners(winners, n, n_units), np.arange(n))), (n_units, n))
+    step = scipy.sparse.csr_array((np.ones(len(parent), bool), (parent, child)), (n, n))
+    limit = max(MAX_PATHS, len(parent))
+    for depth in range(j + 1):
+        if graphs.out_degrees[fields.indices].sum() > limit:
+            raise graphs._error(
+                f"the receptive fields R({depth}) follow more than the limit of {limit:,} links; use j under {depth}"
+            )
+        fields = fields @ step
+    return fields

@@ -1,0 +1,163 @@
+"""The structure-respecting indices: label statistics for each (unit, path of slots) that occurs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import jax
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arrays import gather_runs
+from .._errors import InputError, check_whole
+from .._graphs import Graphs
+from ._moments import Moments
+from ._result import Index, as_winners, mean_over_all_units
+
+MAX_PATHS = 20_000_000
+"""The most (start vertex, path) pairs of one length. Data with more edges than this may have one for each edge."""
+MAX_LENGTH = 1000
+
+_CHUNK = 1 << 15
+
+
+class PathTable(NamedTuple):
+    """Every path of one length, sorted into M cells: the (unit, path) pairs that occur, in rising order.
+
+    Attributes:
+        units: (M,) each cell's unit i.
+        paths: (M, j) each cell's path p, as slots counted from 0.
+        cells: (n,) the cell of each (start vertex, path).
+        ends: (n,) the row of the vertex that it reaches.
+    """
+
+    units: np.ndarray
+    paths: np.ndarray
+    cells: np.ndarray
+    ends: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class PathStatistics:
+    """The labels at the end of each path from each unit's vertices.
+
+    Attributes:
+        units: (M,) the unit i.
+        paths: (M, j) the path p, as slots counted from 0.
+        counts: (M,) |win_i(p)|.
+        means: (M, p) μ_π(i, p).
+        variances: (M,) σ_π²(i, p).
+    """
+
+    units: np.ndarray
+    paths: np.ndarray
+    counts: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+
+    def merge(self, other: "PathStatistics") -> "PathStatistics":
+        """The statistics of both sets of graphs, mapped by the same model."""
+        if (self.paths.shape[1], self.means.shape[1]) != (other.paths.shape[1], other.means.shape[1]):
+            raise InputError("only statistics with the same path length and label width can be merged")
+        keys = np.vstack([np.column_stack([part.units, part.paths]) for part in (self, other)])
+        keys, first, cells = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        origins = np.vstack([self.means, other.means])[first]
+        mine, theirs = np.split(cells, [len(self.units)])
+        merged = _as_moments(self, mine, origins).merge(_as_moments(other, theirs, origins))
+        return _statistics(keys[:, 0], keys[:, 1:], origins, merged)
+
+    def index(self, n_units: int) -> Index:
+        """E_π²(i, j) for each unit, and their mean C_π(j)."""
+        units = as_winners(self.units, None, n_units)
+        sums = np.bincount(units, self.counts * self.variances, n_units)
+        return mean_over_all_units(sums, np.bincount(units, self.counts, n_units))
+
+
+def path_table(graphs: Graphs, winners: ArrayLike, j: int) -> PathTable:
+    """The first sweep: list the paths of length j, and give each (unit, path) that occurs a cell."""
+    check_whole("the path length j", j, 1, MAX_LENGTH)
+    _check_path_count(graphs, j)
+    units, cells = np.unique(as_winners(winners, graphs.n_vertices, None), return_inverse=True)
+    ends, paths = np.arange(graphs.n_vertices), np.empty((len(units), 0), np.int32)
+    offsets, slots = graphs.edges.offsets(graphs.n_vertices), max(graphs.n_slots, 1)
+    for _ in range(j):
+        # Numbering the cells afresh after every step keeps the keys small, whatever o^j is.
+        edges, owners = gather_runs(offsets, ends)
+        keys, cells = np.unique(cells[owners] * slots + graphs.edges.slot[edges], return_inverse=True)
+        shorter, slot = np.divmod(keys, slots)
+        units, paths = units[shorter], np.column_stack([paths[shorter], slot.astype(np.int32)])
+        ends = graphs.edges.child[edges]
+    return PathTable(units, paths, cells, ends)
+
+
+def path_statistics(graphs: Graphs, winners: ArrayLike, j: int) -> PathStatistics:
+    """μ_π(i, p) and σ_π²(i, p) for the paths of length j ≥ 1. Each (start vertex, path) counts once."""
+    table = path_table(graphs, winners, j)
+    # Labels are float64 on the host. Taking them relative to one of their cell's keeps their digits in float32.
+    origins = np.zeros((len(table.units), graphs.label_width))
+    origins[table.cells] = graphs.labels[table.ends]
+    # Rounded shapes let the epochs of a monitored run share a compilation.
+    moments = Moments.empty(_rounded_up(len(origins)), graphs.label_width)
+    size = max(_CHUNK, len(moments.counts))
+    for start in range(0, len(table.cells), size):
+        cells, ends = table.cells[start : start + size], table.ends[start : start + size]
+        padding = 0, size - len(cells)
+        values = np.pad((graphs.labels[ends] - origins[cells]).astype(np.float32), (padding, (0, 0)))
+        moments = moments.update(np.pad(cells.astype(np.int32), padding, constant_values=-1), values)
+    return _statistics(table.units, table.paths, origins, moments)
+
+
+def path_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
+    """E_π²(i, j) and C_π(j), for j ≥ 1. The paper's "var0" is j = 1 and "var1" is j = 2."""
+    return path_statistics(graphs, as_winners(winners, graphs.n_vertices, n_units), j).index(n_units)
+
+
+def context_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
+    """σ_γ²(i, j), the variance of the labels at the ends of all o^j paths, joined into one vector.
+
+    A vertex with no path of length j has no such vector, and is left out. One with only some of the paths is
+    an error; `path_variance` is the index for such data.
+    """
+    check_whole("the path length j", j, 1, MAX_LENGTH)
+    found, needed = _check_path_count(graphs, j), graphs.n_slots**j
+    for v in np.flatnonzero((found > 0) & (found != min(needed, 2**53))):
+        raise graphs._error(
+            f"σ_γ² needs complete trees, but this vertex has {found[v]:.0f} of the {graphs.n_slots}^{j} paths "
+            f"of length {j}; use path_variance",
+            vertex=v,
+        )
+    index, scale = path_variance(graphs, winners, n_units, j), needed if found.any() else 1
+    return Index(scale * index.value, scale * index.per_unit, index.counts // scale)
+
+
+def _check_path_count(graphs: Graphs, j: int) -> np.ndarray:
+    """(V,) the paths of length j from each vertex. Counting takes one pass over the edges a step."""
+    limit = max(MAX_PATHS, len(graphs.edges.child))
+    counts: np.ndarray = np.ones(graphs.n_vertices)
+    for length in range(1, j + 1):
+        counts = np.bincount(graphs.edges.parent, counts[graphs.edges.child], graphs.n_vertices)
+        if counts.sum() > limit:
+            raise graphs._error(
+                f"the graphs have {counts.sum():,.0f} paths of length {length}, more than the limit of {limit:,}; "
+                f"use a length under {length}, or fewer graphs at a time"
+            )
+    return counts
+
+
+def _statistics(units: np.ndarray, paths: np.ndarray, origins: np.ndarray, moments: Moments) -> PathStatistics:
+    counts, pivot, shift, squares = (np.asarray(field[: len(units)], np.float64) for field in jax.device_get(moments))
+    return PathStatistics(units, paths, counts.astype(np.int64), origins + pivot + shift, squares / counts)
+
+
+def _as_moments(part: PathStatistics, cells: np.ndarray, origins: np.ndarray) -> Moments:
+    """The inverse of `_statistics`, with the part's cells at these places among more."""
+    counts, pivot, shift, squares = Moments.empty(_rounded_up(len(origins)), origins.shape[1])
+    return Moments(
+        counts.at[cells].set(part.counts.astype(np.int32)),
+        pivot.at[cells].set((part.means - origins[cells]).astype(np.float32)),
+        shift,
+        squares.at[cells].set((part.counts * part.variances).astype(np.float32)),
+    )
+
+
+def _rounded_up(size: int) -> int:
+    return max(1 << 12, 1 << (size - 1).bit_length())

@@ -1,0 +1,47 @@
+"""What an index returns, and the check of what it is given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._errors import InputError, check_whole
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """An index of a map, and its parts by unit.
+
+    Attributes:
+        value: the figure for the whole map, as its paper defines it.
+        per_unit: (N,) each unit's figure; 0 for a unit with nothing to measure.
+        counts: (N,) how many vertices or paths each unit's figure rests on.
+    """
+
+    value: float
+    per_unit: np.ndarray
+    counts: np.ndarray
+
+    @property
+    def contributing_mean(self) -> float:
+        """The mean over the units that have something to measure; 0 if there are none."""
+        return float(self.per_unit.sum() / max(np.count_nonzero(self.counts), 1))
+
+
+def mean_over_all_units(sums: np.ndarray, counts: np.ndarray) -> Index:
+    per_unit = sums / np.maximum(counts, 1)
+    return Index(float(per_unit.mean()), per_unit, counts.astype(np.int64))
+
+
+def as_winners(winners: ArrayLike, n_vertices: int | None, n_units: int | None) -> np.ndarray:
+    units = np.asarray(winners)
+    if units.ndim != 1 or units.dtype.kind not in "iu" or n_vertices not in (None, len(units)):
+        raise InputError(
+            f"winners must be one integer unit index for each of the {n_vertices or ''} vertices; "
+            f"got {units.dtype} of the shape {units.shape}"
+        )
+    if n_units is not None:
+        check_whole("n_units", n_units, 1)
+    for v in np.flatnonzero((units < 0) | (units >= (n_units or 2**31))):
+        raise InputError(f"the winner of row {v} is {units[v]}, which is not a unit of the map")
+    return units.astype(np.int64)
