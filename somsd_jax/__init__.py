@@ -1,0 +1,55 @@
+"""Self-organizing maps for trees and graphs, in functional JAX.
+
+`read` or `Graphs` gives data, `fit` a `Model`, and `Model.encode` the winners. `core` has the pure functions
+behind them, and `indices` the measures of a map. `somsd_jax.plots` is imported apart, as it loads matplotlib.
+"""
+
+from importlib.metadata import version as _version
+
+from . import core, datasets, indices
+from ._adaptive import AdaptiveMu
+from ._classification import Classification, classify
+from ._contexts import Context
+from ._errors import InputError
+from ._evaluation import Monitor, evaluate
+from ._formats import read, write
+from ._formats.somsd_map import export
+from ._graphs import Graphs
+from ._lattice import Lattice
+from ._model import Model
+from ._rules import Batch, Online
+from ._schedules import Decay
+from ._storage import load, save
+from ._training import fit
+from ._weights import mu_from_squared, mu_to_squared
+from ._wiring import Encoding
+
+__version__ = _version("somsd-jax")
+
+__all__ = [
+    "AdaptiveMu",
+    "Batch",
+    "Classification",
+    "Context",
+    "Decay",
+    "Encoding",
+    "Graphs",
+    "InputError",
+    "Lattice",
+    "Model",
+    "Monitor",
+    "Online",
+    "classify",
+    "core",
+    "datasets",
+    "evaluate",
+    "export",
+    "fit",
+    "indices",
+    "load",
+    "mu_from_squared",
+    "mu_to_squared",
+    "read",
+    "save",
+    "write",
+]

@@ -1,0 +1,72 @@
+"""Checkpoints. One is an ordinary model file whose history is shorter than its settings promise."""
+
+import hashlib
+import json
+import time
+import warnings
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ._errors import InputError
+from ._files import PathLike, check_writable
+from ._graphs import Graphs
+from ._model import Model
+from ._storage import load, save
+from ._wiring import Wiring
+
+_WORK_PER_SAVE = 20
+"""Train this many times as long as a save takes before the next, so that saving costs at most 5%."""
+
+
+class Checkpoints:
+    """Keeps the newest finished epoch on disk; `flush` writes one that is still waiting."""
+
+    def __init__(self, path: PathLike | None) -> None:
+        if path is not None:
+            check_writable(path)
+        self._path, self._due = path, 0.0
+        self._waiting: Model | None = None
+
+    def offer(self, model: Model) -> None:
+        self._waiting = model
+        if time.monotonic() >= self._due:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._path is not None and self._waiting is not None:
+            start = time.monotonic()
+            save(self._waiting, self._path)
+            self._waiting, self._due = None, start + (_WORK_PER_SAVE + 1) * (time.monotonic() - start)
+
+    def restore(self, wiring: Wiring, settings: Mapping[str, Any]) -> tuple[Model, ...]:
+        """The levels that the same run has begun; the last may be unfinished."""
+        if self._path is None:
+            raise InputError("to resume, name the checkpoint")
+        if not Path(self._path).exists():
+            warnings.warn(f"{self._path}: there is no checkpoint yet; training from the start", stacklevel=3)
+            return ()
+        saved = load(self._path)
+        then, now = _identity(saved._wiring, saved.settings), _identity(wiring, settings)
+        differing = [name for name in now if then.get(name) != now[name]]
+        if differing:
+            raise InputError(
+                f"{self._path}: the checkpoint is of a run that differs in: {', '.join(differing)}; "
+                "repeat that run's data and settings, or do not resume"
+            )
+        return saved.levels
+
+
+def fingerprint(graphs: Graphs) -> str:
+    """A digest of all that training reads."""
+    digest = hashlib.sha256(graphs.labels.astype("<f8").tobytes())
+    for array in (graphs.offsets, *graphs.edges):
+        digest.update(np.asarray(array, "<i8").tobytes())
+    return digest.hexdigest()
+
+
+def _identity(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
+    return json.loads(json.dumps({**settings, **asdict(wiring)}))

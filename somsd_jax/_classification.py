@@ -1,0 +1,85 @@
+"""Classification by the winners of the roots."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import core
+from ._errors import InputError
+from ._graphs import Graphs
+from ._model import Model
+from ._wiring import Encoding
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """The classes that a map gives to G test graphs.
+
+    Attributes:
+        predicted: (G,) a class for every test graph.
+        classes: the C classes of both sets, sorted.
+        confusion: (C, C) counts, with the true class as the row. Test graphs with no class are not counted.
+    """
+
+    predicted: np.ndarray
+    classes: list[Any]
+    confusion: np.ndarray
+    _source: str | None = None
+
+    @property
+    def accuracy(self) -> float:
+        """The share of right answers among the test graphs that have a class."""
+        if not self.confusion.any():
+            place = f"{self._source}: " if self._source else ""
+            raise InputError(f"{place}accuracy needs classes, and no graph of the test set has one")
+        return float(np.trace(self.confusion) / self.confusion.sum())
+
+
+def classify(model: Model, train: Graphs, test: Graphs) -> Classification:
+    """Give each unit the majority class of the training roots that it wins, and match test roots to those units.
+
+    A graph with several roots takes their majority. In an undirected graph, or one with no root, every
+    vertex counts as one. Ties between classes go to the first in sorted order.
+    """
+    return classify_encoded(model.som, train, model.encode(train), test, model.encode_levels(test)[-1])
+
+
+def classify_encoded(
+    som: core.Som, train: Graphs, train_winners: np.ndarray, test: Graphs, encoded: Encoding
+) -> Classification:
+    if all(name is None for name in train.classes):
+        raise train._error("classification needs classes, and no graph of the training set has one")
+    names = {*train.classes, *test.classes} - {None}
+    classes = sorted(names, key=lambda name: (0, name) if isinstance(name, int | float) else (1, str(name)))
+    numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
+    known, truth = (np.array([numbers[name] for name in graphs.classes]) for graphs in (train, test))
+
+    voters = _voters(train)
+    voters = voters[known[train.graph_index[voters]] >= 0]
+    unit_classes = _majority(train_winners[voters], known[train.graph_index[voters]], som.lattice.n_units)
+
+    voters = _voters(test)
+    inputs = core.build_inputs(encoded.packed, encoded.winners, som.lattice, voters.astype(np.int32))
+    units = np.asarray(core.find_winners(som, inputs, unit_classes >= 0))
+    predicted = _majority(test.graph_index[voters], unit_classes[units], len(test))
+
+    confusion = np.zeros((len(classes), len(classes)), np.int64)
+    np.add.at(confusion, (truth[truth >= 0], predicted[truth >= 0]), 1)
+    return Classification(np.fromiter(classes, object)[predicted], classes, confusion, test.source)
+
+
+def _voters(graphs: Graphs) -> np.ndarray:
+    is_root = (graphs.in_degrees == 0) & graphs.directed
+    has_root = np.bincount(graphs.graph_index, is_root) > 0
+    return np.flatnonzero(is_root | ~has_root[graphs.graph_index])
+
+
+def _majority(groups: np.ndarray, votes: np.ndarray, n_groups: int) -> np.ndarray:
+    """(n_groups,) the commonest vote in each group, the lowest of equals; -1 for a group with none."""
+    pairs, counts = np.unique(np.column_stack([groups, votes]), axis=0, return_counts=True)
+    ranked = pairs[np.argsort(-counts, kind="stable")]
+    voted, first = np.unique(ranked[:, 0], return_index=True)
+    majority = np.full(n_groups, -1)
+    majority[voted] = ranked[first, 1]
+    return majority

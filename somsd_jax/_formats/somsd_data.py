@@ -1,0 +1,204 @@
+"""The data format of the SOM-SD authors' C program. docs/formats.md describes it."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._errors import InputError
+from .._files import PathLike, read_bytes, text_lines, write_bytes
+from .._graphs import FLOAT32_MAX, Graphs
+
+_COLUMNS = ("nodenumber", "nodelabel", "childstate", "parentstate", "target", "depth", "links", "label", "state")
+_SIZES = "dim_label", "dim_target", "outdegree", "indegree"
+_GRAPH_LINE = re.compile(r"graph\s*(?::\s*(.*)|#.*)?", re.IGNORECASE)
+_HEADER_LINE = re.compile(r"([a-z_]+)\s*=\s*([^#]*?)\s*(?:#.*)?", re.IGNORECASE)
+
+
+class _LineError(Exception):
+    """What is wrong with the line being read. `read` adds the place."""
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: tuple[str, ...] = ("nodelabel", "childstate", "links", "label")
+    dim_label: int = 0
+    dim_target: int = 0
+    outdegree: int = 0
+    indegree: int = 0
+
+    def updated(self, key: str, value: str) -> "_Header":
+        if key == "format":
+            columns = tuple(re.split(r"[\s,]+", value.lower()))
+            if set(columns) - set(_COLUMNS) or len(set(columns)) < len(columns):
+                raise _LineError(f"format takes each of {', '.join(_COLUMNS)} at most once; got {value!r}")
+            return replace(self, format=columns)
+        if key not in _SIZES:
+            raise _LineError(f"unknown header key {key!r}; the keys are format, {', '.join(_SIZES)}")
+        return _Header(self.format, **{size: getattr(self, size) for size in _SIZES} | {key: _count(key, value)})
+
+    def split(self, cells: list[str]) -> dict[str, list[str]]:
+        """The cells of a vertex's line, by column."""
+        for widths in self._layouts:
+            total = sum(widths.values())
+            if len(cells) == total or (len(cells) > total and cells[total].startswith("#")):
+                remaining = iter(cells)
+                return {column: [next(remaining) for _ in range(width)] for column, width in widths.items()}
+        widths = self._layouts[0]
+        raise _LineError(
+            f"expected {sum(widths.values())} cells ({', '.join(f'{n} {c}' for c, n in widths.items())}), "
+            f"found {len(cells)}; the line is cut short or does not fit dim_label={self.dim_label} and "
+            f"outdegree={self.outdegree}"
+        )
+
+    @cached_property
+    def _layouts(self) -> list[dict[str, int]]:
+        if self.dim_label and "nodelabel" not in self.format:
+            raise _LineError(f"dim_label={self.dim_label}, but the format has no nodelabel")
+        widths = {
+            "nodelabel": self.dim_label,
+            "childstate": 2 * self.outdegree,
+            "parentstate": 2 * self.indegree,
+            "target": self.dim_target,
+            "links": self.outdegree,
+        }
+        # The format gives `state` no width: it may be absent, the vertex's own place or its neighbours'.
+        states = (0, 2, 2 * self.outdegree) if "state" in self.format else (0,)
+        return [{c: (widths | {"state": state}).get(c, 1) for c in self.format} for state in states]
+
+
+class _Vertex(NamedTuple):
+    line: int
+    label: list[float]
+    links: list[int | None]
+    class_name: str | None
+
+
+@dataclass
+class _Graph:
+    line: int
+    id: str | int
+    vertices: dict[int, _Vertex] = field(default_factory=dict)
+
+    def add(self, line: int, columns: dict[str, list[str]]) -> None:
+        number = _count("a vertex number", columns["nodenumber"][0]) if "nodenumber" in columns else len(self.vertices)
+        if number in self.vertices:
+            raise _LineError(f"graph {self.id} already has a vertex {number}, on line {self.vertices[number].line}")
+        label = [_label_value(cell) for cell in columns.get("nodelabel", [])]
+        links = [None if c == "-" else _count("a link other than '-'", c) for c in columns.get("links", [])]
+        (class_name,) = columns.get("label", ["*"])
+        self.vertices[number] = _Vertex(line, label, links, None if class_name == "*" else class_name)
+
+
+def read(path: PathLike) -> Graphs:
+    labels: list[list[float]] = []
+    links: list[list[int]] = []
+    sizes, graph_ids, vertex_ids, classes = [], [], [], []
+    for graph in _parse(path):
+        if not graph.vertices:
+            raise InputError(f"{path}, line {graph.line}: graph {graph.id} has no vertices; is the file truncated?")
+        rows = {None: -1} | {number: len(labels) + i for i, number in enumerate(graph.vertices)}
+        for number, vertex in graph.vertices.items():
+            for link in set(vertex.links).difference(rows):
+                raise InputError(
+                    f"{path}, line {vertex.line}: vertex {number} links to vertex {link}, "
+                    f"which graph {graph.id} does not have"
+                )
+            if labels and len(vertex.label) != len(labels[0]):
+                raise InputError(
+                    f"{path}, line {vertex.line}: the label has width {len(vertex.label)}, "
+                    f"but earlier graphs have width {len(labels[0])}"
+                )
+            labels.append(vertex.label)
+            links.append([rows[link] for link in vertex.links])
+            vertex_ids.append(number)
+            classes.append(vertex.class_name)
+        sizes.append(len(graph.vertices))
+        graph_ids.append(graph.id)
+    if not sizes:
+        raise InputError(f"{path}: the file holds no graphs; it is empty or truncated")
+    slots = max(map(len, links))
+    if not slots and not labels[0]:
+        raise InputError(f"{path}: the vertices have neither labels nor links; set dim_label and outdegree")
+    children = [row + [-1] * (slots - len(row)) for row in links]
+    graphs = Graphs.from_arrays(labels, children, sizes=sizes, graph_ids=graph_ids, vertex_ids=vertex_ids)
+    return replace(graphs, vertex_classes=np.array(classes, object), source=str(path))
+
+
+def _parse(path: PathLike) -> Iterator[_Graph]:
+    header, graph, count, has_targets = _Header(), None, 0, False
+    for number, line in enumerate(text_lines(read_bytes(path), path), 1):
+        try:
+            if not line or line.startswith("#"):
+                continue
+            if opening := _GRAPH_LINE.fullmatch(line):
+                if graph:
+                    yield graph
+                graph, count = _Graph(number, opening[1] or count), count + 1
+                has_targets |= header.dim_target > 0
+            elif setting := _HEADER_LINE.fullmatch(line):
+                header = header.updated(setting[1].lower(), setting[2])
+            elif graph:
+                graph.add(number, header.split(line.split()))
+            else:
+                raise _LineError(f"expected 'key=value' or 'graph', found {line[:40]!r}")
+        except _LineError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    if graph:
+        yield graph
+    if has_targets:
+        warnings.warn(f"{path}: the target columns are left out; maps learn without targets", stacklevel=4)
+
+
+def _count(name: str, cell: str) -> int:
+    if not (cell.isascii() and cell.isdigit() and len(cell) <= 18):
+        raise _LineError(f"{name} must be a whole number from 0; got {cell[:40]!r}")
+    return int(cell)
+
+
+def _label_value(cell: str) -> float:
+    try:
+        value = float(cell)
+    except ValueError:
+        hint = "; use a decimal point" if "," in cell else ""
+        raise _LineError(f"the label value {cell[:40]!r} is not a number{hint}") from None
+    if not abs(value) <= FLOAT32_MAX:
+        raise _LineError(f"the label value {cell[:40]} is not finite in float32")
+    return value
+
+
+def write(graphs: Graphs, path: PathLike) -> None:
+    if not graphs.directed:
+        warnings.warn(f"{path}: the format has no undirected edges; each is written in both directions", stacklevel=3)
+    numbers = [str(vertex_id) for vertex_id in graphs.vertex_ids]
+    if not all(re.fullmatch(r"0|[1-9][0-9]{0,17}", number) for number in numbers):
+        warnings.warn(f"{path}: the format takes only whole numbers as vertex ids; using positions", stacklevel=3)
+        numbers = [str(position) for size in np.diff(graphs.offsets) for position in range(size)]
+    lines = [
+        "format=nodenumber,nodelabel,links,label",
+        "indegree=0",
+        f"outdegree={graphs.n_slots}",
+        f"dim_label={graphs.label_width}",
+    ]
+    labels, children = graphs.labels.tolist(), graphs.children().tolist()
+    for g, name in enumerate(map(str, graphs.graph_ids)):
+        if not re.fullmatch(r"\S([^\r\n]*\S)?", name):
+            raise InputError(f"{path}: the graph id {name!r} must be one line, with no space around it")
+        lines.append(f"graph:{name}")
+        for v in range(graphs.offsets[g], graphs.offsets[g + 1]):
+            links = ["-" if child < 0 else numbers[child] for child in children[v]]
+            lines.append(" ".join([numbers[v], *map(repr, labels[v]), *links, _class_cell(graphs, v)]))
+    write_bytes(path, "\n".join([*lines, ""]).encode())
+
+
+def _class_cell(graphs: Graphs, vertex: int) -> str:
+    if graphs.vertex_classes[vertex] is None:
+        return "*"
+    name = str(graphs.vertex_classes[vertex])
+    if name == "*" or name.split() != [name]:
+        raise graphs._error(f"the format takes one word other than '*' as a class; got {name!r}", vertex=vertex)
+    return name

@@ -1,0 +1,91 @@
+"""A trained model: one map, or a stack of them."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import core
+from ._contexts import Context
+from ._errors import InputError
+from ._graphs import Graphs
+from ._lattice import Lattice
+from ._wiring import Encoding, Inputs, Wiring
+
+Row = Mapping[str, float | None]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A trained map, with the levels under it if it is the top of a stack. `fit` and `load` make one.
+
+    Attributes:
+        som: the map, for the functions of `somsd_jax.core`.
+        mu: its weights (μ1, μ2), and μ3 if it reads parents.
+        settings: how it was trained, as JSON values.
+    """
+
+    som: core.Som
+    mu: tuple[float, ...]
+    settings: Mapping[str, Any]
+    _wiring: Wiring
+    _rows: tuple[Row, ...] = ()
+    _below: tuple["Model", ...] = ()
+
+    def __repr__(self) -> str:
+        lattice = self.lattice
+        kind = f"context {self.context.name}, {len(self.levels)} level(s)" if self.context else "SOM-SD"
+        mu = ", ".join(f"{weight:.3g}" for weight in self.mu)
+        return f"Model({kind}, {lattice.width}x{lattice.height} {lattice.topology}, mu=({mu}))"
+
+    @property
+    def lattice(self) -> Lattice:
+        return self.som.lattice
+
+    @property
+    def codebook(self) -> np.ndarray:
+        """(N, K) the units' vectors: the label, any fixed context, then (x, y) for each child slot."""
+        return np.asarray(self.som.codebook)
+
+    @property
+    def context(self) -> Context | None:
+        """The contextual model that was trained, with its sizes filled in; None for plain SOM-SD."""
+        return None if self._wiring.is_plain else self._wiring.context
+
+    @property
+    def history(self) -> dict[str, np.ndarray]:
+        """For each recorded quantity, its value in every epoch of this level; NaN where there is none."""
+        names = dict.fromkeys(name for row in self._rows for name in row)
+        return {name: np.array([row.get(name) for row in self._rows], float) for name in names}
+
+    @property
+    def levels(self) -> tuple["Model", ...]:
+        """The stack up to each level, as a model of its own. The last is this one."""
+        return (*self._below, self)
+
+    def level(self, index: int) -> "Model":
+        """`levels[index]`, or an error that says which levels there are."""
+        if not -len(self.levels) <= index < len(self.levels):
+            known = f"levels 0 to {len(self._below)}" if self._below else "only level 0"
+            raise InputError(f"there is no level {index}: the model has {known}")
+        return self.levels[index]
+
+    def encode(self, graphs: Graphs) -> np.ndarray:
+        """(V,) the index of each vertex's winning unit; `lattice.coordinates` turns it into (x, y)."""
+        top = self.encode_levels(graphs)[-1]
+        if top.unsettled:
+            warnings.warn(
+                f"{top.unsettled:.2%} of the vertices had not settled after {self._wiring.context.sweeps} sweeps",
+                stacklevel=2,
+            )
+        return top.winners
+
+    def encode_levels(self, graphs: Graphs) -> list[Encoding]:
+        """Pass the graphs through all the levels, and return what each one read and chose."""
+        inputs = Inputs(self._wiring, graphs)
+        encodings: list[Encoding] = []
+        for level in self.levels:
+            encodings.append(inputs.encode(level.som, [encoding.winners for encoding in encodings]))
+        return encodings

@@ -1,0 +1,64 @@
+"""From what the user gave as `mu` to the weights of each epoch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ._adaptive import AdaptiveMu
+from ._errors import InputError
+from ._model import Model
+from ._schedules import Decay, sample
+from ._weights import automatic, check_weights, fill
+
+Mu = float | Sequence[float] | Decay | Callable[[Any], Any] | AdaptiveMu | None
+
+
+class MuPlan:
+    """μ for every epoch of a run. It keeps no state, so a resumed run gets the same weights."""
+
+    def __init__(self, mu: Mu, n_weights: int, epochs: int) -> None:
+        self.controller = mu if isinstance(mu, AdaptiveMu) else None
+        self._given: list[float] | None = None
+        self._scheduled: list[float] | None = None
+        if isinstance(mu, AdaptiveMu):
+            self._given = None if mu.start is None else [mu.start]
+        elif isinstance(mu, Decay) or callable(mu):
+            self._scheduled = sample("scheduled mu1", mu, np.arange(epochs), epochs - 1, 1).tolist()
+        elif mu is not None:
+            self._given = _checked(mu, n_weights)
+
+    def describe(self) -> Any:
+        """The plan as JSON values."""
+        if self.controller:
+            return {"adaptive": asdict(self.controller)}
+        return {"schedule": self._scheduled} if self._scheduled else self._given or "automatic"
+
+    def next_mu(self, spreads: np.ndarray, so_far: Model | None) -> tuple[float, ...]:
+        """μ for the epoch that follows `so_far`, on a level whose groups of columns have these variances."""
+        if self._scheduled:
+            return fill([self._scheduled[len(so_far._rows) if so_far else 0]], spreads)
+        if self.controller and so_far:
+            # A level with no context that varies, such as a pooled stack's first, has nothing to trade.
+            if not spreads[:2].all():
+                return so_far.mu
+            shares = _label_share(so_far.mu), _label_share(automatic(spreads))
+            return fill([self.controller._steer(*shares, so_far._rows[-1]["balance"])], spreads)
+        return fill(self._given, spreads) if self._given else automatic(spreads)
+
+
+def _label_share(mu: tuple[float, ...]) -> float:
+    return mu[0] / (mu[0] + mu[1])
+
+
+def _checked(mu: Any, n_weights: int) -> list[float]:
+    weights = check_weights(mu).tolist()
+    if len(weights) > n_weights:
+        meaning = "label, children and parents" if n_weights == 3 else "label and children; it reads no parents"
+        raise InputError(f"mu has {len(weights)} weights, but this model takes at most {n_weights} ({meaning})")
+    if len(weights) == 1 and weights[0] > 1:
+        raise InputError(f"a single mu means (mu, 1 - mu), so it must be from 0 to 1; got {weights[0]:g}")
+    if len(weights) > 1 and not 1e-6 <= max(weights) <= 1e3:
+        raise InputError(f"the largest weight in mu must be from 1e-06 to 1000; got {weights}")
+    return weights

@@ -1,0 +1,105 @@
+"""The model file: a NumPy archive of plain arrays and a JSON header. docs/formats.md describes it."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import asdict
+
+import jax.numpy as jnp
+import numpy as np
+
+from . import core
+from ._contexts import Context
+from ._errors import InputError
+from ._files import PathLike, read_bytes, write_bytes
+from ._formats import somsd_map
+from ._lattice import Lattice
+from ._model import Model
+from ._wiring import Wiring
+
+FORMAT = "somsd_jax model"
+VERSION = 1
+
+
+def save(model: Model, path: PathLike) -> None:
+    """Write a model, with all its levels and their history, atomically."""
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        **asdict(model._wiring),
+        "settings": model.settings,
+        "levels": [{"mu": level.mu, "history": level._rows} for level in model.levels],
+    }
+    arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    for i, level in enumerate(model.levels):
+        arrays |= {f"codebook_{i}": level.codebook, f"weights_{i}": np.asarray(level.som.weights)}
+    archive = io.BytesIO()
+    np.savez(archive, allow_pickle=False, **arrays)
+    write_bytes(path, archive.getvalue())
+
+
+def load(path: PathLike, *, label_width: int | None = None) -> Model:
+    """Read a model file, or a map of the authors' C program.
+
+    Args:
+        path: the file; its content decides the format.
+        label_width: the p of the data. The C program's maps need it, since they do not record where the
+            label ends. Other files ignore it.
+    """
+    content = read_bytes(path)
+    if not content.startswith(b"PK"):
+        return somsd_map.parse(content, path, label_width)
+    try:
+        return _parse(content)
+    except _NewerFile as error:
+        raise InputError(f"{path}: {error}") from None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        RuntimeError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise InputError(f"{path}: the model file is damaged, truncated or not a model ({error})") from None
+
+
+class _NewerFile(Exception):
+    pass
+
+
+def _parse(content: bytes) -> Model:
+    # Reading each member whole makes zipfile verify its checksum.
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
+
+    def array(name: str) -> np.ndarray:
+        if name not in members:
+            raise ValueError(f"it has no {name}")
+        return np.load(io.BytesIO(members[name]), allow_pickle=False)
+
+    header = json.loads(array("header").tobytes())
+    if header["format"] != FORMAT:
+        raise ValueError(f"its format is {header['format']!r}")
+    if header["version"] > VERSION:
+        raise _NewerFile(
+            f"the model file has format version {header['version']}, newer than this release's {VERSION}; "
+            "upgrade somsd_jax"
+        )
+    lattice = Lattice(**header["lattice"])
+    wiring = Wiring(lattice, Context(**header["context"]), header["label_width"], header["slots"], header["directed"])
+    levels: list[Model] = []
+    for i, level in enumerate(header["levels"]):
+        codebook, weights = array(f"codebook_{i}"), array(f"weights_{i}")
+        if codebook.shape != (lattice.n_units, *weights.shape) or weights.ndim != 1:
+            raise ValueError(f"the codebook of level {i} has the shape {codebook.shape}")
+        if not (np.isfinite(codebook).all() and np.isfinite(weights).all()):
+            raise ValueError(f"level {i} holds values that are not finite")
+        som = core.Som(jnp.asarray(codebook, jnp.float32), jnp.asarray(weights, jnp.float32), lattice)
+        levels.append(
+            Model(som, tuple(level["mu"]), header["settings"], wiring, tuple(level["history"]), tuple(levels))
+        )
+    return levels[-1]
