@@ -1,0 +1,50 @@
+"""The `somsd` command. Results go to standard output; progress, warnings and errors to standard error."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from .._errors import InputError
+from . import apply, data, demo, train
+from .arguments import Parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    from .. import __version__
+
+    parser = Parser(prog="somsd", description="Self-organizing maps for trees and graphs.")
+    parser.add_argument("--version", action="version", version=f"somsd {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (demo, data, train, apply):
+        module.add_commands(commands)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = _show_warning
+            arguments = parser.parse_args(argv)
+            arguments.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"somsd: error: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("somsd: error: out of memory; use a smaller grid or less data", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as interrupt:
+        print("; ".join(["somsd: interrupted", *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"somsd: warning: {message}", file=sys.stderr)

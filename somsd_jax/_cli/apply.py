@@ -1,0 +1,99 @@
+"""`somsd map`, `somsd evaluate` and `somsd export`: the commands that use a trained model."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import indices
+from .._evaluation import Scores, report, score_levels
+from .._formats import read
+from .._formats.somsd_map import export
+from .._storage import load
+from .arguments import Commands, add_command, check_outputs, load_for
+from .output import print_report, write_csv
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "map", _map, "write the winning unit of every vertex")
+    parser.add_model()
+    parser.add_data()
+    parser.add_output("FILE.csv", "with the columns graph,vertex,x,y")
+    parser.add_argument("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
+
+    parser = add_command(commands, "evaluate", _evaluate, "measure the indices of every level, and classify")
+    parser.add_model()
+    parser.add_data()
+    parser.add_argument("--test", metavar="DATA", help="classify these graphs by the classes of DATA")
+    parser.add_argument("--depth", type=int, default=2, metavar="J", help="up to C(J-1) and C_pi(J) (default: 2)")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--units", metavar="FILE.csv", help="write the indices of each unit")
+    parser.add_argument("--paths", metavar="FILE.csv", help="write the statistics of each (unit, path)")
+
+    parser = add_command(commands, "export", _export, "write a one-level model as a map for the authors' C program")
+    parser.add_model()
+    parser.add_output("FILE.net", "the map")
+    parser.add_argument("--level", type=int, default=-1, metavar="L", help="0 takes the first map of a stack")
+
+
+def _map(arguments: Namespace) -> None:
+    check_outputs([arguments.output], [arguments.model, arguments.data])
+    graphs = read(arguments.data, format=arguments.format)
+    model = load_for(graphs, arguments).level(arguments.level)
+    x, y = model.lattice.coordinates(model.encode(graphs)).T.tolist()
+    rows = zip(graphs.graph_ids[graphs.graph_index], graphs.vertex_ids, x, y, strict=True)
+    write_csv(arguments.output, ["graph", "vertex", "x", "y"], rows)
+
+
+def _export(arguments: Namespace) -> None:
+    check_outputs([arguments.output], [arguments.model])
+    export(load(arguments.model, label_width=arguments.label_width).level(arguments.level), arguments.output)
+
+
+def _evaluate(arguments: Namespace) -> None:
+    check_outputs([arguments.units, arguments.paths], [arguments.model, arguments.data, arguments.test])
+    graphs = read(arguments.data, format=arguments.format)
+    test = None if arguments.test is None else read(arguments.test, format=arguments.format)
+    model = load_for(graphs, arguments)
+    scores = score_levels(model, graphs)
+    result = report(model, scores, test, arguments.depth)
+    if arguments.units:
+        tables = [_unit_columns(level) for level in scores]
+        rows = ((i, *row) for i, table in enumerate(tables) for row in zip(*table.values(), strict=True))
+        write_csv(arguments.units, ["level", *tables[0]], rows)
+    if arguments.paths:
+        means = (f"mean_{k}" for k in range(graphs.label_width))
+        header = ["level", "x", "y", "path", "count", "variance", *means]
+        write_csv(arguments.paths, header, _path_rows(scores, arguments.depth))
+    if arguments.json:
+        print(json.dumps(result, indent=1))
+    else:
+        print_report(result)
+
+
+def _unit_columns(scores: Scores) -> dict[str, list[Any]]:
+    lattice = scores.som.lattice
+    x, y = lattice.coordinates(np.arange(lattice.n_units)).T
+    columns = {"x": x, "y": y, "hits": scores.index("usage").counts}
+    for name, index in scores.computed.items():
+        columns[name] = index.per_unit
+        if name.startswith("C_"):
+            columns[f"{name}_count"] = index.counts
+    return {name: column.tolist() for name, column in columns.items()}
+
+
+def _path_rows(scores: list[Scores], depth: int) -> Iterator[list[Any]]:
+    for i, level in enumerate(scores):
+        for j in range(1, depth + 1):
+            found = indices.path_statistics(level.graphs, level.encoding.winners, j)
+            columns = (
+                level.som.lattice.coordinates(found.units),
+                found.paths,
+                found.counts,
+                found.variances,
+                found.means,
+            )
+            for place, path, count, variance, mean in zip(*(column.tolist() for column in columns), strict=True):
+                yield [i, *place, " ".join(map(str, path)), count, variance, *mean]

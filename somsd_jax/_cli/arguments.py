@@ -1,0 +1,81 @@
+"""What the commands' arguments have in common."""
+
+import argparse
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NoReturn, TypeAlias
+
+from .._errors import InputError
+from .._files import check_writable, is_stream
+from .._formats import READERS
+from .._graphs import Graphs
+from .._model import Model
+from .._storage import load
+
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str) -> None:
+        # An abbreviation that works today would stop working when a flag like it is added.
+        super().__init__(prog, description=description, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+    def add_data(self) -> None:
+        self.add_argument("data", metavar="DATA", help="a file of graphs")
+        self.add_argument("--format", choices=READERS, help="the format of the data")
+
+    def add_model(self) -> None:
+        self.add_argument("model", metavar="MODEL", help="a model file, or a map of the authors' C program")
+        self.add_argument("--label-width", type=int, metavar="P", help="for the authors' maps; by default the data's")
+
+    def add_output(self, metavar: str, meaning: str) -> None:
+        self.add_argument("-o", "--output", required=True, metavar=metavar, help=meaning)
+
+
+def add_command(commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str) -> Parser:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def grid(text: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"\s*([0-9]+)\s*[xX×]\s*([0-9]+)\s*", text)
+    if sides is None:
+        raise argparse.ArgumentTypeError(f"expected WxH, such as 24x16; got {text!r}")
+    return int(sides[1]), int(sides[2])
+
+
+def numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(part) for part in text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected numbers with commas between them; got {text!r}") from None
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Before the work: every output can be written, and replaces neither an input nor another output."""
+    taken = {Path(path).resolve() for path in inputs if path is not None}
+    for path in outputs:
+        if path is not None:
+            check_writable(path)
+            if Path(path).resolve() in taken and not is_stream(path):
+                raise InputError(f"{path}: the command already reads or writes this file; choose another name")
+            taken.add(Path(path).resolve())
+
+
+def load_for(graphs: Graphs, arguments: argparse.Namespace) -> Model:
+    """The model, where a map of the authors' program takes its label width from the data unless one is given."""
+    given = arguments.label_width
+    model = load(arguments.model, label_width=graphs.label_width if given is None else given)
+    if given is None and model.settings.get("lacks_label_width") and model._wiring.slots != graphs.n_slots:
+        warnings.warn(
+            f"{arguments.model} does not record its label width; it is taken as the data's {graphs.label_width}, "
+            f"which leaves {model._wiring.slots} child slots, and the data has {graphs.n_slots}; set --label-width",
+            stacklevel=1,
+        )
+    return model

@@ -1,0 +1,45 @@
+"""`somsd generate` and `somsd info`."""
+
+import json
+from argparse import Namespace
+
+from .. import datasets
+from .._formats import read, write
+from .arguments import Commands, add_command, check_outputs
+from .output import print_table
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "generate", _generate, "write the policemen benchmark in the authors' data format")
+    parser.add_output("FILE", "the data file; gzipped if its name ends in .gz")
+    parser.add_argument("--graphs", type=int, default=3750, metavar="N", help="how many (default: 3750)")
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="use another for a test set (default: 0)")
+
+    parser = add_command(commands, "info", _info, "count the graphs, vertices and classes of a data set")
+    parser.add_data()
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _generate(arguments: Namespace) -> None:
+    check_outputs([arguments.output], [])
+    graphs = datasets.policemen(arguments.graphs, seed=arguments.seed)
+    write(graphs, arguments.output)
+
+
+def _info(arguments: Namespace) -> None:
+    graphs = read(arguments.data, format=arguments.format)
+    facts = {
+        "graphs": len(graphs),
+        "vertices": graphs.n_vertices,
+        "edges": len(graphs.edges.child),
+        "label_width": graphs.label_width,
+        "slots": graphs.n_slots,
+        "max_out_degree": int(graphs.out_degrees.max()),
+        "max_in_degree": int(graphs.in_degrees.max()),
+        "depth": graphs.depth,
+        "classes": len(set(graphs.classes) - {None}),
+    }
+    if arguments.json:
+        print(json.dumps(facts))
+    else:
+        print_table([(name, "none (cyclic)" if value is None else value) for name, value in facts.items()])

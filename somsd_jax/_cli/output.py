@@ -1,0 +1,63 @@
+"""Tables, for the terminal and as CSV files."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .._files import write_bytes
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+
+
+def write_csv(path: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_as_text, header))
+    writer.writerows(map(_as_text, row) for row in rows)
+    write_bytes(path, text.getvalue().encode())
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run text such as =1+1; an apostrophe before it keeps it text."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return "'" + cell
+    return cell
+
+
+def print_table(rows: Sequence[Sequence[Any]]) -> None:
+    """Names on the left, and the other columns aligned on the right."""
+    cells = [[_shown(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for name, *values in cells:
+        print("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]))
+
+
+def _shown(cell: Any) -> str:
+    return "-" if cell is None else f"{cell:.7g}" if isinstance(cell, float) else str(cell)
+
+
+def print_report(report: dict[str, Any]) -> None:
+    """What `evaluate` returns, with a column for each level."""
+    columns = [_flat(level) for level in report["levels"]]
+    print_table(
+        [["index", *(f"level {i}" for i in range(len(columns)))]]
+        + [[name, *(column[name] for column in columns)] for name in columns[0]]
+    )
+    for name, reason in report["levels"][0]["undefined"].items():
+        print(f"{name} is undefined: {reason}")
+    if "confusion" in report:
+        classes, counts = report["confusion"]["classes"], report["confusion"]["counts"]
+        print(f"\naccuracy {report['accuracy']:.2%}; rows are the true classes, columns the predicted ones")
+        numbered = [[f"{i} {name}", *row] for i, (name, row) in enumerate(zip(classes, counts, strict=True), 1)]
+        print_table([["", *range(1, len(classes) + 1)], *numbered])
+
+
+def _flat(level: dict[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in level.items():
+        if name != "undefined":
+            flat |= {f"{name}_{j}": entry for j, entry in value.items()} if isinstance(value, dict) else {name: value}
+    return flat
