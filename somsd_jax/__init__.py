@@ -20,6 +20,7 @@ from ._model import Model
 from ._rules import Batch, Online
 from ._schedules import Decay
 from ._storage import load, save
+from ._sweeps import sweep
 from ._training import fit
 from ._weights import mu_from_squared, mu_to_squared
 from ._wiring import Encoding
@@ -51,5 +52,6 @@ __all__ = [
     "mu_to_squared",
     "read",
     "save",
+    "sweep",
     "write",
 ]

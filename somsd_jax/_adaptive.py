@@ -30,7 +30,7 @@ class AdaptiveMu:
     """
 
     start: float | None = None
-    target: float = 2.0
+    target: float = 1.5
 
     def __post_init__(self) -> None:
         if self.start is not None and not (isinstance(self.start, Real) and 0 < self.start < 1):

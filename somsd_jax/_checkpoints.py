@@ -1,22 +1,16 @@
 """Checkpoints. One is an ordinary model file whose history is shorter than its settings promise."""
 
-import hashlib
-import json
 import time
 import warnings
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ._errors import InputError
 from ._files import PathLike, check_writable
-from ._graphs import Graphs
 from ._model import Model
+from ._run import identity_of
 from ._storage import load, save
-from ._wiring import Wiring
 
 _WORK_PER_SAVE = 20
 """Train this many times as long as a save takes before the next, so that saving costs at most 5%."""
@@ -42,7 +36,7 @@ class Checkpoints:
             save(self._waiting, self._path)
             self._waiting, self._due = None, start + (_WORK_PER_SAVE + 1) * (time.monotonic() - start)
 
-    def restore(self, wiring: Wiring, settings: Mapping[str, Any]) -> tuple[Model, ...]:
+    def restore(self, identity: Mapping[str, Any]) -> tuple[Model, ...]:
         """The levels that the same run has begun; the last may be unfinished."""
         if self._path is None:
             raise InputError("to resume, name the checkpoint")
@@ -50,23 +44,11 @@ class Checkpoints:
             warnings.warn(f"{self._path}: there is no checkpoint yet; training from the start", stacklevel=3)
             return ()
         saved = load(self._path)
-        then, now = _identity(saved._wiring, saved.settings), _identity(wiring, settings)
-        differing = [name for name in now if then.get(name) != now[name]]
+        then = identity_of(saved._wiring, saved.settings)
+        differing = [name for name in identity if then.get(name) != identity[name]]
         if differing:
             raise InputError(
                 f"{self._path}: the checkpoint is of a run that differs in: {', '.join(differing)}; "
                 "repeat that run's data and settings, or do not resume"
             )
         return saved.levels
-
-
-def fingerprint(graphs: Graphs) -> str:
-    """A digest of all that training reads."""
-    digest = hashlib.sha256(graphs.labels.astype("<f8").tobytes())
-    for array in (graphs.offsets, *graphs.edges):
-        digest.update(np.asarray(array, "<i8").tobytes())
-    return digest.hexdigest()
-
-
-def _identity(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
-    return json.loads(json.dumps({**settings, **asdict(wiring)}))

@@ -104,6 +104,15 @@ def report(model: Model, scores: list[Scores], test: Graphs | None, depth: int) 
     return {"levels": levels, "accuracy": result.accuracy, "confusion": confusion}
 
 
+def flatten(level: dict[str, Any]) -> dict[str, Any]:
+    """One level of a report, with any j appended to its index's name."""
+    flat: dict[str, Any] = {}
+    for name, value in level.items():
+        if name != "undefined":
+            flat |= {f"{name}_{j}": entry for j, entry in value.items()} if isinstance(value, dict) else {name: value}
+    return flat
+
+
 @dataclass(frozen=True)
 class Monitor:
     """For `fit(monitors=[...])`: record indices of `graphs` after every epoch. Training is not affected.

@@ -11,6 +11,7 @@ from ._errors import InputError
 from ._model import Model
 from ._schedules import Decay, sample
 from ._weights import automatic, check_weights, fill
+from ._wiring import Wiring
 
 Mu = float | Sequence[float] | Decay | Callable[[Any], Any] | AdaptiveMu | None
 
@@ -18,8 +19,10 @@ Mu = float | Sequence[float] | Decay | Callable[[Any], Any] | AdaptiveMu | None
 class MuPlan:
     """μ for every epoch of a run. It keeps no state, so a resumed run gets the same weights."""
 
-    def __init__(self, mu: Mu, n_weights: int, epochs: int) -> None:
+    def __init__(self, mu: Mu, wiring: Wiring, epochs: int) -> None:
         self.controller = mu if isinstance(mu, AdaptiveMu) else None
+        # A pooled model loses accuracy and settles less if the label's share falls, so there it stays.
+        self._progress = np.linspace(0, 0 if wiring.context._is_pooled else 1, epochs)
         self._given: list[float] | None = None
         self._scheduled: list[float] | None = None
         if isinstance(mu, AdaptiveMu):
@@ -27,7 +30,7 @@ class MuPlan:
         elif isinstance(mu, Decay) or callable(mu):
             self._scheduled = sample("scheduled mu1", mu, np.arange(epochs), epochs - 1, 1).tolist()
         elif mu is not None:
-            self._given = _checked(mu, n_weights)
+            self._given = _checked(mu, wiring.n_weights)
 
     def describe(self) -> Any:
         """The plan as JSON values."""
@@ -35,17 +38,24 @@ class MuPlan:
             return {"adaptive": asdict(self.controller)}
         return {"schedule": self._scheduled} if self._scheduled else self._given or "automatic"
 
+    def __str__(self) -> str:
+        if self._scheduled:
+            return f"{self._scheduled[0]:g} to {self._scheduled[-1]:g}"
+        start = " ".join(f"{weight:g}" for weight in self._given) if self._given else "automatic"
+        return f"adaptive from {start}, target {self.controller.target:g}" if self.controller else start
+
     def next_mu(self, spreads: np.ndarray, so_far: Model | None) -> tuple[float, ...]:
         """μ for the epoch that follows `so_far`, on a level whose groups of columns have these variances."""
+        epoch = len(so_far._rows) if so_far else 0
         if self._scheduled:
-            return fill([self._scheduled[len(so_far._rows) if so_far else 0]], spreads)
+            return fill([self._scheduled[epoch]], spreads)
         if self.controller and so_far:
             # A level with no context that varies, such as a pooled stack's first, has nothing to trade.
             if not spreads[:2].all():
                 return so_far.mu
-            shares = _label_share(so_far.mu), _label_share(automatic(spreads))
+            shares = _label_share(so_far.mu), _label_share(automatic(spreads, 0))
             return fill([self.controller._steer(*shares, so_far._rows[-1]["balance"])], spreads)
-        return fill(self._given, spreads) if self._given else automatic(spreads)
+        return fill(self._given, spreads) if self._given else automatic(spreads, self._progress[epoch])
 
 
 def _label_share(mu: tuple[float, ...]) -> float:

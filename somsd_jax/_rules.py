@@ -34,9 +34,12 @@ class Batch:
     def __post_init__(self) -> None:
         _check(self)
 
-    def _values(self, lattice: Lattice, n_vertices: int, epoch: int) -> Values:
+    def _steps_per_epoch(self, n_vertices: int) -> int:
+        return 1
+
+    def _values(self, lattice: Lattice, n_vertices: int, steps: np.ndarray) -> Values:
         radius = complete(self.radius, _first_radius(lattice), lambda start: min(start, 0.2), "exponential")
-        return {"radius": sample("radius", radius, np.array([epoch]), self.epochs - 1, math.inf)}
+        return {"radius": sample("radius", radius, steps, self.epochs - 1, math.inf)}
 
     def _epoch(
         self, key: jax.Array, som: core.Som, packed: core.Packed, values: Values
@@ -67,11 +70,13 @@ class Online:
         _check(self)
         check_setting("rate", self.rate, most=1)
 
-    def _values(self, lattice: Lattice, n_vertices: int, epoch: int) -> Values:
+    def _steps_per_epoch(self, n_vertices: int) -> int:
+        return n_vertices
+
+    def _values(self, lattice: Lattice, n_vertices: int, steps: np.ndarray) -> Values:
         total = self.epochs * n_vertices
         if total >= 2**31:
             raise InputError(f"{total} presentations are more than a schedule can count (2³¹); use fewer epochs")
-        steps = epoch * n_vertices + np.arange(n_vertices)
         radius = complete(self.radius, _first_radius(lattice), lambda start: min(start, 1), "linear")
         rate = complete(self.rate, 1, lambda start: start * math.exp(-4), "gaussian")
         return {
@@ -90,15 +95,14 @@ Rule = Batch | Online
 
 def describe(rule: Rule, lattice: Lattice, n_vertices: int) -> dict[str, Any]:
     """The rule as JSON values. A schedule is known by its value at the start of each epoch."""
-    settings: dict[str, Any] = {
-        "rule": type(rule).__name__.lower(),
-        "epochs": int(rule.epochs),
-        "neighbourhood": rule.neighbourhood,
-    }
-    for epoch in range(rule.epochs):
-        for name, values in rule._values(lattice, n_vertices, epoch).items():
-            settings.setdefault(name, []).append(float(values[0]))
-    return settings
+    starts = rule._values(lattice, n_vertices, np.arange(rule.epochs) * rule._steps_per_epoch(n_vertices))
+    settings = {"rule": type(rule).__name__.lower(), "epochs": int(rule.epochs), "neighbourhood": rule.neighbourhood}
+    return settings | {name: values.tolist() for name, values in starts.items()}
+
+
+def values_in_epoch(rule: Rule, lattice: Lattice, n_vertices: int, epoch: int) -> Values:
+    steps = rule._steps_per_epoch(n_vertices)
+    return rule._values(lattice, n_vertices, epoch * steps + np.arange(steps))
 
 
 def _check(rule: Rule) -> None:

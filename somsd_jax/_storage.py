@@ -94,7 +94,7 @@ def _parse(content: bytes) -> Model:
     levels: list[Model] = []
     for i, level in enumerate(header["levels"]):
         codebook, weights = array(f"codebook_{i}"), array(f"weights_{i}")
-        if codebook.shape != (lattice.n_units, *weights.shape) or weights.ndim != 1:
+        if codebook.shape != (lattice.n_units, wiring.n_columns(i)) or weights.shape != codebook.shape[1:]:
             raise ValueError(f"the codebook of level {i} has the shape {codebook.shape}")
         if not (np.isfinite(codebook).all() and np.isfinite(weights).all()):
             raise ValueError(f"level {i} holds values that are not finite")

@@ -7,8 +7,8 @@ import numpy as np
 from ._conversion import as_numbers
 from ._errors import InputError
 
-_LABEL_SHARE = 0.1
-"""The label's part in a distance, against the children's. docs/training.md has the measurements."""
+_LAST_LABEL_SHARE = 0.03
+"""The label's final part in a distance, against the children's. docs/training.md has the measurements."""
 
 
 def mu_from_squared(weights: Sequence[float]) -> tuple[float, ...]:
@@ -21,9 +21,12 @@ def mu_to_squared(mu: Sequence[float]) -> tuple[float, ...]:
     return _normalised(check_weights(mu) ** 2)
 
 
-def automatic(spreads: np.ndarray) -> tuple[float, ...]:
-    """μ_k² ∝ 1/D_k, with a tenth of that for the label. A group that cannot vary gets no weight."""
-    shares = np.array([_LABEL_SHARE, 1, 1])[: len(spreads)]
+def automatic(spreads: np.ndarray, progress: float) -> tuple[float, ...]:
+    """μ_k² ∝ 1/D_k at first. As the run goes from 0 to 1, the label's share falls geometrically.
+
+    The labels order the map early, and the structure refines it late. A group that cannot vary gets no weight.
+    """
+    shares = np.array([_LAST_LABEL_SHARE**progress, 1, 1])[: len(spreads)]
     mu = np.sqrt(np.divide(shares, spreads, out=np.zeros(len(spreads)), where=spreads > 0))
     return _normalised(mu if mu.any() else np.ones(len(spreads)))
 

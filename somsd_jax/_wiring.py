@@ -43,6 +43,17 @@ class Wiring:
     def is_plain(self) -> bool:
         return self.context.name == "parents" and self.n_levels == 1
 
+    def n_columns(self, level: int) -> int:
+        """K at this level."""
+        context, earlier = self.context, level or self.context._is_single_map
+        if context.anchors:
+            points = min(context.anchors, self.lattice.width) * min(context.anchors, self.lattice.height)
+            return self.label_width + (points * (1 + self.directed) if earlier else 0)
+        steps = range(1, (context.depth or 1) + 1)
+        down, up = (sum(slots**step for step in steps) for slots in (self.slots, context.parent_slots or 0))
+        frozen = level * (down + up) if context.name == "all-levels" else up if earlier else 0
+        return self.label_width + 2 * (frozen + down)
+
     @property
     def n_weights(self) -> int:
         """The length of μ at the top level."""
@@ -98,10 +109,15 @@ class Inputs:
         # The first sweep has no earlier one to read, so it gives those columns no weight.
         blind = som.weights.at[self.graphs.label_width : packed._features.shape[1]].set(0)
         winners = np.asarray(core.encode(som._replace(weights=blind), packed))
+        blocks: list[Block] = []
         for _ in range(self.context.sweeps - 1):
-            packed = with_frozen(self._base, self._frozen([winners]))
+            fresh = self._frozen([winners])
+            # All pooled vertices move at once, and neighbours would swap places for ever without damping.
+            blocks = list(map(_halfway, blocks, fresh)) if blocks and self.context._is_pooled else fresh
+            packed = with_frozen(self._base, blocks)
             previous, winners = winners, np.asarray(core.encode(som, packed))
-            if np.array_equal(previous, winners):
+            # A damped sweep may still move after a quiet one, and a graph must map the same in any company.
+            if not self.context._is_pooled and np.array_equal(previous, winners):
                 break
         return Encoding(winners, packed, float(np.mean(previous != winners)))
 
@@ -156,3 +172,7 @@ class Inputs:
         for _ in range(depth - 1):
             steps.append(with_empty_row[steps[-1]].reshape(len(table), steps[-1].shape[1] * slots))
         return np.hstack(steps)
+
+
+def _halfway(old: Block, new: Block) -> Block:
+    return Block(new.group, (old.values + new.values) / 2)

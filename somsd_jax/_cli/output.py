@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from .._evaluation import flatten
 from .._files import write_bytes
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -41,7 +42,7 @@ def _shown(cell: Any) -> str:
 
 def print_report(report: dict[str, Any]) -> None:
     """What `evaluate` returns, with a column for each level."""
-    columns = [_flat(level) for level in report["levels"]]
+    columns = [flatten(level) for level in report["levels"]]
     print_table(
         [["index", *(f"level {i}" for i in range(len(columns)))]]
         + [[name, *(column[name] for column in columns)] for name in columns[0]]
@@ -53,11 +54,3 @@ def print_report(report: dict[str, Any]) -> None:
         print(f"\naccuracy {report['accuracy']:.2%}; rows are the true classes, columns the predicted ones")
         numbered = [[f"{i} {name}", *row] for i, (name, row) in enumerate(zip(classes, counts, strict=True), 1)]
         print_table([["", *range(1, len(classes) + 1)], *numbered])
-
-
-def _flat(level: dict[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in level.items():
-        if name != "undefined":
-            flat |= {f"{name}_{j}": entry for j, entry in value.items()} if isinstance(value, dict) else {name: value}
-    return flat

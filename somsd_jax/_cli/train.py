@@ -131,6 +131,8 @@ def _rule(arguments: Namespace) -> Rule:
 def _mu(arguments: Namespace) -> Mu:
     mu = arguments.mu
     if squared := arguments.mu_squared:
+        if len(squared) == 1 and squared[0] > 1:
+            raise InputError(f"a single --mu-squared A means A,1-A, so it must be from 0 to 1; got {squared[0]:g}")
         mu = mu_from_squared(squared if len(squared) > 1 else (squared[0], 1 - squared[0]))
     if not arguments.adaptive_mu and arguments.final_mu is None:
         return mu

@@ -30,7 +30,8 @@ def build_inputs(
     chex.assert_shape(winners, (packed.n_vertices,))
     rows = slice(None) if vertices is None else vertices
     units = jnp.asarray(winners).at[packed._links[rows]].get(mode="fill", fill_value=-1)
-    places = jnp.stack([lax.rem(units, lattice.width), lax.div(units, lattice.width)], axis=-1)
+    width = jnp.asarray(lattice.width, units.dtype)
+    places = jnp.stack([lax.rem(units, width), lax.div(units, width)], axis=-1)
     context = jnp.where(units[..., None] < 0, -1, places).reshape(*units.shape[:-1], 2 * units.shape[-1])
     return jnp.concatenate([packed._features[rows], context.astype(jnp.float32)], axis=-1)
 

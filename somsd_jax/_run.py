@@ -1,0 +1,139 @@
+"""The one training loop, for every model and both rules."""
+
+import hashlib
+import json
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import jax
+import numpy as np
+
+from . import core
+from ._adaptive import balance
+from ._contexts import Context
+from ._errors import InputError, check_type, check_whole
+from ._graphs import Graphs
+from ._lattice import Lattice, as_lattice, default_grid
+from ._model import Model
+from ._mu_plan import Mu, MuPlan
+from ._rules import Batch, Rule, describe, values_in_epoch
+from ._wiring import Inputs, Wiring
+
+Watcher = Callable[[Model], Mapping[str, float]]
+
+
+class Run:
+    """The checked settings of one run; see `fit`. An epoch depends on them and on the model before it alone."""
+
+    def __init__(
+        self,
+        graphs: Graphs,
+        seed: int,
+        grid: tuple[int, int] | Lattice | None,
+        rule: Rule | None,
+        mu: Mu,
+        context: Context | None,
+    ) -> None:
+        rule, context = Batch() if rule is None else rule, Context(levels=1) if context is None else context
+        check_type("graphs", graphs, Graphs, "Graphs")
+        check_type("rule", rule, Rule, "Batch(...) or Online(...)")
+        check_type("context", context, Context, "a Context, such as Context('pooled')")
+        check_whole("the seed", seed, 0, 2**32 - 1)
+        _check_label_scale(graphs)
+        lattice = as_lattice(default_grid(graphs.n_vertices) if grid is None else grid)
+        self.graphs, self.rule = graphs, rule
+        self.wiring = Wiring(lattice, context._sized_for(graphs), graphs.label_width, graphs.n_slots, graphs.directed)
+        self.plan = MuPlan(mu, self.wiring, rule.epochs)
+        self.settings = {"data": fingerprint(graphs), "seed": int(seed), "mu": self.plan.describe()}
+        self.settings |= describe(rule, lattice, graphs.n_vertices)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return identity_of(self.wiring, self.settings)
+
+    def epochs(self, begun: tuple[Model, ...], monitors: Sequence[Watcher]) -> Iterator[Model]:
+        """The model after each epoch that is still to do, level by level."""
+        inputs, n_levels = Inputs(self.wiring, self.graphs), self.wiring.n_levels
+        if n_levels > 1:
+            # Data that a later level cannot read should fail before the first is trained.
+            inputs.packed([np.zeros(self.graphs.n_vertices, int)])
+        finished: tuple[Model, ...] = ()
+        winners: list[np.ndarray] = []
+        for level in range(n_levels):
+            model = begun[level] if level < len(begun) else None
+            packed = inputs.packed(winners)
+            spreads = inputs.spreads(packed)
+            while model is None or len(model._rows) < self.rule.epochs:
+                model = self._epoch(model, finished, inputs, packed, self.plan.next_mu(spreads, model))
+                model = _watched(model, monitors)
+                yield model
+            finished = model.levels
+            if level + 1 < n_levels:
+                winners.append(np.asarray(core.encode(model.som, packed)))
+
+    def _epoch(
+        self, model: Model | None, below: tuple[Model, ...], inputs: Inputs, packed: core.Packed, mu: tuple[float, ...]
+    ) -> Model:
+        lattice, rows = self.wiring.lattice, model._rows if model else ()
+        weights = core.column_weights(packed, mu)
+        if not weights.any():
+            raise InputError(f"mu={mu} gives no weight to any column that level {len(below)} has")
+        level_key = jax.random.fold_in(jax.random.key(np.uint32(self.settings["seed"])), len(below))
+        start_key, order_key = jax.random.split(level_key)
+        som = model.som if model else core.init_som(start_key, packed, lattice, np.array(mu))
+        som = som._replace(weights=weights)
+
+        values = values_in_epoch(self.rule, lattice, self.graphs.n_vertices, len(rows))
+        row: dict[str, float | None] = {"epoch": len(rows) + 1}
+        row |= {name: float(series[0]) for name, series in values.items()}
+        row |= {f"mu{k}": weight for k, weight in enumerate(mu, 1)}
+        if self.wiring.context._is_single_map:
+            # The epoch reads the very context that encoding would give, and a checkpoint needs no more state.
+            _, packed, row["unsettled_at_start"] = inputs.encode(som, [])
+        som, info = self.rule._epoch(jax.random.fold_in(order_key, len(rows)), som, packed, values)
+        row["label_error"] = float(info.label_error)
+        if self.plan.controller:
+            row["balance"] = balance(self.graphs, info)
+        return Model(som, mu, self.settings, self.wiring, (*rows, row), below)
+
+
+def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON values that two runs share only if they give the same model."""
+    return json.loads(json.dumps({**settings, **asdict(wiring)}))
+
+
+def fingerprint(graphs: Graphs) -> str:
+    """A digest of all that training reads."""
+    digest = hashlib.sha256(graphs.labels.astype("<f8").tobytes())
+    for array in (graphs.offsets, *graphs.edges):
+        digest.update(np.asarray(array, "<i8").tobytes())
+    return digest.hexdigest()
+
+
+def _watched(model: Model, monitors: Sequence[Watcher]) -> Model:
+    row = dict(model._rows[-1])
+    for monitor in monitors:
+        for name, value in monitor(model).items():
+            if name in row:
+                raise InputError(f"the history already has {name!r}; give the monitor a prefix")
+            row[name] = float(value)
+    return replace(model, _rows=(*model._rows[:-1], row))
+
+
+def _check_label_scale(graphs: Graphs) -> None:
+    """Maps are float32, so labels must differ by more than it rounds away."""
+    varying = graphs.labels[:, np.ptp(graphs.labels, axis=0) > 0]
+    if not varying.size:
+        return
+    spread = float(np.sqrt(varying.var(axis=0).sum()))
+    if spread < 1e-12:
+        raise graphs._error(f"the labels differ by about {spread:.1g}, too little for float32; rescale them")
+    rounding = float(np.spacing(np.float32(np.abs(varying).max())))
+    if rounding > spread / 100:
+        warnings.warn(
+            f"float32 rounds the labels to steps of {rounding:.2g}, and they vary by only {spread:.2g}; "
+            "subtract their mean first",
+            stacklevel=4,
+        )

@@ -1,0 +1,166 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+import somsd_jax as somsd
+from somsd_jax import AdaptiveMu, Batch, Context, Decay, Lattice, Online
+from tests.support import DATA, assert_same_graphs, assert_same_model, real
+
+TRAIN = "train small.txt -o model.npz --grid 4x3 --epochs 3"
+
+
+def table(path):
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_demo_prints_indices_and_draws_the_map(run):
+    assert "quantization error" in run("demo").out
+    assert len(np.unique(imread("somsd-demo.png").reshape(-1, 4), axis=0)) > 20
+
+
+def test_generate_and_info(run):
+    run("generate -o set.txt --graphs 30 --seed 4")
+    assert_same_graphs(somsd.read("set.txt"), somsd.datasets.policemen(30, seed=4))
+    expected = {"graphs": 4, "vertices": 10, "max_out_degree": 2, "max_in_degree": 2, "depth": 2, "classes": 2}
+    assert json.loads(run("info small.txt --json").out).items() >= expected.items()
+    assert run("info small.txt").out.split()[:4] == ["graphs", "4", "vertices", "10"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("", {}),
+        ("--seed 5 --mu 0.2 --radius 3", {"seed": 5, "mu": 0.2, "rule": Batch(epochs=3, radius=3)}),
+        ("--mu-squared 0.9", {"mu": somsd.mu_from_squared((0.9, 1 - 0.9))}),
+        ("--mu 0.5 --final-mu 0.1", {"mu": Decay(0.5, 0.1, "exponential")}),
+        ("--mu 0.5 --adaptive-mu", {"mu": AdaptiveMu(0.5)}),
+        ("--levels auto --mu 1,2,3", {"context": Context(levels=3), "mu": (1, 2, 3)}),
+        ("--context pooled --anchors 2", {"context": Context("pooled", anchors=2)}),
+        (
+            "--rule online --rate 0.5 --final-rate 0 --rate-decay linear --neighbourhood bubble --lattice rectangular",
+            {
+                "rule": Online(epochs=3, rate=Decay(0.5, 0, "linear"), neighbourhood="bubble"),
+                "grid": Lattice(4, 3, "rectangular"),
+            },
+        ),
+    ],
+)
+def test_train_is_fit(run, flags, options):
+    run(f"{TRAIN} {flags}")
+    expected = somsd.fit(somsd.read("small.txt"), **{"seed": 0, "grid": (4, 3), "rule": Batch(epochs=3)} | options)
+    assert_same_model(somsd.load("model.npz"), expected)
+    assert sorted(path.name for path in Path().iterdir()) == ["model.npz", "small.txt"]
+
+
+def test_map_writes_the_inputs_ids_at_any_level(run):
+    run(f"{TRAIN} --levels 3")
+    graphs, model = somsd.read("small.txt"), somsd.load("model.npz")
+    for flag, level in ("", 2), ("--level 0", 0):
+        run(f"map model.npz small.txt -o winners.csv {flag}")
+        rows = table("winners.csv")
+        assert list(rows[0]) == ["graph", "vertex", "x", "y"]
+        assert [(row["graph"], row["vertex"]) for row in rows[3:5]] == [("diamond", "40"), ("chain", "2")]
+        assert [int(row["y"]) * 4 + int(row["x"]) for row in rows] == model.level(level).encode(graphs).tolist()
+
+
+def test_users_text_stays_text_in_a_csv_file(run):
+    names = ["=1+1", "@sum", "+x", "-x", "-12", 'a,"b"', "PRP$", "<b>", "船"]
+    somsd.write(somsd.Graphs.from_arrays(np.ones((9, 2)), graph_ids=names), "odd.txt")
+    run(TRAIN)
+    run("map model.npz odd.txt -o winners.csv")
+    assert [row["graph"] for row in table("winners.csv")] == [f"'{name}" for name in names[:4]] + names[4:]
+
+
+def test_evaluate_prints_and_writes_the_indices(run):
+    run(TRAIN)
+    graphs = somsd.read("small.txt")
+    expected = somsd.evaluate(somsd.load("model.npz"), graphs, graphs)
+    command = "evaluate model.npz small.txt --test small.txt"
+    assert json.loads(run(f"{command} --json --units units.csv --paths paths.csv").out) == expected
+
+    (level,), units, paths = expected["levels"], table("units.csv"), table("paths.csv")
+    assert np.mean([float(row["C_pi_1"]) for row in units]) == pytest.approx(level["C_pi"]["1"])
+    assert sum(int(row["hits"]) for row in units) == 10
+    assert sum(int(row["count"]) for row in paths if row["path"] == "0 0") == 2
+
+    printed = run(command).out
+    assert ["E_somsd", f"{level['E_somsd']:.7g}"] in map(str.split, printed.splitlines())
+    assert "sigma_gamma_1 is undefined: small.txt, graph diamond, vertex 20" in printed
+    assert printed.splitlines()[-1].split() == ["2", "wide", *map(str, expected["confusion"]["counts"][1])]
+
+
+def test_the_history_holds_the_monitored_indices(run):
+    run(f"{TRAIN} --monitor C_0,accuracy --monitor-data small.txt --history history.csv")
+    rows = table("history.csv")
+    assert [float(row["test_C_0"]) for row in rows] == somsd.load("model.npz").history["C_0"].tolist()
+    assert "C_pi_1" in run(f"{TRAIN} --monitor C_pi_1").out
+
+
+def test_an_exported_map_maps_alike_and_a_guessed_label_width_is_reported(run):
+    run(TRAIN)
+    run("export model.npz -o map.net")
+    Path("bare.net").write_bytes(Path("map.net").read_bytes().replace(b"#LabelWidth=2\n", b""))
+    for name in ("model.npz", "map.net", "bare.net"):
+        assert run(f"map {name} small.txt -o {name}.csv").err == ""
+    assert table("model.npz.csv") == table("map.net.csv") == table("bare.net.csv")
+    somsd.write(somsd.Graphs.from_arrays([[1, 2, 3, 4]]), "wider.txt")
+    assert "does not record its label width" in run("map bare.net wider.txt -o wider.csv").err
+
+
+def test_the_authors_map_gives_their_winners(run):
+    run(f"map '{real('ships/ships-24x16.net')}' '{real('ships/ships.txt')}' -o winners.csv")
+    assert table("winners.csv") == table(real("ships/ships-24x16.winners.csv"))
+
+
+def test_a_chain_5000_deep_is_read_trained_on_evaluated_and_saved(run):
+    somsd.write(somsd.Graphs.from_sequences([np.sin(np.arange(5001))]), "chain.txt")
+    assert json.loads(run("info chain.txt --json").out)["depth"] == 5000
+    run("train chain.txt -o chain.npz --grid 4x3 --epochs 2")
+    assert json.loads(run("evaluate chain.npz chain.txt --json").out)["levels"][0]["E"] == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "required: COMMAND"),
+        ("info absent.txt", "absent.txt: cannot read: No such file"),
+        ("info .", "cannot read: Is a directory"),
+        ("info small.txt --format xls", "invalid choice"),
+        ("generate -o set.txt --graphs 0", "number of graphs"),
+        ("demo -o picture.bmp", "one of .png, .pdf, .svg"),
+        ("train small.txt -o out --grid 24", "expected WxH"),
+        ("train small.txt -o out --grid 0x4", "the grid's width"),
+        ("train small.txt -o out --mu a,b", "expected numbers"),
+        ("train small.txt -o out --mu 2", "from 0 to 1"),
+        ("train small.txt -o out --mu-squared 2", "from 0 to 1"),
+        ("train small.txt -o out --mu 1,1,1", "at most 2"),
+        ("train small.txt -o out --rate 0.5", "the batch rule has no rate"),
+        ("train small.txt -o out --final-mu 0.5", "start from one weight"),
+        ("train small.txt -o out --depth 2", "add --context"),
+        ("train small.txt -o out --levels many", "a whole number or auto"),
+        ("train small.txt -o out --monitor-data small.txt", "needs --monitor"),
+        ("train small.txt -o out --grid 4x3 --monitor sigma_gamma_1", "needs complete trees"),
+        ("train absent.txt -o absent/out", "absent/out: cannot write"),
+        ("train small.txt -o .", "it is a folder"),
+        ("train small.txt -o small.txt", "already reads or writes this file"),
+        ("train cycle.txt -o out", "cycle.txt, graph diamond, vertex 10: it lies on the cycle 10 -> 30 -> 40 -> 10"),
+        ("map small.txt small.txt -o out", "small.txt: not a model file"),
+        ("map stack.npz small.txt -o out --level 3", "there is no level 3"),
+        ("export stack.npz -o out", "only a plain SOM-SD"),
+        ("evaluate stack.npz small.txt --depth 0 --units out", "depth must be"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_no_file(run, command, message):
+    Path("cycle.txt").write_text(Path("small.txt").read_text().replace("0.25 - -", "0.25 10 -"))
+    shutil.copy(DATA / "version-1" / "parents.npz", "stack.npz")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    out, err = run(command, status=2)
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

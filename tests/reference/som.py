@@ -1,0 +1,68 @@
+"""SOM-SD: inputs, winners and both training rules."""
+
+import math
+
+import numpy as np
+
+
+def position(unit, grid):
+    width, _, hexagonal = grid
+    x, y = unit % width, unit // width
+    return (x * math.sqrt(3) / 2, y - 0.5 * (x % 2)) if hexagonal else (x, y)
+
+
+def neighbourhood(unit, winner, grid, radius, kind):
+    d = math.dist(position(unit, grid), position(winner, grid))
+    return float(d <= radius + 1e-9) if kind == "bubble" else math.exp(-(d**2) / (2 * radius**2))
+
+
+def places(vertices, winners, grid):
+    return [c for v in vertices for c in ((-1, -1) if v is None else (winners[v] % grid[0], winners[v] // grid[0]))]
+
+
+def input_of(v, labels, children, winners, grid):
+    return np.array([*labels[v], *places(children[v], winners, grid)], float)
+
+
+def distances(x, codebook, weights):
+    return [np.linalg.norm((x - m) * weights) for m in np.asarray(codebook, float)]
+
+
+def winner(x, codebook, weights):
+    found = distances(x, codebook, weights)
+    return found.index(min(found))
+
+
+def height(v, children):
+    return max((1 + height(child, children) for child in children[v] if child is not None), default=0)
+
+
+def bottom_up(vertices, children):
+    return sorted(vertices, key=lambda v: (height(v, children), v))
+
+
+def encode(labels, children, codebook, weights, grid):
+    winners = [None] * len(labels)
+    for v in bottom_up(range(len(labels)), children):
+        winners[v] = winner(input_of(v, labels, children, winners, grid), codebook, weights)
+    return winners
+
+
+def online_epoch(labels, children, graphs_in_order, codebook, weights, grid, rates, radii, kind):
+    codebook, winners = np.array(codebook, float), [None] * len(labels)
+    order = [v for vertices in graphs_in_order for v in bottom_up(vertices, children)]
+    for v, rate, radius in zip(order, rates, radii, strict=True):
+        x = input_of(v, labels, children, winners, grid)
+        winners[v] = winner(x, codebook, weights)
+        for i in range(len(codebook)):
+            codebook[i] += rate * neighbourhood(i, winners[v], grid, radius, kind) * (x - codebook[i])
+    return codebook, winners
+
+
+def batch_update(inputs, winners, codebook, grid, radius, kind):
+    codebook = np.array(codebook, float)
+    for i in range(len(codebook)):
+        h = [neighbourhood(i, r, grid, radius, kind) for r in winners]
+        if sum(h) > 0:
+            codebook[i] = np.average(inputs, axis=0, weights=h)
+    return codebook

@@ -1,0 +1,90 @@
+"""Data and checks that several test files use."""
+
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import jax
+import numpy as np
+import pytest
+
+from somsd_jax import Graphs, InputError
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+
+
+def real(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"needs other people's data, which is not in the repository: ../shared/data/{name}")
+    return path
+
+
+class Sample(NamedTuple):
+    """The same data for the package and, as plain lists, for the reference."""
+
+    graphs: Graphs
+    labels: np.ndarray
+    children: list
+    members: list
+
+
+def random_dags(seed, n_graphs=8, slots=3, width=2, largest=7, offset=0.0):
+    """With shared vertices, several roots, gaps among the slots and rows in no particular order."""
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(1, largest + 1, n_graphs)
+    members = [range(start, end) for start, end in pairwise([0, *np.cumsum(sizes)])]
+    children = [None] * sizes.sum()
+    for vertices in members:
+        order = rng.permutation(vertices).tolist()
+        for i, v in enumerate(order):
+            children[v] = [order[rng.integers(i)] if i and rng.random() < 0.45 else None for _ in range(slots)]
+    labels = offset + rng.normal(0, 3, (len(children), width)).astype(np.float32).astype(float)
+    table = [[-1 if child is None else child for child in row] for row in children]
+    graphs = Graphs.from_arrays(labels, table, sizes=sizes, classes=["ab"[g % 2] for g in range(n_graphs)])
+    return Sample(graphs, labels, children, members)
+
+
+def grid_of(lattice):
+    return lattice.width, lattice.height, lattice.topology == "hexagonal"
+
+
+def assert_nearest(distances, chosen):
+    """Trained units can be equal to within rounding, and float32 may then choose either."""
+    assert distances[chosen] <= min(distances) * (1 + 1e-5) + 1e-6
+
+
+def assert_same_graphs(a, b):
+    for name in ("labels", "offsets", "edges", "n_slots", "graph_ids", "vertex_ids", "vertex_classes"):
+        np.testing.assert_array_equal(getattr(a, name), getattr(b, name), name)
+
+
+def assert_same_model(a, b):
+    assert (a.context, a.lattice, a.settings) == (b.context, b.lattice, b.settings)
+    for one, other in zip(a.levels, b.levels, strict=True):
+        assert one.codebook.tobytes() == other.codebook.tobytes()
+        assert one.mu == other.mu
+        np.testing.assert_array_equal(one.som.weights, other.som.weights)
+        np.testing.assert_equal(one.history, other.history)
+
+
+def refused(message):
+    return pytest.raises(InputError, match=message)
+
+
+@contextmanager
+def compilations():
+    """A list that gains the name of every function that is compiled inside the block."""
+    names = []
+
+    def listen(event, _, fun_name=None, **__):
+        if event.endswith("backend_compile_duration"):
+            names.append(fun_name)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    try:
+        yield names
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listen)

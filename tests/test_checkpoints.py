@@ -1,0 +1,74 @@
+import itertools
+
+import pytest
+
+import somsd_jax as somsd
+from somsd_jax import AdaptiveMu, Batch, Context, Decay, Online
+from tests.support import assert_same_model, random_dags, refused
+
+
+def interrupt_after(epochs):
+    calls = itertools.count()
+
+    def monitor(_):
+        if next(calls) == epochs:
+            raise KeyboardInterrupt
+        return {}
+
+    return monitor
+
+
+@pytest.mark.parametrize(
+    ("options", "stops"),
+    [
+        ({"rule": Batch(epochs=10)}, [4]),
+        ({"rule": Online(epochs=10), "mu": Decay(0.9, 0.1)}, [4, 1]),
+        ({"rule": Batch(epochs=10), "mu": AdaptiveMu(0.9)}, [4]),
+        ({"rule": Online(epochs=3), "context": Context(levels=3)}, [2, 1, 4]),
+        ({"rule": Batch(epochs=4), "context": Context("single-map")}, [2]),
+        ({"rule": Batch(epochs=3), "context": Context("pooled", anchors=3), "mu": AdaptiveMu()}, [4]),
+    ],
+)
+def test_an_interrupted_run_resumes_bit_for_bit(dags, tmp_path, options, stops):
+    options, path = {"seed": 3, "grid": (5, 4), **options}, tmp_path / "run.checkpoint"
+    for i, (stop, done) in enumerate(zip(stops, itertools.accumulate(stops), strict=True)):
+        with pytest.raises(KeyboardInterrupt):
+            somsd.fit(dags, **options, checkpoint=path, resume=i > 0, monitors=[interrupt_after(stop)])
+        assert sum(len(level.history["epoch"]) for level in somsd.load(path).levels) == done
+    unbroken = somsd.fit(dags, **options)
+    assert_same_model(somsd.fit(dags, **options, checkpoint=path, resume=True), unbroken)
+    assert_same_model(somsd.fit(dags, **options, checkpoint=path, resume=True, monitors=[interrupt_after(0)]), unbroken)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"seed": 1}, "seed"),
+        ({"grid": (4, 5)}, "lattice"),
+        ({"mu": 0.5}, "mu"),
+        ({"rule": Batch(epochs=2, radius=2)}, "radius"),
+        ({"rule": Batch(epochs=3)}, "epochs"),
+        ({"context": Context(levels=2)}, "context"),
+        ({"graphs": random_dags(0, offset=0.5).graphs}, "data"),
+    ],
+)
+def test_another_runs_checkpoint_is_refused_and_kept(dags, tmp_path, change, named):
+    options = {"graphs": dags, "seed": 0, "grid": (5, 4), "rule": Batch(epochs=2), "checkpoint": tmp_path / "run"}
+    somsd.fit(**options)
+    content = options["checkpoint"].read_bytes()
+    with refused(f"differs in: {named}"):
+        somsd.fit(**options | change, resume=True)
+    assert options["checkpoint"].read_bytes() == content
+
+
+def test_resuming_before_the_first_checkpoint_starts_afresh(dags, model, tmp_path):
+    with pytest.warns(UserWarning, match="no checkpoint yet"):
+        resumed = somsd.fit(dags, seed=0, grid=(5, 4), rule=Batch(epochs=5), checkpoint=tmp_path / "run", resume=True)
+    assert_same_model(resumed, model)
+    with refused("name the checkpoint"):
+        somsd.fit(dags, seed=0, resume=True)
+
+
+def test_a_checkpoint_that_cannot_be_written_fails_before_training(dags, tmp_path):
+    with refused("cannot write"):
+        somsd.fit(dags, seed=0, checkpoint=tmp_path / "absent" / "run", monitors=[interrupt_after(0)])

@@ -1,0 +1,94 @@
+import json
+import os
+
+import numpy as np
+import pytest
+
+import somsd_jax as somsd
+from tests.support import DATA, assert_same_model, refused
+
+
+def rewritten(path, header=None, **arrays):
+    with np.load(path, allow_pickle=False) as archive:
+        members = dict(archive)
+    text = json.dumps(json.loads(members["header"].tobytes()) | (header or {}))
+    np.savez(path, **members | arrays | {"header": np.frombuffer(text.encode(), np.uint8)})
+    return path
+
+
+@pytest.fixture
+def saved(stack, tmp_path):
+    somsd.save(stack, tmp_path / "model.npz")
+    return tmp_path / "model.npz"
+
+
+def test_a_saved_model_maps_as_before(dags, stack, saved):
+    loaded = somsd.load(saved)
+    assert_same_model(loaded, stack)
+    np.testing.assert_array_equal(loaded.encode(dags), stack.encode(dags))
+
+
+def test_one_level_of_a_stack_can_be_saved_alone(stack, tmp_path):
+    somsd.save(stack.level(1), tmp_path / "no-ending")
+    assert_same_model(somsd.load(tmp_path / "no-ending"), stack.level(1))
+
+
+@pytest.mark.parametrize(
+    "name", ["plain", "parents", "all-levels", "ancestors", "single-map", "pooled", "pooled-single-map"]
+)
+def test_files_of_format_version_1_open_whole(name):
+    expected = json.loads((DATA / "version-1" / "expected.json").read_text())[name]
+    model = somsd.load(DATA / "version-1" / f"{name}.npz")
+    encodings = model.encode_levels(somsd.read(DATA / "small.txt"))
+    assert [found.winners.tolist() for found in encodings] == expected["winners"]
+    assert [list(level.mu) for level in model.levels] == expected["mu"]
+    assert model.history["label_error"].tolist() == expected["label_error"]
+
+
+def test_a_newer_file_is_refused(saved):
+    with refused("format version 2, newer than this release's 1; upgrade"):
+        somsd.load(rewritten(saved, {"version": 2}))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"header": {"levels": []}},
+        {"header": {"lattice": {"width": 3, "height": 3}}},
+        {"header": {"format": "other"}},
+        {"header": {"slots": 2}},
+        {"header": {"label_width": "2"}},
+        {"codebook_0": np.full((20, 8), np.nan)},
+        {"codebook_0": np.full((20, 8), None)},
+    ],
+)
+def test_an_inconsistent_file_is_refused(saved, damage):
+    with refused("model.npz: the model file is damaged"):
+        somsd.load(rewritten(saved, **damage))
+
+
+def test_damage_never_loads_as_another_model(stack, saved):
+    content, rng = saved.read_bytes(), np.random.default_rng(0)
+    for length in (0, 1, 30, len(content) // 2, len(content) - 1):
+        saved.write_bytes(content[:length])
+        with refused("model.npz: "):
+            somsd.load(saved)
+    for place in rng.integers(len(content), size=300):
+        saved.write_bytes(content[:place] + bytes([content[place] ^ rng.integers(1, 256)]) + content[place + 1 :])
+        try:
+            loaded = somsd.load(saved)
+        except somsd.InputError:
+            continue
+        assert_same_model(loaded, stack)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(model, saved, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    content = saved.read_bytes()
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with refused("cannot write: No space left"):
+        somsd.save(model, saved)
+    assert saved.read_bytes() == content
+    assert list(saved.parent.iterdir()) == [saved]

@@ -1,0 +1,95 @@
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+import somsd_jax as somsd
+from somsd_jax import Batch, Context
+from tests.support import DATA, compilations, random_dags, refused
+
+SMALL = {"grids": [(5, 4)], "rules": [Batch(epochs=3)]}
+
+
+def results(table):
+    return table.drop(columns="seconds").sort_values(["run", "level"], ignore_index=True)
+
+
+def test_a_row_is_a_level_of_a_fitted_and_evaluated_run(dags, tmp_path):
+    options = {"seeds": [3, 1], "mus": [None, 0.25], "contexts": [None, Context(levels=2)], "test": dags, **SMALL}
+    table = somsd.sweep(dags, **options, path=tmp_path / "table.csv")
+    assert table["seed"].tolist() == [3, 1] * 2 + [3, 3, 1, 1] * 2
+    assert table["mu"].tolist()[:4] == ["automatic", "automatic", "0.25", "0.25"]
+    assert set(table["somsd_jax"]) == {somsd.__version__}
+
+    model = somsd.fit(dags, seed=1, grid=(5, 4), rule=Batch(epochs=3), mu=0.25, context=Context(levels=2))
+    level, row = somsd.evaluate(model, dags, dags)["levels"][1], table.iloc[-1]
+    assert row[["context", "level", "width", "height", "rule", "epochs"]].tolist() == ["parents", 1, 5, 4, "batch", 3]
+    assert row[["mu1", "mu2", "mu3"]].tolist() == list(model.mu)
+    assert row[["E_som", "C_pi_2", "accuracy"]].tolist() == [level["E_som"], level["C_pi"]["2"], level["accuracy"]]
+
+    pd.testing.assert_frame_equal(results(somsd.sweep(dags, **options, workers=1)), results(table))
+    assert len(pd.read_csv(tmp_path / "table.csv")) == 12
+
+
+def test_runs_of_one_shape_compile_once(dags):
+    with compilations() as names:
+        somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
+    assert sum("batch_epoch" in name for name in names) == 2
+
+
+def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):
+    path = tmp_path / "table.csv"
+    first = somsd.sweep(dags, seeds=[0], path=path, test=dags, **SMALL)
+    stamp = path.stat().st_mtime_ns
+    pd.testing.assert_frame_equal(somsd.sweep(dags, seeds=[0], path=path, test=dags, **SMALL), first)
+    assert path.stat().st_mtime_ns == stamp
+
+    other = random_dags(0, offset=1.0).graphs
+    for graphs, test, depth in (other, dags, 2), (dags, other, 2), (dags, None, 2), (dags, dags, 1):
+        assert len(somsd.sweep(graphs, seeds=[0], path=path, test=test, depth=depth, **SMALL)) == 1
+    assert pd.read_csv(path)["run"].nunique() == 5
+
+
+def test_a_killed_sweep_resumes_without_repeating_or_losing_a_run(tmp_path):
+    path, graphs = tmp_path / "table.csv", somsd.read(DATA / "small.txt")
+    script = "import sys, somsd_jax as s; s.sweep(s.read(sys.argv[1]), seeds=range(12), path=sys.argv[2])"
+    with subprocess.Popen([sys.executable, "-c", script, DATA / "small.txt", path]) as process:
+        while process.poll() is None and not path.exists():
+            time.sleep(0.01)
+        process.kill()
+    finished = path.read_text().splitlines()
+    assert 1 < len(finished) < 13
+    resumed = somsd.sweep(graphs, seeds=range(12), path=path)
+    assert path.read_text().splitlines()[: len(finished)] == finished
+    assert len(pd.read_csv(path)) == 12
+    pd.testing.assert_frame_equal(results(resumed), results(somsd.sweep(graphs, seeds=range(12))))
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: "name,age\nx,1\n", lambda text: text[:-40], lambda text: text.replace(",", ";")]
+)
+def test_a_file_that_is_not_a_whole_table_is_refused_and_kept(dags, tmp_path, damage):
+    path = tmp_path / "table.csv"
+    somsd.sweep(dags, seeds=[0], path=path, **SMALL)
+    path.write_text(content := damage(path.read_text()))
+    with refused("table.csv: not the table of a sweep, or damaged"):
+        somsd.sweep(dags, seeds=[1], path=path, **SMALL)
+    assert path.read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"seeds": 5}, "seeds must be a list"),
+        ({"mus": []}, "mus holds no value"),
+        ({"mus": [0.5, 7]}, "from 0 to 1"),
+        ({"grids": (5, 4)}, "the grid must be"),
+        ({"test": somsd.Graphs.from_arrays([1])}, "labels have width 1"),
+    ],
+)
+def test_bad_settings_are_refused_before_any_run(dags, tmp_path, options, message):
+    with refused(message):
+        somsd.sweep(dags, **{"seeds": [0], **SMALL} | options, path=tmp_path / "table.csv")
+    assert not list(tmp_path.iterdir())
