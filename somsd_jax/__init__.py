@@ -1,10 +1,12 @@
 """Self-organizing maps for trees and graphs, in functional JAX.
 
 `read` or `Graphs` gives data, `fit` a `Model`, and `Model.encode` the winners. `core` has the pure functions
-behind them, and `indices` the measures of a map. `somsd_jax.plots` is imported apart, as it loads matplotlib.
+behind them, `indices` the measures of a map, and `plots` the figures.
 """
 
-from importlib.metadata import version as _version
+import importlib.metadata as _metadata
+import pkgutil as _pkgutil
+import types as _types
 
 from . import core, datasets, indices
 from ._adaptive import AdaptiveMu
@@ -25,7 +27,7 @@ from ._training import fit
 from ._weights import mu_from_squared, mu_to_squared
 from ._wiring import Encoding
 
-__version__ = _version("somsd-jax")
+__version__ = _metadata.version("somsd-jax")
 
 __all__ = [
     "AdaptiveMu",
@@ -55,3 +57,10 @@ __all__ = [
     "sweep",
     "write",
 ]
+
+
+def __getattr__(name: str) -> _types.ModuleType:
+    # matplotlib is slow to import, so `plots` waits until it is used.
+    if name == "plots":
+        return _pkgutil.resolve_name(f"{__name__}.plots:")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -50,36 +50,41 @@ def classify_encoded(
 ) -> Classification:
     if all(name is None for name in train.classes):
         raise train._error("classification needs classes, and no graph of the training set has one")
-    names = {*train.classes, *test.classes} - {None}
-    classes = sorted(names, key=lambda name: (0, name) if isinstance(name, int | float) else (1, str(name)))
+    classes = sorted_classes(train, test)
     numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
     known, truth = (np.array([numbers[name] for name in graphs.classes]) for graphs in (train, test))
 
-    voters = _voters(train)
-    voters = voters[known[train.graph_index[voters]] >= 0]
-    unit_classes = _majority(train_winners[voters], known[train.graph_index[voters]], som.lattice.n_units)
+    rows = voters(train)
+    rows = rows[known[train.graph_index[rows]] >= 0]
+    unit_classes = majority(train_winners[rows], known[train.graph_index[rows]], som.lattice.n_units)
 
-    voters = _voters(test)
-    inputs = core.build_inputs(encoded.packed, encoded.winners, som.lattice, voters.astype(np.int32))
+    rows = voters(test)
+    inputs = core.build_inputs(encoded.packed, encoded.winners, som.lattice, rows.astype(np.int32))
     units = np.asarray(core.find_winners(som, inputs, unit_classes >= 0))
-    predicted = _majority(test.graph_index[voters], unit_classes[units], len(test))
+    predicted = majority(test.graph_index[rows], unit_classes[units], len(test))
 
     confusion = np.zeros((len(classes), len(classes)), np.int64)
     np.add.at(confusion, (truth[truth >= 0], predicted[truth >= 0]), 1)
     return Classification(np.fromiter(classes, object)[predicted], classes, confusion, test.source)
 
 
-def _voters(graphs: Graphs) -> np.ndarray:
+def sorted_classes(*sets: Graphs) -> list[Any]:
+    names = {name for graphs in sets for name in graphs.classes} - {None}
+    return sorted(names, key=lambda name: (0, name) if isinstance(name, int | float) else (1, str(name)))
+
+
+def voters(graphs: Graphs) -> np.ndarray:
+    """The rows of the vertices that stand for their graphs."""
     is_root = (graphs.in_degrees == 0) & graphs.directed
     has_root = np.bincount(graphs.graph_index, is_root) > 0
     return np.flatnonzero(is_root | ~has_root[graphs.graph_index])
 
 
-def _majority(groups: np.ndarray, votes: np.ndarray, n_groups: int) -> np.ndarray:
+def majority(groups: np.ndarray, votes: np.ndarray, n_groups: int) -> np.ndarray:
     """(n_groups,) the commonest vote in each group, the lowest of equals; -1 for a group with none."""
     pairs, counts = np.unique(np.column_stack([groups, votes]), axis=0, return_counts=True)
     ranked = pairs[np.argsort(-counts, kind="stable")]
     voted, first = np.unique(ranked[:, 0], return_index=True)
-    majority = np.full(n_groups, -1)
-    majority[voted] = ranked[first, 1]
-    return majority
+    commonest = np.full(n_groups, -1)
+    commonest[voted] = ranked[first, 1]
+    return commonest

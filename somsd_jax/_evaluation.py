@@ -37,6 +37,9 @@ class Scores:
         if name not in self.computed:
             if name in _PLAIN:
                 self.computed[name] = _PLAIN[name](self.graphs, self.encoding, self.som)
+            elif not _WITH_LENGTH.fullmatch(name) or "_contributing" in name:
+                names = ", ".join([*_PLAIN, *(f"{kind}_j" for kind in _BY_LENGTH)])
+                raise InputError(f"there is no index {name!r} by unit; the names are {names}, for a number j")
             else:
                 kind, _, j = name.rpartition("_")
                 self.computed[name] = _BY_LENGTH[kind](

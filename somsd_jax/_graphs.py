@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from . import _topology
 from ._arrays import gather_runs, offsets_of, positions_in_runs
 from ._conversion import as_labels, as_objects, as_whole_numbers, stack_labels
-from ._errors import InputError
+from ._errors import InputError, check_whole
 from ._nested import flatten
 from ._topology import Edges
 
@@ -311,6 +311,16 @@ class Graphs:
         table = np.full((self.n_vertices, slots), -1, np.int32)
         table[self.edges.child[order], positions_in_runs(self.in_degrees)] = self.edges.parent[order]
         return table
+
+    def substructure(self, vertex: int) -> "Graphs":
+        """The vertex in this row and all that it reaches, as one graph that keeps their ids and order."""
+        check_whole("the vertex's row", vertex, 0, self.n_vertices - 1)
+        graph = self[int(self.graph_index[vertex])]
+        rows, edges = _topology.reachable(
+            graph.n_vertices, graph.edges, vertex - self.offsets[self.graph_index[vertex]]
+        )
+        kept = {name: getattr(graph, name)[rows] for name in ("labels", "vertex_ids", "vertex_classes")}
+        return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **kept)
 
     @cached_property
     def _heights(self) -> np.ndarray:

@@ -44,3 +44,14 @@ def find_cycle(edges: Edges, height: np.ndarray) -> list[int]:
         steps[vertex] = len(steps)
         vertex = successor[vertex]
     return list(steps)[steps[vertex] :]
+
+
+def reachable(n_vertices: int, edges: Edges, start: int) -> tuple[np.ndarray, Edges]:
+    """The sorted rows that paths from `start` reach, and their edges, numbered by position among those rows."""
+    offsets, reached, frontier = edges.offsets(n_vertices), np.zeros(n_vertices, bool), np.array([start])
+    while len(frontier):
+        reached[frontier] = True
+        children = edges.child[gather_runs(offsets, frontier)[0]]
+        frontier = np.unique(children[~reached[children]])
+    numbers, kept = np.cumsum(reached) - 1, reached[edges.parent]
+    return np.flatnonzero(reached), Edges(numbers[edges.parent[kept]], edges.slot[kept], numbers[edges.child[kept]])

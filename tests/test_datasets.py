@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from somsd_jax import datasets
-from somsd_jax.datasets._figures import box, centres_of_gravity, derive_graph, polygon
+from somsd_jax.datasets._figures import box, derive_graph, polygon
 from tests.support import assert_same_graphs, refused
 
 
@@ -47,11 +47,11 @@ def test_the_seed_decides_the_graphs(benchmark):
 
 def test_a_graph_follows_the_scan_order():
     right, top, base, left = box((9, 1), 2, 2), box((1, 3), 2, 1), box((5, 0), 10, 1), box((1, 1), 2, 2)
-    assert derive_graph(np.array([right, top, base, left])) == ([2, 3, 0, 1], [[1, 2], [3], [], []])
+    assert derive_graph(np.array([right, top, base, left]))[::2] == ([2, 3, 0, 1], [[1, 2], [3], [], []])
 
 
 def test_a_label_is_the_centre_of_gravity():
-    np.testing.assert_allclose(centres_of_gravity(polygon((0, 0), (6, 0), (0, 3))[None]), [[2, 1]])
+    np.testing.assert_allclose(derive_graph(polygon((0, 0), (6, 0), (0, 3))[None])[1], [[2, 1]])
 
 
 def test_bad_settings_are_refused():

@@ -1,16 +1,24 @@
 """`somsd demo`."""
 
-import io
 from argparse import Namespace
-from pathlib import Path
 
 from .. import datasets
-from .._errors import check_choice
-from .._evaluation import evaluate
-from .._files import write_bytes
+from .._classification import classify_encoded
+from .._evaluation import Scores
 from .._training import fit
 from .arguments import Commands, add_command, check_outputs
 from .output import print_table
+
+_INDICES = {
+    "E_som_per_vertex": "quantization error, E_som per vertex",
+    "E_somsd_per_vertex": "label error, E_somsd per vertex",
+    "C_0": "context error, C(0)",
+    "C_pi_1": "path error, C_pi(1)",
+    "C_pi_2": "path error, C_pi(2)",
+    "e": "purity of substructures, e",
+    "E": "purity of whole graphs, E",
+    "usage": "share of units in use",
+}
 
 
 def add_commands(commands: Commands) -> None:
@@ -20,35 +28,23 @@ def add_commands(commands: Commands) -> None:
 
 
 def _demo(arguments: Namespace) -> None:
-    # Only this command draws, and matplotlib is slow to import.
-    from matplotlib.figure import Figure
+    from .. import plots  # matplotlib is slow to import, and most commands do not draw.
 
-    from ..plots import hit_map
-
-    suffix = Path(arguments.output).suffix.lower()
-    check_choice(f"{arguments.output}: the picture's ending", suffix, (".png", ".pdf", ".svg"))
+    plots._style.check_picture_name(arguments.output)
     check_outputs([arguments.output], [])
-    graphs = datasets.policemen(1800, seed=arguments.seed)
-    train, test = graphs[:1500], graphs[1500:]
+    graphs = datasets.policemen(1500, seed=arguments.seed)
+    train, test = graphs[:1200], graphs[1200:]
     model = fit(train, seed=arguments.seed, grid=(48, 32))
-    (level,) = evaluate(model, train, test)["levels"]
+    (on_train,), (on_test,) = model.encode_levels(train), model.encode_levels(test)
+    scores = Scores(train, on_train, model.som)
+    accuracy = classify_encoded(model.som, train, on_train.winners, test, on_test).accuracy
 
     print(f"{len(train)} generated policemen, houses and ships, {train.n_vertices} vertices\n{model}\n")
-    print_table(
-        [
-            ("quantization error, E_som per vertex", level["E_som_per_vertex"]),
-            ("label error, E_somsd per vertex", level["E_somsd_per_vertex"]),
-            ("context error, C(0)", level["C"]["0"]),
-            *((f"path error, C_pi({j})", value) for j, value in level["C_pi"].items()),
-            ("purity of substructures, e", level["e"]),
-            ("purity of whole graphs, E", level["E"]),
-            ("topographic error", level["topographic_error"]),
-            ("share of units in use", level["usage"]),
-            (f"accuracy on {len(test)} new graphs", level["accuracy"]),
-        ]
-    )
-    figure, picture = Figure(figsize=(8, 5.4), layout="constrained"), io.BytesIO()
-    hit_map(figure.subplots(), model.lattice, model.encode(train)).set_title("Hits of the policemen benchmark")
-    figure.savefig(picture, format=suffix[1:], dpi=130)
-    write_bytes(arguments.output, picture.getvalue())
+    rows = [(meaning, scores.value(name)) for name, meaning in _INDICES.items()]
+    print_table([*rows, (f"accuracy on {len(test)} new graphs", accuracy)])
+
+    figure, (left, right) = plots.subplots(1, 2, size=(6.4, 4.2))
+    plots.hit_map(left, model.lattice, on_train.winners).set_title("Hits")
+    plots.class_map(right, model.lattice, train, on_train.winners).set_title("Classes")
+    plots.save(figure, arguments.output)
     print(f"\nwrote {arguments.output}")

@@ -39,11 +39,11 @@ def bar(start: np.ndarray, end: np.ndarray, thickness: float) -> np.ndarray:
     return polygon(start - side, end - side, end + side, start + side)
 
 
-def derive_graph(parts: np.ndarray) -> tuple[list[int], list[list[int]]]:
+def derive_graph(parts: np.ndarray) -> tuple[list[int], np.ndarray, list[list[int]]]:
     """Scan (P, 12, 2) parts from bottom to top and from left to right.
 
     The first part found is the root, and a part's children are the connected parts that have no parent yet,
-    in scan order. Returns the part of each vertex, and each vertex's children.
+    in scan order. Returns each vertex's part, label and children.
     """
     scan = sorted(range(len(parts)), key=lambda part: min((y, x) for x, y in parts[part].tolist()))
     connected = _connected(parts)
@@ -52,10 +52,11 @@ def derive_graph(parts: np.ndarray) -> tuple[list[int], list[list[int]]]:
         found = [other for other in scan if connected[part, other] and other not in order]
         children.append(list(range(len(order), len(order) + len(found))))
         order.extend(found)
-    return order, children
+    # Rounding keeps files short, and the same on machines whose sines differ in the last bit.
+    return order, _centres_of_gravity(parts[order]).round(3), children
 
 
-def centres_of_gravity(parts: np.ndarray) -> np.ndarray:
+def _centres_of_gravity(parts: np.ndarray) -> np.ndarray:
     """(P, 2), by the shoelace formula."""
     following = np.roll(parts, -1, axis=1)
     cross = parts[..., :1] * following[..., 1:] - parts[..., 1:] * following[..., :1]

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._errors import InputError, check_choice, check_whole
 from .._graphs import Graphs
-from ._figures import Figure, bar, box, centres_of_gravity, derive_graph, disc, polygon
+from ._figures import Figure, bar, box, derive_graph, disc, polygon
 
 _SLOTS = 6
 
@@ -20,20 +20,18 @@ def policemen(n_graphs: int = 3750, *, seed: int, domains: Sequence[str] = ("pol
     check_whole("the number of graphs", n_graphs, 1)
     check_whole("the seed", seed, 0)
     if isinstance(domains, str) or not domains:
-        raise InputError(f"domains must be a list out of {', '.join(_DOMAINS)}; got {domains!r}")
+        raise InputError(f"domains must be a list out of {', '.join(DOMAINS)}; got {domains!r}")
     for domain in domains:
-        check_choice("a domain", domain, _DOMAINS)
+        check_choice("a domain", domain, DOMAINS)
     labels, sizes, ids, classes = [], [], [], []
     children: list[list[int]] = []
     for index in range(n_graphs):
         domain = domains[index % len(domains)]
         figure = draw_figure(domain, seed, index)
-        parts = np.array(figure.parts)
-        order, links = derive_graph(parts)
+        order, centres, links = derive_graph(np.array(figure.parts))
         first = len(children)
         children.extend([first + child for child in row] + [-1] * (_SLOTS - len(row)) for row in links)
-        # Rounding keeps files short, and the same on machines whose sines differ in the last bit.
-        labels.append(centres_of_gravity(parts[order]).round(3))
+        labels.append(centres)
         sizes.append(len(order))
         ids.append(f"{domain}{index}")
         classes.append(figure.class_name)
@@ -41,7 +39,7 @@ def policemen(n_graphs: int = 3750, *, seed: int, domains: Sequence[str] = ("pol
 
 
 def draw_figure(domain: str, seed: int, index: int) -> Figure:
-    return _DOMAINS[domain](np.random.default_rng([seed, index]))
+    return DOMAINS[domain](np.random.default_rng([seed, index]))
 
 
 def _policeman(rng: np.random.Generator) -> Figure:
@@ -111,4 +109,4 @@ def _ship(rng: np.random.Generator) -> Figure:
     return Figure(parts, f"ship-{masts}-masts")
 
 
-_DOMAINS: dict[str, Callable[[np.random.Generator], Figure]] = {"policeman": _policeman, "house": _house, "ship": _ship}
+DOMAINS: dict[str, Callable[[np.random.Generator], Figure]] = {"policeman": _policeman, "house": _house, "ship": _ship}

@@ -7,7 +7,7 @@ from ._fields import receptive_fields, receptive_variance
 from ._moments import Moments
 from ._paths import PathStatistics, PathTable, context_variance, path_statistics, path_table, path_variance
 from ._purity import graph_purity, subgraph_purity
-from ._quantization import input_error, label_error, topographic_error, u_matrix, usage
+from ._quantization import best_matches, input_error, label_error, topographic_error, u_matrix, usage
 from ._result import Index
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Moments",
     "PathStatistics",
     "PathTable",
+    "best_matches",
     "context_variance",
     "graph_purity",
     "input_error",

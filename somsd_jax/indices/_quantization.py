@@ -36,6 +36,19 @@ def topographic_error(graphs: Graphs | core.Packed, winners: ArrayLike, som: cor
     return Index(float(apart.mean()), np.bincount(units, apart, len(counts)) / np.maximum(counts, 1), counts)
 
 
+def best_matches(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som) -> dict[int, int]:
+    """For each unit in use, the row of the nearest vertex that it wins, by ‖(x − m)Λ‖; the first of equals.
+
+    For a contextual level, pass its `Encoding.packed`.
+    """
+    packed, units = _prepare(graphs, winners, som)
+    inputs = np.asarray(core.build_inputs(packed, units.astype(np.int32), som.lattice))
+    distances = np.linalg.norm((inputs - np.asarray(som.codebook)[units]) * np.asarray(som.weights), axis=1)
+    nearest_first = np.argsort(distances, kind="stable")
+    used, first = np.unique(units[nearest_first], return_index=True)
+    return dict(zip(used.tolist(), nearest_first[first].tolist(), strict=True))
+
+
 def usage(winners: ArrayLike, n_units: int) -> Index:
     """The share of units that win a vertex. `counts` is the hits of each unit, and `per_unit` is 1 or 0."""
     hits = np.bincount(as_winners(winners, None, n_units), minlength=n_units)

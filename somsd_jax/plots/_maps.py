@@ -1,45 +1,98 @@
-"""Pictures of the lattice, one cell for each unit."""
+"""Pictures of the lattice with one colour for each unit."""
+
+from collections import Counter
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LogNorm
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.colors import Colormap, LogNorm
+from matplotlib.patches import Patch
+from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
+from .. import core, indices
+from .._classification import majority, sorted_classes, voters
+from .._conversion import as_numbers
+from .._errors import InputError, check_whole
+from .._graphs import Graphs
 from .._lattice import Lattice
-from ..indices import usage
+from ..indices._result import as_winners
+from ._style import COLOURS, IDLE, INK, add_legend, draw_cells, outlines
 
-_IDLE = "#e8e8e8"
+_HATCHES = "", "//////", "......", "xxxxx", "||||||"
 
 
-def hit_map(ax: Axes, lattice: Lattice, winners: ArrayLike) -> Axes:
-    """Colour each unit by the vertices that it wins, on a logarithmic scale. Idle units are grey."""
-    hits = usage(winners, lattice.n_units).counts
-    cells = _draw_cells(ax, lattice)
-    cells.set_array(np.ma.masked_equal(hits, 0))
-    cells.set_cmap(colormaps["viridis"].with_extremes(bad=_IDLE))
-    cells.set_norm(LogNorm(1, max(hits.max(), 2)))
-    bar = ax.figure.colorbar(cells, cax=ax.inset_axes((1.02, 0, 0.025, 1)), label="vertices won (grey: none)")
-    bar.ax.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator(), major_formatter="{x:g}")
+def unit_map(
+    ax: Axes,
+    lattice: Lattice,
+    values: indices.Index | ArrayLike,
+    *,
+    label: str,
+    log: bool = False,
+    cmap: str | Colormap = "viridis",
+) -> Axes:
+    """Colour the units by any `Index`, or by (N,) numbers. Units with nothing to measure, or NaN, are grey."""
+    if isinstance(values, indices.Index):
+        values = np.where(values.counts > 0, values.per_unit, np.nan)
+    numbers = as_numbers("the units' values", values)
+    if numbers.shape != (lattice.n_units,):
+        raise InputError(f"expected a value for each of the {lattice.n_units} units; got the shape {numbers.shape}")
+    shown = np.ma.masked_where(~np.isfinite(numbers) | (log & (numbers <= 0)), numbers)
+    cells = draw_cells(ax, lattice, array=shown, cmap=colormaps.get_cmap(cmap).with_extremes(bad=IDLE))
+    if log and shown.count():
+        cells.set_norm(LogNorm(shown.min(), max(shown.max(), 2 * shown.min())))
+    # Below 0.02 of the map's height, the bar of a tall and narrow map would vanish.
+    thickness = max(0.025, 0.02 * lattice.height / lattice.width)
+    length = max(1, 0.3 * lattice.width / lattice.height)
+    bar = ax.figure.colorbar(cells, cax=ax.inset_axes((1 + thickness, (1 - length) / 2, thickness, length)))
+    bar.set_label(label)
+    if log and shown.count():
+        ticks = LogLocator(subs=(1, 2, 5) if shown.max() < 1000 * shown.min() else (1,))
+        bar.ax.yaxis.set(major_locator=ticks, minor_locator=NullLocator(), major_formatter="{x:g}")
     return ax
 
 
-def _draw_cells(ax: Axes, lattice: Lattice) -> PolyCollection:
-    """Cells centred on the units' positions, with axes in the units' (x, y)."""
-    if lattice.topology == "hexagonal":
-        angles, radius, column_step = np.arange(6) * np.pi / 3, 1 / np.sqrt(3), np.sqrt(3) / 2
-    else:
-        angles, radius, column_step = (np.arange(4) + 0.5) * np.pi / 2, 1 / np.sqrt(2), 1
-    outline = radius * np.column_stack([np.cos(angles), np.sin(angles)])
-    cells = PolyCollection(list(lattice.positions[:, None] + outline), edgecolors="face", linewidths=0.1)
-    ax.add_collection(cells)
-    ax.set(aspect="equal", xlabel="x", ylabel="y", xmargin=0, ymargin=0)
-    ax.autoscale_view()
-    for axis, side, step in (ax.xaxis, lattice.width, column_step), (ax.yaxis, lattice.height, 1):
-        ticks = np.unique(np.round(MaxNLocator(integer=True).tick_values(0, side - 1)))
-        axis.set_ticks(ticks[(ticks >= 0) & (ticks < side)] * step)
-        axis.set_major_formatter(FuncFormatter(lambda place, _, step=step: str(round(place / step))))
-    ax.spines[:].set_visible(False)
-    return cells
+def hit_map(ax: Axes, lattice: Lattice, winners: ArrayLike) -> Axes:
+    """The vertices that each unit wins, on a logarithmic scale. Idle units are grey."""
+    return unit_map(ax, lattice, indices.usage(winners, lattice.n_units).counts, label="vertices won", log=True)
+
+
+def u_matrix(ax: Axes, som: core.Som) -> Axes:
+    """Each unit's distance to its neighbours; bright ridges part the clusters."""
+    return unit_map(ax, som.lattice, indices.u_matrix(som), label="distance to the neighbours", cmap="cividis")
+
+
+def component_plane(ax: Axes, som: core.Som, column: int) -> Axes:
+    """One column of the codebook, counted from 0; the label's come first."""
+    check_whole("the column", column, 0, som.codebook.shape[1] - 1)
+    return unit_map(ax, som.lattice, np.asarray(som.codebook)[:, column], label=f"column {column} of the codebook")
+
+
+def class_map(ax: Axes, lattice: Lattice, graphs: Graphs, winners: ArrayLike, *, roots_only: bool = False) -> Axes:
+    """Each unit in the commonest class of the graphs whose vertices it wins, or whose roots, as in `classify`."""
+    units, classes = as_winners(winners, graphs.n_vertices, lattice.n_units), sorted_classes(graphs)
+    if not classes:
+        raise graphs._error("a class map needs classes, and no graph has one")
+    numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
+    votes = np.array([numbers[name] for name in graphs.classes])[graphs.graph_index]
+    rows = voters(graphs) if roots_only else np.arange(graphs.n_vertices)
+    rows = rows[votes[rows] >= 0]
+    unit_classes = majority(units[rows], votes[rows], lattice.n_units)
+
+    present = [number for number, _ in Counter(unit_classes[unit_classes >= 0].tolist()).most_common()]
+    room = len(COLOURS) * len(_HATCHES)
+    groups: list[tuple[Any, list[int], dict[str, Any]]] = [
+        (classes[number], [number], {"facecolor": COLOURS[i % len(COLOURS)], "hatch": _HATCHES[i // len(COLOURS)]})
+        for i, number in enumerate(sorted(present[:room]))
+    ]
+    if present[room:]:
+        groups.append((f"{len(present) - room} rarer classes", present[room:], {"facecolor": INK}))
+    draw_cells(ax, lattice, facecolors=IDLE)
+    for _, members, style in groups:
+        cells = outlines(lattice, np.isin(unit_classes, members))
+        ax.add_collection(PolyCollection(cells, edgecolor=INK, linewidth=0, hatch_linewidth=0.4, **style))
+    keys = [Patch(edgecolor=INK, linewidth=0, hatch_linewidth=0.4, **style) for _, _, style in groups]
+    add_legend(ax, keys, [name for name, _, _ in groups], "class", beside=True)
+    return ax

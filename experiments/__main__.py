@@ -1,0 +1,61 @@
+"""Rerun experiments: each one computes a table, and draws its figure from that table alone."""
+
+import argparse
+import time
+from pathlib import Path
+
+import pandas as pd
+
+import somsd_jax as somsd
+
+from . import contextual_paper, illustrations, indices_paper, own
+from .common import FIGURES, Experiment, Setup
+
+EXPERIMENTS = {
+    experiment.name: experiment
+    for module in (illustrations, indices_paper, contextual_paper, own)
+    for experiment in module.EXPERIMENTS
+}
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("python -m experiments", description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(EXPERIMENTS)}")
+    add("--data", type=Path, metavar="FILE", help="the authors' ships.txt, beside shipstest.txt (default: generated)")
+    add("--policemen", type=Path, metavar="FOLDER", help="policemen-600's train.txt and test.txt (default: left out)")
+    add("--quick", action="store_true", help="tiny runs, into figures/quick")
+    add("--redraw", action="store_true", help="draw from the tables that are there, and compute nothing")
+    add("--out", type=Path, metavar="FOLDER", help="default: figures")
+    add("--format", choices=("png", "pdf", "svg"), default="png", help="default: png")
+    arguments = parser.parse_args(argv)
+    for name in set(arguments.names) - set(EXPERIMENTS):
+        parser.error(f"there is no experiment {name!r}; the names are {', '.join(EXPERIMENTS)}")
+    folder = arguments.out or (FIGURES / "quick" if arguments.quick else FIGURES)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        setup = Setup(arguments.quick, arguments.data, arguments.policemen, folder / "unfinished.csv")
+        for name in arguments.names or EXPERIMENTS:
+            _run(EXPERIMENTS[name], None if arguments.redraw else setup, folder, arguments.format)
+        if not arguments.redraw:
+            setup.unfinished.unlink(missing_ok=True)
+    except (somsd.InputError, OSError) as error:
+        parser.exit(2, f"error: {error}\n")
+    except KeyboardInterrupt:
+        parser.exit(130, "interrupted; the same command goes on from the sweeps' finished runs\n")
+
+
+def _run(experiment: Experiment, setup: Setup | None, folder: Path, picture_format: str) -> None:
+    start, path = time.perf_counter(), folder / f"{experiment.name}.csv"
+    if setup:
+        path.write_text(experiment.compute(setup).to_csv(index=False, float_format="%.6g"), encoding="utf-8")
+    table = pd.read_csv(path, dtype={"mu": str})
+    somsd.plots.save(experiment.draw(table), path.with_suffix(f".{picture_format}"), dpi=110)
+    print(
+        f"{experiment.name} ({time.perf_counter() - start:.0f} s)\n{experiment.summary(table).to_string()}\n",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""What the experiments share: their data, their scale and their form."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+import somsd_jax as somsd
+
+FIGURES = Path(__file__).parents[1] / "figures"
+
+Grid = tuple[int, int]
+
+
+class Data(NamedTuple):
+    source: str
+    train: somsd.Graphs
+    test: somsd.Graphs | None
+
+
+class Setup:
+    """The scale of a rerun. A quick one has two seeds, two epochs, a tiny grid and tiny generated data."""
+
+    def __init__(self, quick: bool, ships: Path | None, policemen: Path | None, unfinished: Path) -> None:
+        self.quick, self.unfinished = quick, unfinished
+        self._ships = ships and Data("ships", somsd.read(ships), somsd.read(ships.with_name("shipstest.txt")))
+        self.policemen = policemen and Data(
+            "policemen-600", somsd.read(policemen / "train.txt"), somsd.read(policemen / "test.txt")
+        )
+
+    @cached_property
+    def generated(self) -> Data:
+        return Data(
+            "generated benchmark", *(somsd.datasets.policemen(24 if self.quick else 3750, seed=s) for s in (0, 1))
+        )
+
+    @cached_property
+    def ships(self) -> Data:
+        sets = (somsd.datasets.policemen(24 if self.quick else 1250, seed=s, domains=["ship"]) for s in (0, 1))
+        return self._ships or Data("generated ships", *sets)
+
+    def seeds(self, count: int, first: int = 0) -> range:
+        return range(first, first + (2 if self.quick else count))
+
+    def epochs(self, count: int) -> int:
+        return 2 if self.quick else count
+
+    def grid(self, width: int, height: int) -> Grid:
+        return (6, 4) if self.quick else (width, height)
+
+    def grids(self, grids: list[Grid]) -> list[Grid]:
+        return [(6, 4), (7, 5)] if self.quick else grids
+
+    def sweep(self, data: Data, **settings: Any) -> pd.DataFrame:
+        return somsd.sweep(data.train, test=data.test, path=self.unfinished, **settings).assign(source=data.source)
+
+
+class Experiment(NamedTuple):
+    name: str
+    compute: Callable[[Setup], pd.DataFrame]
+    draw: Callable[[pd.DataFrame], Figure]
+    summary: Callable[[pd.DataFrame], pd.DataFrame]
+
+
+def spread(by: list[str], columns: list[str]) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """A summary of the mean ± the standard deviation over seeds."""
+
+    def summary(table: pd.DataFrame) -> pd.DataFrame:
+        return table.groupby(by, sort=False)[columns].agg(lambda values: f"{values.mean():.4g} ± {values.std():.2g}")
+
+    return summary

@@ -1,0 +1,100 @@
+"""Colours, legends, the lattice's cells, and figures as files."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from .._errors import check_choice
+from .._files import PathLike, write_bytes
+from .._lattice import Lattice
+
+COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"
+"""Okabe and Ito's palette, without its black."""
+MARKERS = "o", "s", "^", "D", "v", "P", "X", "*"
+"""One more than the colours, so that 56 series all differ."""
+IDLE, INK = "#ececec", "#222222"
+
+_NO_DATE: dict[str, dict[str, Any]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+
+
+def subplots(rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (5.5, 4)) -> tuple[Figure, Any]:
+    """A figure and its axes, as from pyplot but with no window. `size` is one panel's, in inches."""
+    figure = Figure(figsize=(columns * size[0], rows * size[1]), layout="constrained")
+    return figure, figure.subplots(rows, columns)
+
+
+def save(figure: Figure, path: PathLike, *, dpi: float = 150) -> None:
+    """Write a PNG, PDF or SVG file atomically. The same figure gives the same bytes."""
+    suffix, picture = check_picture_name(path), io.BytesIO()
+    # Journals refuse matplotlib's default Type 3 fonts.
+    with matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "somsd"}):
+        figure.savefig(picture, format=suffix[1:], dpi=dpi, metadata=_NO_DATE[suffix], bbox_inches="tight")
+    write_bytes(path, picture.getvalue())
+
+
+def check_picture_name(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower()
+    check_choice(f"{path}: the ending of a picture's name", suffix, _NO_DATE)
+    return suffix
+
+
+def series_style(number: int) -> dict[str, Any]:
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def as_text(name: object) -> str:
+    """Escaped, not marked as plain, so that the user can still put a formula in its place."""
+    return str(name).replace("$", r"\$")
+
+
+def label_axes(ax: Axes, x: str, y: str) -> None:
+    ax.set(xlabel=as_text(x), ylabel=as_text(y))
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def add_legend(
+    ax: Axes, handles: Sequence[Artist], names: Sequence[Any], title: str | None = None, beside: bool = False
+) -> None:
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside else {}
+    place |= {"ncols": -(-len(names) // 18), "frameon": False, "fontsize": "small", "title_fontsize": "small"}
+    ax.legend(handles, [as_text(name) for name in names], title=title and as_text(title), **place)
+
+
+def outlines(lattice: Lattice, units: Any = slice(None)) -> list[np.ndarray]:
+    """The corners of the units' cells, which are centred on their positions and tile the plane."""
+    sides, turn = (6, 0) if lattice.topology == "hexagonal" else (4, 0.5)
+    angles = (np.arange(sides) + turn) * 2 * np.pi / sides
+    corners = np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / sides)
+    return list(lattice.positions[units, None] + corners)
+
+
+def draw_cells(ax: Axes, lattice: Lattice, **style: Any) -> PolyCollection:
+    """All the cells, on axes that are marked in the units' (x, y)."""
+    style = {"edgecolors": "face", "linewidths": 0.1, **style}
+    cells = PolyCollection(outlines(lattice), **style)
+    ax.add_collection(cells)
+    ax.set(aspect="equal", xlabel="x", ylabel="y", xmargin=0, ymargin=0)
+    ax.autoscale_view()
+    steps = np.sqrt(lattice._squared_column_step), 1
+    for axis, side, step in zip((ax.xaxis, ax.yaxis), (lattice.width, lattice.height), steps, strict=True):
+        ticks = [
+            int(tick) for tick in MaxNLocator(6, integer=True).tick_values(0, max(side - 1, 1)) if 0 <= tick < side
+        ]
+        axis.set_ticks(np.multiply(ticks, step), [str(tick) for tick in ticks])
+    ax.spines[:].set_visible(False)
+    return cells
+
+
+def outline_units(ax: Axes, lattice: Lattice, units: Any) -> PolyCollection:
+    marks = PolyCollection(outlines(lattice, units), facecolors="none", edgecolors=COLOURS[5], linewidths=2, zorder=3)
+    ax.add_collection(marks, autolim=False)
+    return marks
