@@ -72,6 +72,15 @@ def test_selecting_graphs():
         graphs[3:]
 
 
+def test_a_substructure_is_all_that_a_vertex_reaches():
+    shared = (4, [])
+    graphs = Graphs.from_nested([0, (1, [(2, [shared, None, (3, [shared])]), 5])])
+    below = graphs.substructure(2)
+    assert (below.labels.ravel().tolist(), below.vertex_ids.tolist()) == ([2, 4, 3], [1, 2, 3])
+    assert below.children().tolist() == [[1, -1, 2], [-1, -1, -1], [1, -1, -1]]
+    assert Graphs.from_edges([0, 1, 2], [(0, 1), (1, 2), (2, 1)]).substructure(2).labels.ravel().tolist() == [1, 2]
+
+
 def test_deep_nesting_does_not_recurse():
     chain = 0
     for label in range(5000):

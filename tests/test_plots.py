@@ -1,18 +1,181 @@
-import numpy as np
-import pytest
-from matplotlib.figure import Figure
+from xml.etree import ElementTree
 
-from somsd_jax import Lattice, plots
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.collections import EllipseCollection, LineCollection
+
+import somsd_jax as somsd
+from somsd_jax import Graphs, Lattice, indices, plots
+from tests.support import refused
+
+MARKUP = ["PRP$", "$", "<b>", "=1+1", "$x^$", "_hidden", r"\$"]
+
+
+@pytest.fixture
+def ax():
+    return plots.subplots()[1]
+
+
+def centres(cells):
+    return np.array([path.vertices[:-1].mean(axis=0) for path in cells.get_paths()])
+
+
+def only(ax, kind):
+    (found,) = [collection for collection in ax.collections if type(collection) is kind]
+    return found
+
+
+def shown_text(ax, tmp_path):
+    """The strings of the figure as they are drawn."""
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        plots.save(ax.figure, tmp_path / "figure.svg")
+    return {"".join(text.itertext()) for text in ElementTree.parse(tmp_path / "figure.svg").iterfind(".//{*}text")}
 
 
 @pytest.mark.parametrize("lattice", [Lattice(11, 7), Lattice(7, 11, "rectangular"), Lattice(1, 60)])
-def test_the_hit_map_draws_each_unit_where_it_trains(lattice):
-    ax = Figure().subplots()
+def test_the_hit_map_draws_each_unit_where_it_trains(ax, lattice):
     assert plots.hit_map(ax, lattice, [3, 3, 20]) is ax
     (cells,) = ax.collections
-    np.testing.assert_allclose(
-        [path.vertices[:-1].mean(axis=0) for path in cells.get_paths()], lattice.positions, atol=1e-12
-    )
+    np.testing.assert_allclose(centres(cells), lattice.positions, atol=1e-12)
     assert {unit: hits for unit, hits in enumerate(cells.get_array().tolist()) if hits} == {3: 2, 20: 1}
     for tick in ax.get_xticklabels():
         assert tick.get_position()[0] == pytest.approx(lattice.positions[int(tick.get_text()), 0])
+
+
+def test_maps_of_values(dags, model):
+    _, axes = plots.subplots(1, 3)
+    index = indices.path_variance(dags, model.encode(dags), 20, 1)
+    plots.unit_map(axes[0], model.lattice, index, label="var0")
+    plots.u_matrix(axes[1], model.som)
+    plots.component_plane(axes[2], model.som, 3)
+    expected = (
+        np.where(index.counts, index.per_unit, np.nan),
+        indices.u_matrix(model.som).per_unit,
+        model.codebook[:, 3],
+    )
+    for ax, values in zip(axes, expected, strict=True):
+        np.testing.assert_array_equal(ax.collections[0].get_array().filled(np.nan), values)
+
+
+@pytest.mark.parametrize(("roots_only", "units_of_b"), [(False, [0, 2]), (True, [2])])
+def test_a_unit_has_the_colour_of_its_commonest_class(ax, roots_only, units_of_b):
+    graphs, lattice = Graphs.from_nested([(0, [0]), (0, [0, 0]), 0], classes=["a", "b", None]), Lattice(4, 1)
+    plots.class_map(ax, lattice, graphs, [1, 0, 2, 0, 0, 3], roots_only=roots_only)
+    _, a, b = ax.collections
+    np.testing.assert_allclose(centres(a), lattice.positions[[1]], atol=1e-12)
+    np.testing.assert_allclose(centres(b), lattice.positions[units_of_b], atol=1e-12)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["a", "b"]
+
+
+def test_many_classes_look_different_or_are_counted(ax):
+    plots.class_map(ax, Lattice(8, 5), Graphs.from_arrays(range(40), classes=range(40)), np.arange(40))
+    legend = ax.get_legend()
+    assert len({(key.get_facecolor(), key.get_hatch()) for key in legend.legend_handles}) == 36
+    assert legend.get_texts()[-1].get_text() == "5 rarer classes"
+
+
+def test_the_activity_map_holds_each_units_best_match_in_its_cell(ax, dags, stack):
+    plots.activity_map(ax, stack, dags)
+    found = stack.encode_levels(dags)[-1]
+    best = indices.best_matches(found.packed, found.winners, stack.som)
+    dots = only(ax, EllipseCollection).get_offsets()
+    nearest = np.linalg.norm(dots[:, None] - stack.lattice.positions, axis=-1).argmin(axis=1)
+    assert nearest.tolist() == [unit for unit, v in best.items() for _ in range(dags.substructure(v).n_vertices)]
+
+
+def test_a_trace_points_from_each_unit_to_its_childrens(ax):
+    lattice, graph = Lattice(5, 4), Graphs.from_nested([(0, [1, 2, (3, [4])])])
+    plots.trace(ax, lattice, graph, [0, 7, 7, 19, 19])
+    assert [text.get_text() for text in ax.texts] == ["0", "1, 2", "3, 4"]
+    assert len(ax.patches) == 2
+    assert len(only(ax, LineCollection).get_segments()) == 4 + 0 + 1
+
+
+def test_a_receptive_field_is_drawn_by_position():
+    graphs, lattice = Graphs.from_nested([((0, 0), [(1, 2), None, (3, 4)]), ((0, 0), [(5, 6)])]), Lattice(3, 2)
+    _, (left, right) = plots.subplots(1, 2)
+    plots.receptive_field(left, graphs, [0, 1, 5, 0, 2], 0)
+    plots.receptive_field_on_map(right, lattice, graphs, [0, 1, 5, 0, 2], 0)
+    assert [marks.get_offsets().tolist() for marks in left.collections] == [[[1, 2], [5, 6]], [[3, 4]]]
+    assert [text.get_text() for text in left.get_legend().get_texts()] == ["1", "3"]
+    np.testing.assert_array_equal(right.collections[1].get_offsets(), lattice.positions[[1, 2]])
+
+
+def test_a_graph_has_parents_above_children_in_slot_order(ax):
+    shared = (0, [])
+    plots.graph(ax, Graphs.from_nested([(0, [(0, [shared]), (0, [shared, 0]), 0])]))
+    x, y = np.array([text.get_position() for text in ax.texts]).T
+    assert y.tolist() == [1, 0.5, 0, 0.5, 0, 0.5]
+    assert x[1] < x[3] < x[5]
+    assert len(ax.patches) == 6
+
+
+def test_cycles_loops_and_deep_chains_are_drawn(tmp_path):
+    figure, (left, right) = plots.subplots(1, 2)
+    plots.graph(left, Graphs.from_edges([0, 0, 0], [(0, 1), (0, 1), (1, 2), (2, 0), (2, 2)], directed=False))
+    plots.graph(right, Graphs.from_sequences([range(5001)]))
+    plots.save(figure, tmp_path / "graphs.png")
+    assert (len(left.patches), len(only(right, LineCollection).get_segments())) == (5, 5000)
+
+
+def test_a_generated_figure_has_a_part_for_each_vertex(ax):
+    graph = somsd.datasets.policemen(4, seed=3)[3]
+    plots.generated_figure(ax, graph, seed=3)
+    assert len(ax.collections[0].get_paths()) == graph.n_vertices
+    np.testing.assert_array_equal([text.get_position() for text in ax.texts], graph.labels)
+    with refused("was not generated with the seed 0"):
+        plots.generated_figure(ax, graph, seed=0)
+
+
+def test_curves_show_the_history_and_a_sweeps_mean_and_spread(model):
+    _, (left, right) = plots.subplots(1, 2)
+    plots.training_curves(left, model.history, ["label_error", "radius"])
+    np.testing.assert_array_equal(left.lines[1].get_xydata().T, [model.history["epoch"], model.history["radius"]])
+    table = pd.DataFrame({"x": [2, 1, 1, 1, 1], "y": [7.0, 1, 3, 5, 9], "rule": list("aaaab")})
+    plots.sweep_curves(right, table, "x", "y", by="rule")
+    assert [line.get_xydata().tolist() for line in right.lines] == [[[1, 3], [2, 7]], [[1, 9]]]
+    assert set(map(tuple, right.collections[0].get_paths()[0].vertices.tolist())) == {(1, 1), (1, 5), (2, 7)}
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax: plots.class_map(ax, Lattice(7, 1), Graphs.from_arrays(range(7), classes=MARKUP), np.arange(7)),
+        lambda ax: plots.graph(ax, Graphs.from_arrays(range(7), sizes=[7], vertex_ids=MARKUP)),
+        lambda ax: plots.trace(
+            ax, Lattice(7, 1), Graphs.from_arrays(range(7), sizes=[7], vertex_ids=MARKUP), np.arange(7)
+        ),
+        lambda ax: plots.sweep_curves(ax, pd.DataFrame({"x": MARKUP, "y": 1.0}), "x", "y"),
+        lambda ax: plots.sweep_curves(ax, pd.DataFrame({"x": 1, "y": 1.0, "by": MARKUP}), "x", "y", by="by"),
+        lambda ax: plots.training_curves(ax, dict.fromkeys(["epoch", *MARKUP], np.arange(2)), MARKUP),
+    ],
+)
+def test_users_text_stays_text(ax, tmp_path, draw):
+    assert shown_text(draw(ax), tmp_path) >= set(MARKUP)
+
+
+@pytest.mark.parametrize(("ending", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?xml")])
+def test_a_figure_is_saved_the_same_every_time(tmp_path, ending, start):
+    for name in "ab":
+        plots.save(plots.hit_map(plots.subplots()[1], Lattice(3, 2), [0, 1, 1]).figure, tmp_path / f"{name}.{ending}")
+    assert (tmp_path / f"a.{ending}").read_bytes().startswith(start)
+    assert (tmp_path / f"a.{ending}").read_bytes() == (tmp_path / f"b.{ending}").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda ax: plots.unit_map(ax, Lattice(2, 2), [1, 2], label="x"), "each of the 4 units"),
+        (lambda ax: plots.class_map(ax, Lattice(2, 2), Graphs.from_arrays([1]), [0]), "needs classes"),
+        (lambda ax: plots.graph(ax, Graphs.from_arrays([1, 2])), "expected one graph"),
+        (lambda ax: plots.receptive_field(ax, Graphs.from_arrays([1]), [0], 0), "field is empty"),
+        (lambda ax: plots.training_curves(ax, {"epoch": [1]}, ["e"]), "the history has no 'e'; it has epoch"),
+        (lambda ax: plots.sweep_curves(ax, pd.DataFrame({"x": [1], "y": [np.nan]}), "x", "y"), "no numbers to draw"),
+        (lambda ax: plots.generated_figure(ax, Graphs.from_arrays([1]), seed=0), "not a generated"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused(ax, draw, message):
+    with refused(message):
+        draw(ax)

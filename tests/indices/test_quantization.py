@@ -42,6 +42,10 @@ def test_a_random_map_agrees_with_brute_force(lattice):
     ]
     np.testing.assert_allclose(indices.u_matrix(som).per_unit, walls)
 
+    distances = [min(reference.distances(x, codebook, weights)) for x in inputs]
+    best = {winners[v]: v for v in sorted(range(len(inputs)), key=lambda v: -distances[v])}
+    assert indices.best_matches(graphs, winners, som) == best
+
     assert indices.usage(winners, len(units)).value == len(set(winners)) / len(units)
     assert indices.usage(winners, len(units)).counts.tolist() == [winners.count(unit) for unit in units]
 
