@@ -52,11 +52,8 @@ def draw_mu(table: pd.DataFrame) -> Figure:
 
 
 def compute_table(setup: Setup) -> pd.DataFrame:
-    options = {"seeds": setup.seeds(5), "mus": [MU], "grids": [setup.grid(24, 16)]}
-    return pd.concat(
-        _sweep(setup, rules=[_rule(setup, decay=decay)], **options).assign(radius_decay=decay)
-        for decay in ("exponential", "linear")
-    )
+    rules = [_rule(setup, decay=decay) for decay in ("exponential", "linear")]
+    return _sweep(setup, seeds=setup.seeds(5), mus=[MU], grids=[setup.grid(24, 16)], rules=rules)
 
 
 def draw_table(table: pd.DataFrame) -> Figure:

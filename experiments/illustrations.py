@@ -70,7 +70,7 @@ def draw_fields(table: pd.DataFrame) -> Figure:
         first = rows.iloc[0]
         values = rf"$\sigma^2(1,0)$ = {first['variance']:.2f},  $E_\pi^2(1,1)$ = {first['path_variance']:.2f}"
         ax.set(
-            title=f"Figure {number}: {case}\n{values}", xlabel="label x", ylabel="label y", xlim=(0, 10), ylim=(0, 10)
+            title=f"Figure {number}: {case}\n{values}", xlabel="label x", ylabel="label y", xlim=(0, 10), ylim=(0, 10.5)
         )
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     return figure

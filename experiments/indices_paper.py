@@ -14,7 +14,11 @@ from .common import Experiment, Setup, spread
 
 READINGS = {"inside the norm": lambda mu1: mu1, "on squares": lambda mu1: somsd.mu_from_squared((mu1, 1 - mu1))[0]}
 """The paper's formula has μ1 inside the norm; the authors' program applies it to squared differences."""
-CURVES = {"E_somsd_per_vertex": "E_somsd per vertex", "C_0": "varnode", "C_pi_1": "var0", "C_pi_2": "var1"}
+CURVES = {
+    "all units": ["E_somsd_per_vertex", "C_0", "C_pi_1", "C_pi_2"],
+    "contributing units": ["E_somsd_per_vertex", "C_contributing_0", "C_pi_contributing_1", "C_pi_contributing_2"],
+}
+MONITORED = [*dict.fromkeys(itertools.chain(*CURVES.values())), "usage"]
 PANELS = {
     "E_somsd_per_vertex": "$E_{somsd}$ per vertex",
     "accuracy": "test accuracy",
@@ -62,30 +66,32 @@ def summarise_field(table: pd.DataFrame) -> pd.DataFrame:
 
 def compute_training(setup: Setup) -> pd.DataFrame:
     graphs, rule = setup.generated.train, somsd.Online(epochs=setup.epochs(20))
-    options = {"grid": setup.grid(90, 45), "rule": rule, "monitors": [somsd.Monitor(graphs, list(CURVES))]}
+    options = {"grid": setup.grid(90, 45), "rule": rule, "monitors": [somsd.Monitor(graphs, MONITORED)]}
 
     def history(run: tuple[str, float, int]) -> pd.DataFrame:
         reading, mu1, seed = run
         model = somsd.fit(graphs, seed=seed, mu=READINGS[reading](mu1), progress=False, **options)
-        return pd.DataFrame(model.history)[["epoch", *CURVES]].assign(reading=reading, mu1=mu1, seed=seed)
+        return pd.DataFrame(model.history)[["epoch", *MONITORED]].assign(reading=reading, mu1=mu1, seed=seed)
 
     with ThreadPoolExecutor(2) as pool:
         return pd.concat(pool.map(history, itertools.product(READINGS, (0.01, 0.1), setup.seeds(3))))
 
 
 def draw_training(table: pd.DataFrame) -> Figure:
-    figure, axes = plots.subplots(2, 2, size=(5, 3.6))
-    for ax, ((reading, mu1), rows) in zip(axes.flat, table.groupby(["reading", "mu1"]), strict=True):
-        curves = rows.rename(columns=CURVES).melt("epoch", list(CURVES.values()), "index")
-        plots.sweep_curves(ax, curves, "epoch", "value", by="index")
-        ax.set(title=rf"$\mu_1$ = {mu1} {reading}", yscale="log", ylabel="squared pixels", ylim=(3, 5e4))
-        ax.get_legend().set(title=None, visible=ax is axes[0, 1], loc="upper right")
+    figure, axes = plots.subplots(2, 4, size=(3.6, 3.2))
+    names = ["E_somsd per vertex", "varnode", "var0", "var1"]
+    for row, (units, columns) in zip(axes, CURVES.items(), strict=True):
+        for ax, ((reading, mu1), rows) in zip(row, table.groupby(["reading", "mu1"]), strict=True):
+            curves = rows.rename(columns=dict(zip(columns, names, strict=True))).melt("epoch", names, "index")
+            plots.sweep_curves(ax, curves, "epoch", "value", by="index").get_legend().remove()
+            ax.set(title=rf"$\mu_1$ = {mu1} {reading}", yscale="log", ylabel=f"mean over {units}", ylim=(5, 2e4))
+    figure.legend(ax.lines, names, loc="outside lower center", ncols=4, frameon=False)
     return figure
 
 
 def summarise_training(table: pd.DataFrame) -> pd.DataFrame:
     ends = table[table["epoch"].isin([1, table["epoch"].max()])]
-    return spread(["reading", "mu1", "epoch"], list(CURVES))(ends)
+    return spread(["reading", "mu1", "epoch"], MONITORED)(ends)
 
 
 def compute_weights(setup: Setup) -> pd.DataFrame:

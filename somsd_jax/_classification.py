@@ -1,5 +1,6 @@
 """Classification by the winners of the roots."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,9 +49,11 @@ def classify(model: Model, train: Graphs, test: Graphs) -> Classification:
 def classify_encoded(
     som: core.Som, train: Graphs, train_winners: np.ndarray, test: Graphs, encoded: Encoding
 ) -> Classification:
-    if all(name is None for name in train.classes):
-        raise train._error("classification needs classes, and no graph of the training set has one")
+    check_classes(train, "training")
     classes = sorted_classes(train, test)
+    if len(classes) == len(sorted_classes(train)) + len(sorted_classes(test)) and sorted_classes(test):
+        examples = f"{sorted_classes(train)[0]!r} and {sorted_classes(test)[0]!r}"
+        warnings.warn(f"the training and test sets share no class; their first are {examples}", stacklevel=3)
     numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
     known, truth = (np.array([numbers[name] for name in graphs.classes]) for graphs in (train, test))
 
@@ -66,6 +69,11 @@ def classify_encoded(
     confusion = np.zeros((len(classes), len(classes)), np.int64)
     np.add.at(confusion, (truth[truth >= 0], predicted[truth >= 0]), 1)
     return Classification(np.fromiter(classes, object)[predicted], classes, confusion, test.source)
+
+
+def check_classes(graphs: Graphs, role: str) -> None:
+    if all(name is None for name in graphs.classes):
+        raise graphs._error(f"classification needs classes, and no graph of the {role} set has one")
 
 
 def sorted_classes(*sets: Graphs) -> list[Any]:

@@ -1,6 +1,6 @@
 """Users' Python values as arrays, or an error that says why not."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,18 @@ def as_objects(name: str, values: Iterable[Any], count: int) -> np.ndarray:
     items = values.tolist() if hasattr(values, "tolist") else list(values)
     if len(items) != count:
         raise InputError(f"{name} must have {count} entries; got {len(items)}")
-    return np.fromiter(items, object, count)
+    return np.fromiter((item.item() if isinstance(item, np.generic) else item for item in items), object, count)
+
+
+def as_classes(values: Iterable[Any], count: int) -> np.ndarray:
+    """A missing value, such as NaN or pandas' NA, does not equal itself, and means no class."""
+    classes = as_objects("classes", values, count)
+    for i, name in enumerate(classes):
+        if not isinstance(name, Hashable):
+            raise InputError(f"a class must be a string or a number; got {name!r}")
+        if (name == name) is not True:
+            classes[i] = None
+    return classes
 
 
 def stack_labels(graphs: list[list[Any]]) -> np.ndarray:

@@ -39,7 +39,8 @@ def write_bytes(path: PathLike, content: bytes) -> None:
         content = gzip.compress(content, mtime=0)
     try:
         if is_stream(path):
-            Path(path).write_bytes(content)
+            with Path(path).open("ab") as stream:
+                stream.write(content)
             return
         draft = _draft_beside(path)
         try:
@@ -70,8 +71,9 @@ def check_writable(path: PathLike) -> None:
 
 
 def is_stream(path: PathLike) -> bool:
-    """A pipe or a device such as /dev/null must be written to, never replaced."""
-    return Path(path).exists() and not Path(path).is_file()
+    """A pipe, a device or an open descriptor, even one redirected to a file, is written to and never replaced."""
+    is_descriptor = os.fspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return Path(path).exists() and (is_descriptor or not Path(path).is_file())
 
 
 def _draft_beside(path: PathLike) -> Path:

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from . import _topology
 from ._arrays import gather_runs, offsets_of, positions_in_runs
-from ._conversion import as_labels, as_objects, as_whole_numbers, stack_labels
+from ._conversion import as_classes, as_labels, as_objects, as_whole_numbers, stack_labels
 from ._errors import InputError, check_whole
-from ._nested import flatten
+from ._nested import flatten, is_vertex
 from ._topology import Edges
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
@@ -134,6 +134,8 @@ class Graphs:
         >>> Graphs.from_nested([(9, [(2, [shared]), (4, [shared])]), (7, [None, 1])])
         Graphs(2 graphs, 6 vertices, label width 1, 2 slots)
         """
+        if is_vertex(graphs):
+            raise InputError("from_nested takes a list of graphs; for a single one, write [graph]")
         flat = [flatten(graph, f"graph {g}") for g, graph in enumerate(graphs)]
         labels = stack_labels([[row.label for row in rows] for rows in flat])
         rows = [row for rows in flat for row in rows]
@@ -143,7 +145,7 @@ class Graphs:
             children[v, : len(row.children)] = row.children
         children += (children >= 0) * np.repeat(offsets_of(sizes)[:-1], sizes)[:, None]
         built = cls.from_arrays(labels, children, sizes=sizes, graph_ids=graph_ids, vertex_ids=[r.id for r in rows])
-        built = replace(built, vertex_classes=as_objects("class", [r.vertex_class for r in rows], len(rows)))
+        built = replace(built, vertex_classes=as_classes([r.vertex_class for r in rows], len(rows)))
         return built._with_classes(classes)
 
     @classmethod
@@ -205,7 +207,7 @@ class Graphs:
             raise self._error("the selection holds no graph")
         rows, owners = gather_runs(self.offsets, chosen)
         offsets = offsets_of(np.bincount(owners))
-        kept, edge_owners = gather_runs(np.searchsorted(self.edges.parent, self.offsets), chosen)
+        kept, edge_owners = gather_runs(self._edge_offsets, chosen)
         shift = (offsets[:-1] - self.offsets[chosen])[edge_owners]
         return replace(
             self,
@@ -323,6 +325,10 @@ class Graphs:
         return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **kept)
 
     @cached_property
+    def _edge_offsets(self) -> np.ndarray:
+        return np.searchsorted(self.edges.parent, self.offsets)
+
+    @cached_property
     def _heights(self) -> np.ndarray:
         return _topology.heights(self.n_vertices, self.edges)
 
@@ -339,7 +345,7 @@ class Graphs:
         rootless = np.setdiff1d(np.arange(len(self)), self.graph_index[self.roots])
         rows = np.concatenate([self.roots, self.offsets[rootless]])
         vertex_classes = self.vertex_classes.copy()
-        vertex_classes[rows] = as_objects("classes", classes, len(self))[self.graph_index[rows]]
+        vertex_classes[rows] = as_classes(classes, len(self))[self.graph_index[rows]]
         return replace(self, vertex_classes=vertex_classes)
 
     def _check_labels(self) -> None:

@@ -9,17 +9,18 @@ import numpy as np
 
 from . import core
 from ._contexts import Context
-from ._errors import InputError
+from ._errors import InputError, check_whole
 from ._graphs import Graphs
 from ._lattice import Lattice
 from ._wiring import Encoding, Inputs, Wiring
+from .core._som import check_fits
 
 Row = Mapping[str, float | None]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
-    """A trained map, with the levels under it if it is the top of a stack. `fit` and `load` make one.
+    """A trained map, with the levels under it if it is the top of a stack. `fit`, `load` and `from_som` make one.
 
     Attributes:
         som: the map, for the functions of `somsd_jax.core`.
@@ -33,6 +34,21 @@ class Model:
     _wiring: Wiring
     _rows: tuple[Row, ...] = ()
     _below: tuple["Model", ...] = ()
+
+    @classmethod
+    def from_som(cls, som: core.Som, *, label_width: int) -> "Model":
+        """A plain SOM-SD from a map trained with `somsd_jax.core`, to evaluate, draw, save or export it."""
+        check_fits(som, som.codebook.shape[-1])
+        weights = np.asarray(som.weights)
+        check_whole("label_width", label_width, 0, len(weights))
+        slots, odd = divmod(len(weights) - int(label_width), 2)
+        if odd:
+            raise InputError(f"the map's {len(weights)} columns are not labels of width {label_width} and child slots")
+        groups = np.split(weights, [label_width])
+        if any(len(set(group)) > 1 for group in groups) or not np.isfinite(som.codebook).all():
+            raise InputError("a model needs a finite codebook, one weight for the label and one for the children")
+        wiring = Wiring(som.lattice, Context(levels=1, parent_slots=0), int(label_width), slots)
+        return cls(som=som, mu=tuple(float(group[:1].sum()) for group in groups), settings={}, _wiring=wiring)
 
     def __repr__(self) -> str:
         lattice = self.lattice
@@ -48,6 +64,16 @@ class Model:
     def codebook(self) -> np.ndarray:
         """(N, K) the units' vectors: the label, any fixed context, then (x, y) for each child slot."""
         return np.asarray(self.som.codebook)
+
+    @property
+    def label_width(self) -> int:
+        """The papers' p."""
+        return self._wiring.label_width
+
+    @property
+    def n_slots(self) -> int:
+        """The child slots, o."""
+        return self._wiring.slots
 
     @property
     def context(self) -> Context | None:

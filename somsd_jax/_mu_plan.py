@@ -9,7 +9,7 @@ import numpy as np
 from ._adaptive import AdaptiveMu
 from ._errors import InputError
 from ._model import Model
-from ._schedules import Decay, sample
+from ._schedules import Decay, describe, sample
 from ._weights import automatic, check_weights, fill
 from ._wiring import Wiring
 
@@ -29,6 +29,7 @@ class MuPlan:
             self._given = None if mu.start is None else [mu.start]
         elif isinstance(mu, Decay) or callable(mu):
             self._scheduled = sample("scheduled mu1", mu, np.arange(epochs), epochs - 1, 1).tolist()
+            self._schedule = describe("scheduled mu1", mu, epochs, 1)
         elif mu is not None:
             self._given = _checked(mu, wiring.n_weights)
 
@@ -36,11 +37,11 @@ class MuPlan:
         """The plan as JSON values."""
         if self.controller:
             return {"adaptive": asdict(self.controller)}
-        return {"schedule": self._scheduled} if self._scheduled else self._given or "automatic"
+        return {"schedule": self._schedule} if self._scheduled else self._given or "automatic"
 
     def __str__(self) -> str:
         if self._scheduled:
-            return f"{self._scheduled[0]:g} to {self._scheduled[-1]:g}"
+            return "{shape} from {start:g} to {end:g}".format(**self._schedule)
         start = " ".join(f"{weight:g}" for weight in self._given) if self._given else "automatic"
         return f"adaptive from {start}, target {self.controller.target:g}" if self.controller else start
 

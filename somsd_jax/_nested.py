@@ -35,6 +35,11 @@ def flatten(graph: Any, place: str) -> list[Row]:
     return rows
 
 
+def is_vertex(value: Any) -> bool:
+    """Whether the value is a vertex in one of the two forms that can have children."""
+    return isinstance(value, Mapping) or (isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], list))
+
+
 def _fields(value: Any, place: str) -> Mapping[str, Any]:
     if isinstance(value, Mapping):
         if "label" not in value or set(value) - {"label", "children", "id", "class"}:
@@ -46,6 +51,6 @@ def _fields(value: Any, place: str) -> Mapping[str, Any]:
         return value
     if isinstance(value, list):
         raise InputError(f"{place}: a list is not a vertex; write (label, [children]) as a tuple")
-    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], list):
+    if is_vertex(value):
         return {"label": value[0], "children": value[1]}
     return {"label": value}

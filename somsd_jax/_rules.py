@@ -6,14 +6,18 @@ from typing import Any, get_args
 
 import jax
 import numpy as np
+import optax
 
 from . import core
 from ._errors import InputError, check_choice, check_whole
 from ._lattice import Lattice
-from ._schedules import Setting, check_setting, complete, sample
+from ._schedules import Decay, Setting, check_setting, complete, describe, sample
 from .core._neighbourhood import Neighbourhood
 
 Values = dict[str, np.ndarray]
+Schedules = dict[str, Decay | optax.Schedule]
+
+_MOST = {"radius": math.inf, "rate": 1}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,12 +38,12 @@ class Batch:
     def __post_init__(self) -> None:
         _check(self)
 
-    def _steps_per_epoch(self, n_vertices: int) -> int:
-        return 1
+    def _schedules(self, lattice: Lattice) -> Schedules:
+        return {"radius": complete(self.radius, _first_radius(lattice), lambda start: min(start, 0.2), "exponential")}
 
-    def _values(self, lattice: Lattice, n_vertices: int, steps: np.ndarray) -> Values:
-        radius = complete(self.radius, _first_radius(lattice), lambda start: min(start, 0.2), "exponential")
-        return {"radius": sample("radius", radius, steps, self.epochs - 1, math.inf)}
+    def _steps(self, n_vertices: int) -> tuple[int, int]:
+        """The steps of an epoch, and the step at which a decay ends."""
+        return 1, self.epochs - 1
 
     def _epoch(
         self, key: jax.Array, som: core.Som, packed: core.Packed, values: Values
@@ -68,21 +72,19 @@ class Online:
 
     def __post_init__(self) -> None:
         _check(self)
-        check_setting("rate", self.rate, most=1)
+        check_setting("rate", self.rate, _MOST["rate"])
 
-    def _steps_per_epoch(self, n_vertices: int) -> int:
-        return n_vertices
+    def _schedules(self, lattice: Lattice) -> Schedules:
+        return {
+            "radius": complete(self.radius, _first_radius(lattice), lambda start: min(start, 1), "linear"),
+            "rate": complete(self.rate, 1, lambda start: start * math.exp(-4), "gaussian"),
+        }
 
-    def _values(self, lattice: Lattice, n_vertices: int, steps: np.ndarray) -> Values:
+    def _steps(self, n_vertices: int) -> tuple[int, int]:
         total = self.epochs * n_vertices
         if total >= 2**31:
             raise InputError(f"{total} presentations are more than a schedule can count (2³¹); use fewer epochs")
-        radius = complete(self.radius, _first_radius(lattice), lambda start: min(start, 1), "linear")
-        rate = complete(self.rate, 1, lambda start: start * math.exp(-4), "gaussian")
-        return {
-            "radius": sample("radius", radius, steps, total, math.inf),
-            "rate": sample("rate", rate, steps, total, 1),
-        }
+        return n_vertices, total
 
     def _epoch(
         self, key: jax.Array, som: core.Som, packed: core.Packed, values: Values
@@ -93,16 +95,18 @@ class Online:
 Rule = Batch | Online
 
 
-def describe(rule: Rule, lattice: Lattice, n_vertices: int) -> dict[str, Any]:
-    """The rule as JSON values. A schedule is known by its value at the start of each epoch."""
-    starts = rule._values(lattice, n_vertices, np.arange(rule.epochs) * rule._steps_per_epoch(n_vertices))
+def describe_rule(rule: Rule, lattice: Lattice, n_vertices: int) -> dict[str, Any]:
     settings = {"rule": type(rule).__name__.lower(), "epochs": int(rule.epochs), "neighbourhood": rule.neighbourhood}
-    return settings | {name: values.tolist() for name, values in starts.items()}
+    n_steps = rule.epochs * rule._steps(n_vertices)[0]
+    return settings | {
+        name: describe(name, own, n_steps, _MOST[name]) for name, own in rule._schedules(lattice).items()
+    }
 
 
 def values_in_epoch(rule: Rule, lattice: Lattice, n_vertices: int, epoch: int) -> Values:
-    steps = rule._steps_per_epoch(n_vertices)
-    return rule._values(lattice, n_vertices, epoch * steps + np.arange(steps))
+    count, last = rule._steps(n_vertices)
+    steps = epoch * count + np.arange(count)
+    return {name: sample(name, own, steps, last, _MOST[name]) for name, own in rule._schedules(lattice).items()}
 
 
 def _check(rule: Rule) -> None:

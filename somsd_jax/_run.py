@@ -18,7 +18,7 @@ from ._graphs import Graphs
 from ._lattice import Lattice, as_lattice, default_grid
 from ._model import Model
 from ._mu_plan import Mu, MuPlan
-from ._rules import Batch, Rule, describe, values_in_epoch
+from ._rules import Batch, Rule, describe_rule, values_in_epoch
 from ._wiring import Inputs, Wiring
 
 Watcher = Callable[[Model], Mapping[str, float]]
@@ -47,7 +47,7 @@ class Run:
         self.wiring = Wiring(lattice, context._sized_for(graphs), graphs.label_width, graphs.n_slots, graphs.directed)
         self.plan = MuPlan(mu, self.wiring, rule.epochs)
         self.settings = {"data": fingerprint(graphs), "seed": int(seed), "mu": self.plan.describe()}
-        self.settings |= describe(rule, lattice, graphs.n_vertices)
+        self.settings |= describe_rule(rule, lattice, graphs.n_vertices)
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -56,9 +56,7 @@ class Run:
     def epochs(self, begun: tuple[Model, ...], monitors: Sequence[Watcher]) -> Iterator[Model]:
         """The model after each epoch that is still to do, level by level."""
         inputs, n_levels = Inputs(self.wiring, self.graphs), self.wiring.n_levels
-        if n_levels > 1:
-            # Data that a later level cannot read should fail before the first is trained.
-            inputs.packed([np.zeros(self.graphs.n_vertices, int)])
+        inputs.check_all_levels()
         finished: tuple[Model, ...] = ()
         winners: list[np.ndarray] = []
         for level in range(n_levels):
@@ -96,7 +94,7 @@ class Run:
         row["label_error"] = float(info.label_error)
         if self.plan.controller:
             row["balance"] = balance(self.graphs, info)
-        return Model(som, mu, self.settings, self.wiring, (*rows, row), below)
+        return Model(som=som, mu=mu, settings=self.settings, _wiring=self.wiring, _rows=(*rows, row), _below=below)
 
 
 def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:

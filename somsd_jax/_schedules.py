@@ -79,8 +79,22 @@ def complete(setting: Setting, start: float, end: Callable[[float], float], shap
 
 def sample(name: str, setting: Decay | optax.Schedule, steps: np.ndarray, last: int, most: float) -> np.ndarray:
     """The float32 values at these steps of a run that ends at step `last`."""
-    schedule = setting.schedule(last) if isinstance(setting, Decay) else jax.vmap(setting)
-    values = np.asarray(schedule(steps.astype(np.int32)), np.float32)
+    counts = steps.astype(np.int32)
+    try:
+        found = setting.schedule(last)(counts) if isinstance(setting, Decay) else jax.vmap(setting)(counts)
+    except jax.errors.JAXTypeError:
+        # A plain Python function, with `if` or `max`, cannot be traced.
+        found = [setting(step) for step in steps.tolist()]  # type: ignore[operator]
+    values = np.asarray(found, np.float32)
     for i in np.flatnonzero(~((values >= 0) & (values <= most) & np.isfinite(values))):
         raise InputError(f"the {name} must stay finite and from 0 to {most:g}, but is {values[i]:g} at step {steps[i]}")
     return values
+
+
+def describe(name: str, setting: Decay | optax.Schedule, n_steps: int, most: float) -> dict[str, Any]:
+    """A schedule as JSON values. A function is known by its values, rounded so that devices agree on them."""
+    steps = np.unique(np.linspace(0, n_steps - 1, 257).astype(int))
+    values = [float(f"{value:.4g}") for value in sample(name, setting, steps, n_steps, most)]
+    if isinstance(setting, Decay):
+        return {"start": setting.start, "end": setting.end, "shape": setting.shape or "linear"}
+    return {"start": values[0], "end": values[-1], "shape": "custom", "values": values}

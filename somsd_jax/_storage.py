@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from dataclasses import asdict
+from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
@@ -99,7 +100,10 @@ def _parse(content: bytes) -> Model:
         if not (np.isfinite(codebook).all() and np.isfinite(weights).all()):
             raise ValueError(f"level {i} holds values that are not finite")
         som = core.Som(jnp.asarray(codebook, jnp.float32), jnp.asarray(weights, jnp.float32), lattice)
-        levels.append(
-            Model(som, tuple(level["mu"]), header["settings"], wiring, tuple(level["history"]), tuple(levels))
-        )
+        past: dict[str, Any] = {
+            "settings": header["settings"],
+            "_rows": tuple(level["history"]),
+            "_below": tuple(levels),
+        }
+        levels.append(Model(som=som, mu=tuple(level["mu"]), _wiring=wiring, **past))
     return levels[-1]

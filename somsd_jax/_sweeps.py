@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 import jax
 
+from ._classification import check_classes
 from ._contexts import Context
 from ._errors import InputError, check_type, check_whole
 from ._evaluation import evaluate, flatten
@@ -28,6 +29,7 @@ from ._rules import Rule
 from ._run import Run, fingerprint
 from ._training import progress_bar
 from ._wiring import Inputs
+from .indices._paths import check_path_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,9 +72,7 @@ def sweep(
     workers = min(os.cpu_count() or 1, 8) if workers is None else workers
     check_whole("workers", workers, 1)
     check_whole("depth", depth, 1, 100)
-    if test is not None:
-        for wiring in {run.wiring for run in runs}:
-            Inputs(wiring, test)  # Test data that does not fit should fail before any training.
+    _check_data(runs, graphs, test, depth)
     scoring = [depth, *(part and [fingerprint(part), part.classes.tolist()] for part in (test and graphs, test))]
     by_id = {_digest([run.identity, scoring]): run for run in runs}
 
@@ -104,6 +104,16 @@ def sweep(
             stop.set()
             pool.shutdown(cancel_futures=True)
     return _parse(_as_csv(row for run_id in by_id for row in table.runs[run_id]))
+
+
+def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int) -> None:
+    """What cannot be scored should fail before anything is trained."""
+    check_path_count(graphs, depth)
+    if test is not None:
+        check_classes(graphs, "training")
+        check_classes(test, "test")
+    for wiring, data in itertools.product({run.wiring for run in runs}, [graphs] if test is None else [graphs, test]):
+        Inputs(wiring, data).check_all_levels()
 
 
 class _Table:
@@ -160,8 +170,12 @@ def _settings(run: Run) -> Row:
     row = {"data": "d" + settings["data"][:8], "seed": settings["seed"], "mu": str(run.plan), **asdict(lattice)}
     row |= {name: settings[name] for name in ("rule", "epochs", "neighbourhood")}
     for name in ("radius", "rate"):
-        series = [float(f"{value:.6g}") for value in settings.get(name, [float("nan")])]
-        row |= {name: series[0], f"last_{name}": series[-1]}
+        schedule = settings.get(name, {})
+        row |= {
+            name: schedule.get("start"),
+            f"final_{name}": schedule.get("end"),
+            f"{name}_decay": schedule.get("shape"),
+        }
     name = context.pop("name")
     return row | {"context": "none" if run.wiring.is_plain else name} | context
 

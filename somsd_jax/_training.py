@@ -1,6 +1,6 @@
 """`fit`: a run with a progress bar and checkpoints."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tqdm import tqdm
 
@@ -46,6 +46,8 @@ def fit(
         progress: show a bar on standard error once the run has taken two seconds.
     """
     check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
+    for monitor in monitors:
+        check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
     run, checkpoints = Run(graphs, seed, grid, rule, mu, context), Checkpoints(checkpoint)
     begun = checkpoints.restore(run.identity) if resume else ()
     total, done = run.wiring.n_levels * run.rule.epochs, sum(len(level._rows) for level in begun)

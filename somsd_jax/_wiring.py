@@ -96,6 +96,11 @@ class Inputs:
         else:
             self._base = pack_links(graphs, heights=graphs.heights, links=self._to_depth(self._children))
 
+    def check_all_levels(self) -> None:
+        """Fail now if a later level could not read the graphs."""
+        if self.wiring.n_weights == 3 and not self.context._is_pooled:
+            _ = self._ancestors
+
     def packed(self, below: list[np.ndarray]) -> core.Packed:
         """A level's inputs. A single map has no winners yet, so its context comes from an even spread of units."""
         if self.context._is_single_map:

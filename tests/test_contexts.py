@@ -1,5 +1,7 @@
 """The contextual models."""
 
+from dataclasses import replace
+
 import jax
 import numpy as np
 import pytest
@@ -89,7 +91,7 @@ def test_vertices_that_do_not_settle_are_reported():
     graphs = Graphs.from_edges([0, 0], [(0, 0)], directed=False)
     model = somsd.fit(graphs, seed=0, grid=(2, 1), rule=Batch(epochs=1), context=Context("pooled-single-map"))
     codebook = model.som.codebook.at[:].set(np.array([[0, 0.6, 1], [0, 1, 0.6]]))
-    model = type(model)(**vars(model) | {"som": model.som._replace(codebook=codebook)})
+    model = replace(model, som=model.som._replace(codebook=codebook))
     with pytest.warns(UserWarning, match="50.00% of the vertices had not settled after 10 sweeps"):
         model.encode(graphs)
 

@@ -34,6 +34,11 @@ def test_a_unit_takes_its_majority_class_and_the_first_of_equals(line):
     assert result.accuracy == 0.5
 
 
+def test_sets_that_share_no_class_are_reported(line):
+    with pytest.warns(UserWarning, match="share no class; their first are 0 and '0'"):
+        somsd.classify(line, points([0], [0]), points([0], ["0"]))
+
+
 def test_several_roots_vote(line):
     result = somsd.classify(line, points([0, 10], [10, 2]), points([0, 10, 10], sizes=[3]))
     assert (result.predicted.tolist(), result.classes) == ([2], [2, 10])
@@ -87,5 +92,7 @@ def test_bad_monitors_are_refused(dags):
         Monitor(dags, ["Cpi"])
     with refused("must be a list"):
         Monitor(dags, "e")
+    with refused("a monitor must be a function"):
+        somsd.fit(dags, seed=0, monitors=["e"])
     with refused("already has 'e'; give the monitor a prefix"):
         somsd.fit(dags, seed=0, grid=(5, 4), monitors=[Monitor(dags, ["e"])] * 2)

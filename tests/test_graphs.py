@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from somsd_jax import Graphs, Lattice
@@ -61,6 +62,11 @@ def test_heights_and_parents_agree_with_the_reference(seed):
     assert graphs.parents().tolist() == [[-1 if v is None else v for v in row] for row in expected]
 
 
+def test_missing_classes_are_none_and_numpy_scalars_are_plain():
+    classes = Graphs.from_arrays(range(5), classes=[np.int64(2), np.str_("a"), np.nan, pd.NA, None]).classes
+    assert [(type(name), name) for name in classes] == [(int, 2), (str, "a"), *[(type(None), None)] * 3]
+
+
 def test_selecting_graphs():
     nested = [(1, [2, 3]), (4, [None, (5, [6])]), 7]
     graphs = Graphs.from_nested(nested, classes="abc")
@@ -113,6 +119,8 @@ def test_a_cycle_is_named_by_the_users_ids():
         (lambda: Graphs.from_nested([1, ((1, 2), [])]), "graph 1, vertex 0: expected a label of width 1"),
         (lambda: Graphs.from_nested([{"value": 1}]), "has the key 'label'"),
         (lambda: Graphs.from_nested([(1, [[2, [3]]])]), "a list is not a vertex"),
+        (lambda: Graphs.from_nested((9, [2, 4])), "takes a list of graphs"),
+        (lambda: Graphs.from_arrays([0], classes=[["a"]]), "a class must be"),
         (lambda: Graphs.from_nested([]), "no graphs"),
         (lambda: Graphs.from_sequences([[1], []]), "graph 1: it has no vertices"),
     ],

@@ -28,6 +28,15 @@ def test_a_saved_model_maps_as_before(dags, stack, saved):
     np.testing.assert_array_equal(loaded.encode(dags), stack.encode(dags))
 
 
+def test_a_map_from_the_core_becomes_a_model_that_can_be_saved(dags, model, tmp_path):
+    somsd.save(somsd.Model.from_som(model.som, label_width=2), tmp_path / "model")
+    loaded = somsd.load(tmp_path / "model")
+    assert (loaded.label_width, loaded.n_slots, loaded.mu) == (2, 3, pytest.approx(model.mu))
+    np.testing.assert_array_equal(loaded.encode(dags), model.encode(dags))
+    with refused("one weight for the label"):
+        somsd.Model.from_som(model.som, label_width=4)
+
+
 def test_one_level_of_a_stack_can_be_saved_alone(stack, tmp_path):
     somsd.save(stack.level(1), tmp_path / "no-ending")
     assert_same_model(somsd.load(tmp_path / "no-ending"), stack.level(1))

@@ -33,6 +33,18 @@ def test_a_row_is_a_level_of_a_fitted_and_evaluated_run(dags, tmp_path):
     assert len(pd.read_csv(tmp_path / "table.csv")) == 12
 
 
+def test_runs_that_differ_within_an_epoch_are_told_apart(dags):
+    rates = [
+        somsd.Decay(1, 0.5, "linear"),
+        somsd.Decay(1, 0.5, "exponential"),
+        lambda t: 1 / (1 + t),
+        lambda t: 1 / (1 + 2 * t),
+    ]
+    table = somsd.sweep(dags, seeds=[0], grids=[(5, 4)], rules=[somsd.Online(epochs=1, rate=rate) for rate in rates])
+    assert table["rate_decay"].tolist() == ["linear", "exponential", "custom", "custom"]
+    assert table["final_rate"].nunique() == 3
+
+
 def test_runs_of_one_shape_compile_once(dags):
     with compilations() as names:
         somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
@@ -86,7 +98,9 @@ def test_a_file_that_is_not_a_whole_table_is_refused_and_kept(dags, tmp_path, da
         ({"mus": []}, "mus holds no value"),
         ({"mus": [0.5, 7]}, "from 0 to 1"),
         ({"grids": (5, 4)}, "the grid must be"),
-        ({"test": somsd.Graphs.from_arrays([1])}, "labels have width 1"),
+        ({"test": somsd.Graphs.from_arrays([1], classes="a")}, "labels have width 1"),
+        ({"test": somsd.Graphs.from_arrays([[1, 2]])}, "no graph of the test set"),
+        ({"contexts": [None, Context(parent_slots=1)]}, "the model has 1 parent slots"),
     ],
 )
 def test_bad_settings_are_refused_before_any_run(dags, tmp_path, options, message):

@@ -45,6 +45,7 @@ def test_an_online_run_follows_the_authors_schedules_and_the_documented_keys():
         (0.1, [0.1, 0.1, 0.1]),
         (optax.piecewise_constant_schedule(4.0, {1: 0.5}), [4, 2, 2]),
         (lambda _: 3, [3, 3, 3]),
+        (lambda epoch: max(2, 3 - epoch), [3, 2, 2]),
     ],
 )
 def test_the_batch_radius_runs_from_its_start_to_its_end(dags, radius, expected):

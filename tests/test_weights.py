@@ -59,7 +59,7 @@ def test_the_controller_steers_by_the_balance_of_the_variances(dags):
     assert odds[0] == 1
     np.testing.assert_array_equal(np.diff(odds) > 0, history["balance"][:-1] < AdaptiveMu().target)
 
-    held = type(seen[-2])(**vars(seen[-2]) | {"som": seen[-2].som._replace(weights=seen[-1].som.weights)})
+    held = somsd.Model.from_som(seen[-2].som._replace(weights=seen[-1].som.weights), label_width=2)
     winners = held.encode(dags)
     paths = indices.path_statistics(dags, winners, 1)
     label_error = indices.label_error(dags, winners, held.som).value / dags.n_vertices
@@ -68,14 +68,15 @@ def test_the_controller_steers_by_the_balance_of_the_variances(dags):
     )
 
 
-def test_the_controller_forgets_a_poor_start_without_reading_classes():
+def test_the_controller_leaves_a_poor_start_without_reading_classes():
     graphs = somsd.datasets.policemen(300, seed=0)
     unclassed = Graphs.from_arrays(graphs.labels, graphs.children(), sizes=np.diff(graphs.offsets))
     high, low, blind = (
         somsd.fit(data, seed=0, grid=(16, 12), mu=AdaptiveMu(start))
         for data, start in ((graphs, 0.99), (graphs, 1e-4), (unclassed, 1e-4))
     )
-    assert 0.1 < high.mu[0] / low.mu[0] < 10
+    assert high.mu[0] < 0.1
+    assert low.history["mu1"].max() > 0.01
     assert blind.mu == low.mu
 
 

@@ -34,13 +34,17 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--label-width", type=int, metavar="P", help="for the authors' maps; by default the data's")
 
     def add_output(self, metavar: str, meaning: str) -> None:
-        self.add_argument("-o", "--output", required=True, metavar=metavar, help=meaning)
+        self.add_argument("-o", "--output", required=True, type=_output, metavar=metavar, help=meaning)
 
 
 def add_command(commands: Commands, name: str, run: Callable[[argparse.Namespace], None], summary: str) -> Parser:
     parser = commands.add_parser(name, help=summary, description=summary)
     parser.set_defaults(run=run)
     return parser
+
+
+def _output(text: str) -> str:
+    return "/dev/stdout" if text == "-" else text
 
 
 def grid(text: str) -> tuple[int, int]:
@@ -72,10 +76,10 @@ def load_for(graphs: Graphs, arguments: argparse.Namespace) -> Model:
     """The model, where a map of the authors' program takes its label width from the data unless one is given."""
     given = arguments.label_width
     model = load(arguments.model, label_width=graphs.label_width if given is None else given)
-    if given is None and model.settings.get("lacks_label_width") and model._wiring.slots != graphs.n_slots:
+    if given is None and model.settings.get("lacks_label_width") and model.n_slots != graphs.n_slots:
         warnings.warn(
             f"{arguments.model} does not record its label width; it is taken as the data's {graphs.label_width}, "
-            f"which leaves {model._wiring.slots} child slots, and the data has {graphs.n_slots}; set --label-width",
+            f"which leaves {model.n_slots} child slots, and the data has {graphs.n_slots}; set --label-width",
             stacklevel=1,
         )
     return model

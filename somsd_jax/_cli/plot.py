@@ -87,7 +87,7 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
         case "graph":
             plots.graph(ax, _graph(graphs, arguments.graph))
         case "components":
-            columns = arguments.columns or range(model._wiring.label_width or 2)
+            columns = arguments.columns or range(model.label_width or 2)
             figure, axes = _panels(len(columns), 5.5, "--columns")
             for ax, column in zip(axes, columns, strict=True):
                 plots.component_plane(ax, model.som, column)

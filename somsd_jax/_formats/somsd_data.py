@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,8 +16,9 @@ from .._graphs import FLOAT32_MAX, Graphs
 
 _COLUMNS = ("nodenumber", "nodelabel", "childstate", "parentstate", "target", "depth", "links", "label", "state")
 _SIZES = "dim_label", "dim_target", "outdegree", "indegree"
-_GRAPH_LINE = re.compile(r"graph\s*(?::\s*(.*)|#.*)?", re.IGNORECASE)
-_HEADER_LINE = re.compile(r"([a-z_]+)\s*=\s*([^#]*?)\s*(?:#.*)?", re.IGNORECASE)
+_COMMENT = re.compile(r"(^|\s+)#.*")
+_GRAPH_LINE = re.compile(r"graph\s*(?::\s*(.*))?", re.IGNORECASE)
+_HEADER_LINE = re.compile(r"([a-z_]+)\s*=\s*([^#]*)(?:#.*)?", re.IGNORECASE)
 
 
 class _LineError(Exception):
@@ -44,8 +46,7 @@ class _Header:
     def split(self, cells: list[str]) -> dict[str, list[str]]:
         """The cells of a vertex's line, by column."""
         for widths in self._layouts:
-            total = sum(widths.values())
-            if len(cells) == total or (len(cells) > total and cells[total].startswith("#")):
+            if len(cells) == sum(widths.values()):
                 remaining = iter(cells)
                 return {column: [next(remaining) for _ in range(width)] for column, width in widths.items()}
         widths = self._layouts[0]
@@ -93,6 +94,14 @@ class _Graph:
         (class_name,) = columns.get("label", ["*"])
         self.vertices[number] = _Vertex(line, label, links, None if class_name == "*" else class_name)
 
+    def signs_of_a_cut(self) -> set[str]:
+        """A graph that lists its root last and loses it is still well formed, but shows these."""
+        signs = {
+            "has no class": not any(vertex.class_name for vertex in self.vertices.values()),
+            "has gaps in its vertex numbers": max(self.vertices, default=0) >= len(self.vertices),
+        }
+        return {sign for sign, shown in signs.items() if shown}
+
 
 def read(path: PathLike) -> Graphs:
     labels: list[list[float]] = []
@@ -121,6 +130,9 @@ def read(path: PathLike) -> Graphs:
         graph_ids.append(graph.id)
     if not sizes:
         raise InputError(f"{path}: the file holds no graphs; it is empty or truncated")
+    for name, count in Counter(graph_ids).most_common(1):
+        if count > 1:
+            warnings.warn(f"{path}: {count} graphs are named {name}; only their order tells them apart", stacklevel=3)
     slots = max(map(len, links))
     if not slots and not labels[0]:
         raise InputError(f"{path}: the vertices have neither labels nor links; set dim_label and outdegree")
@@ -131,13 +143,16 @@ def read(path: PathLike) -> Graphs:
 
 def _parse(path: PathLike) -> Iterator[_Graph]:
     header, graph, count, has_targets = _Header(), None, 0, False
-    for number, line in enumerate(text_lines(read_bytes(path), path), 1):
+    lines = text_lines(read_bytes(path), path)
+    usual_signs: set[str] = set()
+    for number, whole_line in enumerate(lines, 1):
         try:
-            if not line or line.startswith("#"):
+            if not (line := _COMMENT.sub("", whole_line) if "#" in whole_line else whole_line):
                 continue
             if opening := _GRAPH_LINE.fullmatch(line):
                 if graph:
                     yield graph
+                    usual_signs |= graph.signs_of_a_cut()
                 graph, count = _Graph(number, opening[1] or count), count + 1
                 has_targets |= header.dim_target > 0
             elif setting := _HEADER_LINE.fullmatch(line):
@@ -150,8 +165,21 @@ def _parse(path: PathLike) -> Iterator[_Graph]:
             raise InputError(f"{path}, line {number}: {error}") from None
     if graph:
         yield graph
+        if count > 2 and not next(filter(None, reversed(lines))).startswith("#"):
+            _report_cut(path, graph, graph.signs_of_a_cut() - usual_signs)
     if has_targets:
         warnings.warn(f"{path}: the target columns are left out; maps learn without targets", stacklevel=4)
+
+
+def _report_cut(path: PathLike, graph: _Graph, signs: set[str]) -> None:
+    message = (
+        f"{path}, line {graph.line}: the file looks truncated: unlike all the others, its last graph {graph.id} "
+        f"{' and '.join(sorted(signs))}. If it is whole, end it with the line '# end'"
+    )
+    if len(signs) > 1:
+        raise InputError(message)
+    if signs:
+        warnings.warn(message, stacklevel=5)
 
 
 def _count(name: str, cell: str) -> int:
@@ -186,19 +214,19 @@ def write(graphs: Graphs, path: PathLike) -> None:
     ]
     labels, children = graphs.labels.tolist(), graphs.children().tolist()
     for g, name in enumerate(map(str, graphs.graph_ids)):
-        if not re.fullmatch(r"\S([^\r\n]*\S)?", name):
-            raise InputError(f"{path}: the graph id {name!r} must be one line, with no space around it")
+        if not re.fullmatch(r"\S([^\r\n]*\S)?", name) or re.search(r"\s#", name):
+            raise InputError(f"{path}: the graph id {name!r} must be one line, with no space around it or before a #")
         lines.append(f"graph:{name}")
         for v in range(graphs.offsets[g], graphs.offsets[g + 1]):
             links = ["-" if child < 0 else numbers[child] for child in children[v]]
             lines.append(" ".join([numbers[v], *map(repr, labels[v]), *links, _class_cell(graphs, v)]))
-    write_bytes(path, "\n".join([*lines, ""]).encode())
+    write_bytes(path, "\n".join([*lines, "# end", ""]).encode())
 
 
 def _class_cell(graphs: Graphs, vertex: int) -> str:
     if graphs.vertex_classes[vertex] is None:
         return "*"
     name = str(graphs.vertex_classes[vertex])
-    if name == "*" or name.split() != [name]:
-        raise graphs._error(f"the format takes one word other than '*' as a class; got {name!r}", vertex=vertex)
+    if name == "*" or name.startswith("#") or name.split() != [name]:
+        raise graphs._error(f"the format takes one word other than '*' or '#…' as a class; got {name!r}", vertex=vertex)
     return name

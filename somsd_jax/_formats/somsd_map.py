@@ -4,20 +4,19 @@ import re
 import struct
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 import jax.numpy as jnp
 import numpy as np
 
 from .. import core
-from .._contexts import Context
 from .._errors import InputError
 from .._files import PathLike, text_lines, write_bytes
 from .._graphs import FLOAT32_MAX
 from .._lattice import Lattice, Topology
 from .._model import Model
 from .._weights import mu_from_squared, mu_to_squared
-from .._wiring import Wiring
 
 T = TypeVar("T")
 
@@ -39,13 +38,13 @@ def export(model: Model, path: PathLike) -> None:
     mu1, mu2 = mu_to_squared(model.mu)
     header = [
         "#Written by: somsd_jax",
-        f"#LabelWidth={model._wiring.label_width}",
+        f"#LabelWidth={model.label_width}",
         f"Iteration={len(model._rows) or model.settings.get('epochs', 0)}",
         f"Dim={codebook.shape[1]}",
         f"Xdim={lattice.width}",
         f"Ydim={lattice.height}",
         "Byteorder=1234",
-        f"Neighborhood={model.settings['neighbourhood']}",
+        f"Neighborhood={model.settings.get('neighbourhood', 'gaussian')}",
         f"Topology={lattice.topology}",
         f"Trainmu1={mu1!r}",
         f"Trainmu2={mu2!r}",
@@ -93,21 +92,19 @@ def _model(header: dict[str, str], lattice: Lattice, codebook: np.ndarray, label
         raise _MapError("the header has no weights; add Trainmu1 and Trainmu2")
     if label_width is None:
         raise _MapError("the authors' maps do not record the label width; give label_width (--label-width)")
-    slots, odd = divmod(codebook.shape[1] - label_width, 2)
-    if label_width < 0 or slots < 0 or odd:
-        raise _MapError(f"the map's {codebook.shape[1]} columns are not labels of width {label_width} and child slots")
-    places = codebook[:, label_width:].reshape(len(codebook), slots, 2)
+    mu = mu_from_squared(squared[:2])
+    weights = np.where(np.arange(codebook.shape[1]) < label_width, *mu)
+    som = core.Som(jnp.asarray(codebook, jnp.float32), jnp.asarray(weights, jnp.float32), lattice)
+    model = Model.from_som(som, label_width=label_width)
+    places = codebook[:, label_width:].reshape(len(codebook), model.n_slots, 2)
     if np.any((places < -2) | (places > [lattice.width, lattice.height])):
         raise _MapError(f"the map's labels are wider than {label_width}: later columns hold values off the grid")
-    mu = mu_from_squared(squared[:2])
-    weights = np.repeat(mu, [label_width, 2 * slots])
-    som = core.Som(jnp.asarray(codebook, jnp.float32), jnp.asarray(weights, jnp.float32), lattice)
     settings = {
         "epochs": _value(header, "Iteration", int, "0"),
         "neighbourhood": header.get("neighborhood", "gaussian"),
         "lacks_label_width": "#labelwidth" not in header,
     }
-    return Model(som, mu, settings, Wiring(lattice, Context(levels=1, parent_slots=0), label_width, slots))
+    return replace(model, mu=mu, settings=settings)
 
 
 def _value(header: dict[str, str], key: str, convert: Callable[[str], T], default: str | None = None) -> T:

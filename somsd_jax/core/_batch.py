@@ -27,12 +27,14 @@ def batch_update(
     """m_i = Σ_v h(i, r_v)·x_v / Σ_v h(i, r_v), at the radius σ. A unit with no weight keeps its vector."""
     inputs = jnp.asarray(inputs, jnp.float32)
     check_fits(som, inputs.shape[1])
-    # Summing differences from one input keeps a large offset in the labels from swamping the sums.
-    origin = inputs[:1]
-    terms = jnp.pad(inputs - origin, ((0, 0), (0, 1)), constant_values=1)
-    totals = smooth(som.lattice, jax.ops.segment_sum(terms, winners, som.lattice.n_units), radius, neighbourhood)
+    sum_by_unit = partial(jax.ops.segment_sum, segment_ids=winners, num_segments=som.lattice.n_units)
+    hits = sum_by_unit(jnp.ones(len(inputs), jnp.int32)).astype(jnp.float32)[:, None]
+    # A long float32 sum drifts, so a second pass adds what the first one's mean leaves over.
+    rough = sum_by_unit(inputs) / jnp.maximum(hits, 1)
+    unit_means = rough + sum_by_unit(inputs - rough[winners]) / jnp.maximum(hits, 1)
+    totals = smooth(som.lattice, jnp.hstack([hits * unit_means, hits]), radius, neighbourhood)
     sums, weight = totals[:, :-1], totals[:, -1:]
-    means = origin + sums / jnp.maximum(weight, _LEAST_WEIGHT)
+    means = sums / jnp.maximum(weight, _LEAST_WEIGHT)
     return som._replace(codebook=jnp.where(weight > _LEAST_WEIGHT, means, som.codebook))
 
 

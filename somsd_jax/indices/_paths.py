@@ -75,7 +75,7 @@ class PathStatistics:
 def path_table(graphs: Graphs, winners: ArrayLike, j: int) -> PathTable:
     """The first sweep: list the paths of length j, and give each (unit, path) that occurs a cell."""
     check_whole("the path length j", j, 1, MAX_LENGTH)
-    _check_path_count(graphs, j)
+    check_path_count(graphs, j)
     units, cells = np.unique(as_winners(winners, graphs.n_vertices, None), return_inverse=True)
     ends, paths = np.arange(graphs.n_vertices), np.empty((len(units), 0), np.int32)
     offsets, slots = graphs.edges.offsets(graphs.n_vertices), max(graphs.n_slots, 1)
@@ -118,7 +118,7 @@ def context_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -
     an error; `path_variance` is the index for such data.
     """
     check_whole("the path length j", j, 1, MAX_LENGTH)
-    found, needed = _check_path_count(graphs, j), graphs.n_slots**j
+    found, needed = check_path_count(graphs, j), graphs.n_slots**j
     for v in np.flatnonzero((found > 0) & (found != min(needed, 2**53))):
         raise graphs._error(
             f"σ_γ² needs complete trees, but this vertex has {found[v]:.0f} of the {graphs.n_slots}^{j} paths "
@@ -129,7 +129,7 @@ def context_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -
     return Index(scale * index.value, scale * index.per_unit, index.counts // scale)
 
 
-def _check_path_count(graphs: Graphs, j: int) -> np.ndarray:
+def check_path_count(graphs: Graphs, j: int) -> np.ndarray:
     """(V,) the paths of length j from each vertex. Counting takes one pass over the edges a step."""
     limit = max(MAX_PATHS, len(graphs.edges.child))
     counts: np.ndarray = np.ones(graphs.n_vertices)
@@ -138,7 +138,7 @@ def _check_path_count(graphs: Graphs, j: int) -> np.ndarray:
         if counts.sum() > limit:
             raise graphs._error(
                 f"the graphs have {counts.sum():,.0f} paths of length {length}, more than the limit of {limit:,}; "
-                f"use a length under {length}, or fewer graphs at a time"
+                f"use a length (--depth) under {length}, or fewer graphs at a time"
             )
     return counts
 

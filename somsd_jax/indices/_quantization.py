@@ -70,10 +70,12 @@ def u_matrix(som: core.Som) -> Index:
 
 def _prepare(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som) -> tuple[core.Packed, np.ndarray]:
     if isinstance(graphs, Graphs):
-        slots, odd = divmod(som.codebook.shape[1] - graphs.label_width, 2)
-        if slots < 0 or odd:
-            raise graphs._error(f"labels of width {graphs.label_width} do not fit {som.codebook.shape[1]} columns")
-        graphs = core.pack(graphs, slots)
+        if graphs.label_width + 2 * graphs.n_slots != som.codebook.shape[1]:
+            raise graphs._error(
+                f"labels of width {graphs.label_width} and {graphs.n_slots} slots do not fit {som.codebook.shape[1]} "
+                "columns; in place of the graphs, pass the `packed` that Model.encode_levels gives"
+            )
+        graphs = core.pack(graphs)
     check_fits(som, graphs.n_columns)
     return graphs, as_winners(winners, graphs.n_vertices, som.lattice.n_units)
 

@@ -31,7 +31,7 @@ def sweep_curves(ax: Axes, table: pd.DataFrame, x: str, y: str, *, by: str | Non
     """The mean of the column `y` at each `x`, ± one standard deviation, with a curve for each value of `by`.
 
     All rows that agree in `x` and `by` are averaged, so first select the level and any other setting. Where
-    `x` is text, the means are points with error bars.
+    `x` is text, the means are points with error bars. The spread is cut at the least and greatest value seen.
     """
     _check_known("the table", [x, y] if by is None else [x, y, by], table.columns)
     if not pd.api.types.is_numeric_dtype(table[y]) or table[[x, y]].dropna().empty:
@@ -41,14 +41,16 @@ def sweep_curves(ax: Axes, table: pd.DataFrame, x: str, y: str, *, by: str | Non
     groups = [(None, table)] if by is None else list(table.groupby(by, sort=False, dropna=False))
     handles = []
     for i, (_, rows) in enumerate(groups):
-        summary, style = rows.groupby(x)[y].agg(["mean", "std"]), series_style(i)
+        summary, style = rows.groupby(x)[y].agg(["mean", "std", "min", "max"]), series_style(i)
         mean, spread = summary["mean"], summary["std"].fillna(0)
+        low, high = np.maximum(mean - spread, summary["min"]), np.minimum(mean + spread, summary["max"])
         if is_text:
             places = np.array([names.index(name) for name in summary.index]) + 0.6 * ((i + 0.5) / len(groups) - 0.5)
-            handles.append(ax.errorbar(places, mean, spread, linestyle="none", capsize=2, markersize=5, **style)[0])
+            bars = np.abs([mean - low, high - mean])
+            handles.append(ax.errorbar(places, mean, bars, linestyle="none", capsize=2, markersize=5, **style)[0])
         else:
             handles.append(ax.plot(summary.index, mean, markersize=4, **style)[0])
-            ax.fill_between(summary.index, mean - spread, mean + spread, color=style["color"], alpha=0.2, linewidth=0)
+            ax.fill_between(summary.index, low, high, color=style["color"], alpha=0.2, linewidth=0)
     if is_text:
         angle, side = (25, "right") if sum(len(str(name)) for name in names) > 32 else (0, "center")
         ax.set_xticks(range(len(names)), names, parse_math=False, rotation=angle, ha=side)

@@ -41,3 +41,13 @@ def test_a_stopped_run_resumes_bit_for_bit(run, stop, status, hash_seed):
     run(f"{TRAIN} -o unbroken.npz")
     assert_same_model(somsd.load("broken.npz"), somsd.load("unbroken.npz"))
     assert not Path("broken.npz.checkpoint").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+def test_standard_output_that_is_appended_to_a_file_keeps_what_was_there(tmp_path):
+    (tmp_path / "all.txt").write_text("# kept\n")
+    with (tmp_path / "all.txt").open("a") as file:
+        subprocess.run(
+            [sys.executable, "-m", "somsd_jax", "generate", "--graphs=2", "-o", "-"], stdout=file, check=True
+        )
+    assert (tmp_path / "all.txt").read_text().startswith("# kept\nformat=")

@@ -70,6 +70,14 @@ def test_a_unit_with_no_weight_keeps_its_vector():
     np.testing.assert_array_equal(codebook[10:], 7)
 
 
+def test_a_batch_mean_is_spoilt_neither_by_an_outlier_nor_by_a_million_inputs():
+    som = core.Som(jnp.zeros((30, 1)), jnp.ones(1), Lattice(1, 30))
+    inputs, winners = np.full((10**6, 1), 100.3), np.zeros(10**6, np.int32)
+    inputs[:3, 0], winners[:3] = [-1e7, 0.25, 0], [29, 15, 0]
+    codebook = core.batch_update(som, inputs, winners, 0.2).codebook.ravel()
+    np.testing.assert_allclose(codebook[np.array([29, 15, 0])], [-1e7, 0.25, 100.3], rtol=3e-4)
+
+
 def test_the_start_is_the_papers():
     graphs = Graphs.from_nested([((10, -5), [(20, -4)])])
     codebook = core.init_som(jax.random.key(0), core.pack(graphs), Lattice(40, 30), np.ones(2)).codebook

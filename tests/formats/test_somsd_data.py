@@ -46,7 +46,7 @@ def test_ids_links_and_classes_are_read(read):
         CLEAN.replace("\n", " \n\n  "),
         CLEAN.rstrip(),
         CLEAN.replace("=", " = ").replace("outdegree", "OutDegree"),
-        CLEAN.replace("*\n", "* # a leaf\n"),
+        CLEAN.replace("\n", " # a note\n"),
         gzip.compress(CLEAN.encode()),
     ],
     ids=["CRLF", "CR", "BOM", "tabs", "blanks", "no-last-newline", "typed-header", "comments", "gzip"],
@@ -63,6 +63,24 @@ def test_the_default_format_and_a_header_between_graphs(read):
     assert graphs.labels.ravel().tolist() == [5, 6, 7, 8]
     assert graphs.children().tolist() == [[1, -1], [-1, -1], [-1, -1], [-1, 2]]
     assert (graphs.graph_ids.tolist(), graphs.classes.tolist()) == ([0, 1], ["top", None])
+
+
+def test_a_cut_inside_the_last_graph_is_noticed_though_its_lines_are_whole(read):
+    cut = (
+        "format=nodenumber,nodelabel,links,label\ndim_label=1\noutdegree=1\n"
+        + "graph\n1 5 - *\n0 6 1 a\n" * 2
+        + "graph\n"
+    )
+    with refused("line 10: the file looks truncated: .* graph 2 has gaps in its vertex numbers and has no class"):
+        read(cut + "1 5 - *\n")
+    with pytest.warns(UserWarning, match="looks truncated"):
+        read(cut + "0 5 - *\n")
+    assert len(read(cut + "1 5 - *\n# end\n\n")) == 3
+
+
+def test_repeated_graph_names_are_reported(read):
+    with pytest.warns(UserWarning, match="2 graphs are named chain"):
+        assert len(read(CLEAN.replace("graph:gap", "graph:chain"))) == 4
 
 
 def test_targets_are_not_dropped_silently(read):
@@ -85,6 +103,7 @@ def test_targets_are_not_dropped_silently(read):
         (CLEAN.replace("4.0 -2.5", "4.0 1 2"), "line 9: expected 6 cells .*found 7"),
         (CLEAN.replace("40 - *", "4.5 - *"), "line 8: a link other than '-' must be a whole number"),
         (CLEAN + "dim_label=1\ngraph\n0 1 - - *\n", "line 25: the label has width 1, but earlier graphs have width 2"),
+        (CLEAN.replace("40 - *", "40 - #note"), "line 8: expected 6 cells .*found 5"),
         (CLEAN[:-10], "line 22: .*cut short"),
         (CLEAN + "graph:last\n", "line 23: graph last has no vertices"),
         (CLEAN.replace("outdegree", "outdgree"), "line 4: unknown header key 'outdgree'"),
@@ -105,7 +124,7 @@ def test_a_broken_file_is_named_with_its_line(read, content, message):
 def test_writing_loses_nothing(tmp_path, name):
     for graphs in (
         somsd.read(DATA / "small.txt"),
-        Graphs.from_nested([(1 / 3, [1e-30])], graph_ids=["a #b: é"], classes=["#=1"]),
+        Graphs.from_nested([(1 / 3, [1e-30])], graph_ids=["#a b#: é"], classes=["=#1"]),
     ):
         somsd.write(graphs, tmp_path / name)
         assert_same_graphs(somsd.read(tmp_path / name), graphs)

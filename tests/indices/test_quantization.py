@@ -50,6 +50,11 @@ def test_a_random_map_agrees_with_brute_force(lattice):
     assert indices.usage(winners, len(units)).counts.tolist() == [winners.count(unit) for unit in units]
 
 
+def test_a_contextual_level_is_not_scored_as_a_plain_map(dags, stack):
+    with refused("pass the `packed`"):
+        indices.input_error(dags, stack.encode(dags), stack.som)
+
+
 def test_labels_that_do_not_fit_the_codebook_are_refused(model):
-    with refused("labels of width 3 do not fit 8 columns"):
+    with refused("labels of width 3 and 0 slots do not fit 8 columns"):
         indices.input_error(Graphs.from_arrays([[1, 2, 3]]), [0], model.som)
