@@ -33,14 +33,18 @@ class Setup:
 
     @cached_property
     def generated(self) -> Data:
-        return Data(
-            "generated benchmark", *(somsd.datasets.policemen(24 if self.quick else 3750, seed=s) for s in (0, 1))
-        )
+        return self._generate("generated benchmark", 3750, ["policeman", "house", "ship"])
 
     @cached_property
     def ships(self) -> Data:
-        sets = (somsd.datasets.policemen(24 if self.quick else 1250, seed=s, domains=["ship"]) for s in (0, 1))
-        return self._ships or Data("generated ships", *sets)
+        return self._ships or self._generate("generated ships", 1250, ["ship"])
+
+    def _generate(self, source: str, count: int, domains: list[str]) -> Data:
+        if self.quick:
+            # One set in every role, because each new shape of data is compiled anew.
+            graphs = somsd.datasets.policemen(24, seed=0, domains=["ship"])
+            return Data(source, graphs, graphs)
+        return Data(source, *(somsd.datasets.policemen(count, seed=seed, domains=domains) for seed in (0, 1)))
 
     def seeds(self, count: int, first: int = 0) -> range:
         return range(first, first + (2 if self.quick else count))
@@ -52,7 +56,7 @@ class Setup:
         return (6, 4) if self.quick else (width, height)
 
     def grids(self, grids: list[Grid]) -> list[Grid]:
-        return [(6, 4), (7, 5)] if self.quick else grids
+        return [self.grid(*grid) for grid in grids]
 
     def sweep(self, data: Data, **settings: Any) -> pd.DataFrame:
         return somsd.sweep(data.train, test=data.test, path=self.unfinished, **settings).assign(source=data.source)

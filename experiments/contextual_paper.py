@@ -60,7 +60,7 @@ def draw_table(table: pd.DataFrame) -> Figure:
     figure = _draw_measures(table, "level", "radius_decay")
     for ax, published in zip(figure.axes, PUBLISHED.values(), strict=False):
         marks = ax.plot(range(3), published, "k*", markersize=9)
-        ax.legend(marks, ["published"], frameon=False, fontsize="small", loc="lower center")
+        ax.legend(marks, ["published"], fontsize="small", loc="lower center")
     return figure
 
 

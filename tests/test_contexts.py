@@ -100,13 +100,14 @@ def test_vertices_that_do_not_settle_are_reported():
 @pytest.mark.parametrize("name", ["parents", "all-levels", "ancestors", "single-map", "pooled", "pooled-single-map"])
 def test_every_model_trains_saves_maps_and_evaluates(name, rule, tmp_path):
     graphs = Graphs.from_sequences([[1, 2, 3], [4, 5], [6, 2, 1]], classes="aba")
-    model = somsd.fit(graphs, seed=0, grid=(4, 4), rule=rule, context=context_named(name))
+    context = replace(context_named(name), levels=1 if "single" in name else 2)
+    model = somsd.fit(graphs, seed=0, grid=(4, 4), rule=rule, context=context)
     somsd.save(model, tmp_path / "model")
     loaded = somsd.load(tmp_path / "model")
     assert_same_model(loaded, model)
     report = somsd.evaluate(loaded, graphs, graphs)
     assert report == somsd.evaluate(model, graphs, graphs)
-    assert len(report["levels"]) == (1 if "single" in name else 3)
+    assert len(report["levels"]) == context.levels
 
 
 @pytest.mark.parametrize("name", ["parents", "all-levels", "ancestors"])
