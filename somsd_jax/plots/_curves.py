@@ -59,7 +59,7 @@ def sweep_curves(ax: Axes, table: pd.DataFrame, x: str, y: str, *, by: str | Non
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     label_axes(ax, x, y)
     if by is not None:
-        add_legend(ax, handles, [name for name, _ in groups], by)
+        add_legend(ax, handles, [name for name, _ in groups], by, beside=is_text)
     return ax
 
 
