@@ -103,7 +103,11 @@ def sweep(
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-    return _parse(_as_csv(row for run_id in by_id for row in table.runs[run_id]))
+    result = _parse(_as_csv(row for run_id in by_id for row in table.runs[run_id]))
+    # Rows from the file also have the columns of its other sweeps, empty.
+    deeper = [name for name in result.filter(regex=r"^sigma_gamma_") if int(name.rpartition("_")[2]) > depth]
+    empty = [name for name in result.filter(regex=r"^C_|^accuracy$") if result[name].isna().all()]
+    return result.drop(columns=deeper + empty)
 
 
 def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int) -> None:

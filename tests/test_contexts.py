@@ -123,7 +123,7 @@ def test_a_diamond_and_its_unfolded_tree_part_only_with_context(name):
 
 def test_equal_subtrees_part_when_the_context_reaches_them():
     graphs = Graphs.from_nested([(0, [(5, [(6, [7])])]), (12, [(5, [(6, [7])])])])
-    model = somsd.fit(graphs, seed=0, grid=(12, 12), context=Context(levels="auto"))
+    model = somsd.fit(graphs, seed=0, grid=(12, 12), mu=(0.3, 0.3, 0.4), context=Context(levels="auto"))
     shared = [(found.winners[:4] == found.winners[4:]).tolist() for found in model.encode_levels(graphs)]
     assert len(shared) == 4
     assert shared[0] == [False, True, True, True]

@@ -62,6 +62,8 @@ def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):
     for graphs, test, depth in (other, dags, 2), (dags, other, 2), (dags, None, 2), (dags, dags, 1):
         assert len(somsd.sweep(graphs, seeds=[0], path=path, test=test, depth=depth, **SMALL)) == 1
     assert pd.read_csv(path)["run"].nunique() == 5
+    shallow = somsd.sweep(dags, seeds=[0], depth=1, path=path, **SMALL)
+    pd.testing.assert_frame_equal(somsd.sweep(dags, seeds=[0], depth=1, path=path, **SMALL), shallow, check_like=True)
 
 
 def test_a_killed_sweep_resumes_without_repeating_or_losing_a_run(tmp_path):
