@@ -20,7 +20,7 @@ from .._weights import mu_from_squared, mu_to_squared
 
 T = TypeVar("T")
 
-_MAP_LINE = re.compile(rb"^[ \t]*map[ \t]*\r?\n", re.MULTILINE | re.IGNORECASE)
+_MAP_LINE = re.compile(rb"(?<=[\r\n])[ \t]*map[ \t]*(\r\n|\r|\n)", re.IGNORECASE)
 _BYTE_ORDERS = {"1234": "<", "4321": ">"}
 # The C program reads only the first letters, and itself writes "rectagonal".
 _TOPOLOGIES: dict[str, Topology] = {"hex": "hexagonal", "rec": "rectangular"}

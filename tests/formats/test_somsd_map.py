@@ -26,7 +26,15 @@ def load(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [TEXT, "\ufeff" + TEXT.replace("\n", "\r\n\r\n").replace(" ", "\t"), binary(), binary(">")], ids=range(4)
+    "content",
+    [
+        TEXT,
+        "\ufeff" + TEXT.replace("\n", "\r\n\r\n").replace(" ", "\t"),
+        TEXT.replace("\n", "\r"),
+        binary(),
+        binary(">"),
+    ],
+    ids=range(5),
 )
 def test_text_and_binary_maps_are_read_with_their_weights_converted(load, content):
     model = load(content)
