@@ -55,9 +55,6 @@ class Setup:
     def grid(self, width: int, height: int) -> Grid:
         return (6, 4) if self.quick else (width, height)
 
-    def grids(self, grids: list[Grid]) -> list[Grid]:
-        return [self.grid(*grid) for grid in grids]
-
     def sweep(self, data: Data, **settings: Any) -> pd.DataFrame:
         return somsd.sweep(data.train, test=data.test, path=self.unfinished, **settings).assign(source=data.source)
 

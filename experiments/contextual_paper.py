@@ -65,7 +65,7 @@ def draw_table(table: pd.DataFrame) -> Figure:
 
 
 def compute_sizes(setup: Setup) -> pd.DataFrame:
-    grids = setup.grids([(24, 16), (36, 24), (48, 32)])
+    grids = [setup.grid(24, 16), setup.grid(36, 24), setup.grid(48, 32)]
     return _sweep(setup, seeds=setup.seeds(3), mus=[MU], grids=grids, rules=[_rule(setup, 50)])
 
 

@@ -115,7 +115,7 @@ def draw_weights(table: pd.DataFrame) -> Figure:
 
 
 def compute_sizes(setup: Setup) -> pd.DataFrame:
-    grids = setup.grids([(width, width // 2) for width in range(20, 61, 4)])
+    grids = [setup.grid(width, width // 2) for width in range(20, 61, 4)]
     options = {"seeds": setup.seeds(3), "grids": grids, "rules": [somsd.Online(epochs=setup.epochs(20))]}
     return pd.concat(
         setup.sweep(setup.generated, mus=[read(0.05)], **options).assign(reading=name)

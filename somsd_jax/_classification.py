@@ -50,22 +50,18 @@ def classify_encoded(
     som: core.Som, train: Graphs, train_winners: np.ndarray, test: Graphs, encoded: Encoding
 ) -> Classification:
     check_classes(train, "training")
-    classes = sorted_classes(train, test)
-    if len(classes) == len(sorted_classes(train)) + len(sorted_classes(test)) and sorted_classes(test):
-        examples = f"{sorted_classes(train)[0]!r} and {sorted_classes(test)[0]!r}"
+    classes, trained, tested = sorted_classes(train, test), sorted_classes(train), sorted_classes(test)
+    if tested and set(trained).isdisjoint(tested):
+        examples = f"{trained[0]!r} and {tested[0]!r}"
         warnings.warn(f"the training and test sets share no class; their first are {examples}", stacklevel=3)
-    numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
-    known, truth = (np.array([numbers[name] for name in graphs.classes]) for graphs in (train, test))
-
-    rows = voters(train)
-    rows = rows[known[train.graph_index[rows]] >= 0]
-    unit_classes = majority(train_winners[rows], known[train.graph_index[rows]], som.lattice.n_units)
+    unit_classes = classes_of_units(train, train_winners, voters(train), classes, som.lattice.n_units)
 
     rows = voters(test)
     inputs = core.build_inputs(encoded.packed, encoded.winners, som.lattice, rows.astype(np.int32))
     units = np.asarray(core.find_winners(som, inputs, unit_classes >= 0))
-    predicted = majority(test.graph_index[rows], unit_classes[units], len(test))
+    predicted = _majority(test.graph_index[rows], unit_classes[units], len(test))
 
+    truth = _class_numbers(test, classes)
     confusion = np.zeros((len(classes), len(classes)), np.int64)
     np.add.at(confusion, (truth[truth >= 0], predicted[truth >= 0]), 1)
     return Classification(np.fromiter(classes, object)[predicted], classes, confusion, test.source)
@@ -88,7 +84,20 @@ def voters(graphs: Graphs) -> np.ndarray:
     return np.flatnonzero(is_root | ~has_root[graphs.graph_index])
 
 
-def majority(groups: np.ndarray, votes: np.ndarray, n_groups: int) -> np.ndarray:
+def classes_of_units(
+    graphs: Graphs, winners: np.ndarray, rows: np.ndarray, classes: list[Any], n_units: int
+) -> np.ndarray:
+    """(N,) for each unit, the place in `classes` of the commonest class among these rows; -1 where none has one."""
+    votes = _class_numbers(graphs, classes)[graphs.graph_index[rows]]
+    return _majority(winners[rows][votes >= 0], votes[votes >= 0], n_units)
+
+
+def _class_numbers(graphs: Graphs, classes: list[Any]) -> np.ndarray:
+    numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
+    return np.array([numbers[name] for name in graphs.classes])
+
+
+def _majority(groups: np.ndarray, votes: np.ndarray, n_groups: int) -> np.ndarray:
     """(n_groups,) the commonest vote in each group, the lowest of equals; -1 for a group with none."""
     pairs, counts = np.unique(np.column_stack([groups, votes]), axis=0, return_counts=True)
     ranked = pairs[np.argsort(-counts, kind="stable")]

@@ -78,7 +78,7 @@ def sweep(
 
     table = _Table(path)
     waiting = [run_id for run_id in by_id if run_id not in table.runs]
-    stop = threading.Event()
+    stop, versions = threading.Event(), _versions()
 
     def work(run_id: str) -> None:
         start = time.perf_counter()
@@ -88,7 +88,7 @@ def sweep(
         settings, levels = _settings(by_id[run_id]), evaluate(model, graphs, test, depth=depth)["levels"]
         timing = {"seconds": round(time.perf_counter() - start, 2)}
         rows = [
-            {"run": run_id, **settings, "level": i, **_weights(level.mu), **flatten(scores), **timing, **_versions()}
+            {"run": run_id, **settings, "level": i, **_weights(level.mu), **flatten(scores), **timing, **versions}
             for i, (level, scores) in enumerate(zip(model.levels, levels, strict=True))
         ]
         table.add(run_id, rows)

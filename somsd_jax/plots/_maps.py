@@ -13,7 +13,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from .. import core, indices
-from .._classification import majority, sorted_classes, voters
+from .._classification import classes_of_units, sorted_classes, voters
 from .._conversion import as_numbers
 from .._errors import InputError, check_whole
 from .._graphs import Graphs
@@ -75,11 +75,8 @@ def class_map(ax: Axes, lattice: Lattice, graphs: Graphs, winners: ArrayLike, *,
     units, classes = as_winners(winners, graphs.n_vertices, lattice.n_units), sorted_classes(graphs)
     if not classes:
         raise graphs._error("a class map needs classes, and no graph has one")
-    numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
-    votes = np.array([numbers[name] for name in graphs.classes])[graphs.graph_index]
     rows = voters(graphs) if roots_only else np.arange(graphs.n_vertices)
-    rows = rows[votes[rows] >= 0]
-    unit_classes = majority(units[rows], votes[rows], lattice.n_units)
+    unit_classes = classes_of_units(graphs, units, rows, classes, lattice.n_units)
 
     present = [number for number, _ in Counter(unit_classes[unit_classes >= 0].tolist()).most_common()]
     room = len(COLOURS) * len(_HATCHES)
