@@ -12,11 +12,13 @@ from . import core, datasets, indices
 from ._adaptive import AdaptiveMu
 from ._classification import Classification, classify
 from ._contexts import Context
+from ._embedding import embed
 from ._errors import InputError
 from ._evaluation import Monitor, evaluate
 from ._formats import read, write
 from ._formats.somsd_map import export
 from ._graphs import Graphs
+from ._joining import concatenate
 from ._lattice import Lattice
 from ._model import Model
 from ._rules import Batch, Online
@@ -43,8 +45,10 @@ __all__ = [
     "Monitor",
     "Online",
     "classify",
+    "concatenate",
     "core",
     "datasets",
+    "embed",
     "evaluate",
     "export",
     "fit",

@@ -19,3 +19,10 @@ def gather_runs(offsets: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, np.n
 def positions_in_runs(sizes: np.ndarray) -> np.ndarray:
     """0, 1, 2, … within each of consecutive runs of these sizes."""
     return np.arange(sizes.sum()) - np.repeat(offsets_of(sizes)[:-1], sizes)
+
+
+def factorize(texts: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The distinct strings in sorted order, and each one's place among them. Quicker than `np.unique` on objects."""
+    items = texts.tolist()
+    places = {text: place for place, text in enumerate(sorted(set(items)))}
+    return list(places), np.fromiter(map(places.__getitem__, items), np.int32, len(items))

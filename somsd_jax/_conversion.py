@@ -43,28 +43,3 @@ def as_classes(values: Iterable[Any], count: int) -> np.ndarray:
         if (name == name) is not True:
             classes[i] = None
     return classes
-
-
-def stack_labels(graphs: list[list[Any]]) -> np.ndarray:
-    if not graphs:
-        raise InputError("there are no graphs")
-    rows: list[np.ndarray] = []
-    for g, labels in enumerate(graphs):
-        if not labels:
-            raise InputError(f"graph {g}: it has no vertices")
-        for v, label in enumerate(labels):
-            rows.append(np.atleast_1d(as_numbers(f"graph {g}, vertex {v}: labels", label)))
-            if rows[-1].shape != (rows[0].size,):
-                raise InputError(
-                    f"graph {g}, vertex {v}: expected a label of width {rows[0].size}, like the first; "
-                    f"got the shape {rows[-1].shape}"
-                )
-    return np.array(rows)
-
-
-def as_labels(labels: ArrayLike) -> np.ndarray:
-    table = as_numbers("labels", labels)
-    table = table[:, None] if table.ndim == 1 else table
-    if table.ndim != 2 or len(table) == 0:
-        raise InputError(f"labels must have the shape (V, p), with V >= 1; got {table.shape}")
-    return table

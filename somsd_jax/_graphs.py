@@ -1,8 +1,8 @@
 """The data: many ordered, labelled graphs in flat arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _topology
-from ._arrays import gather_runs, offsets_of, positions_in_runs
-from ._conversion import as_classes, as_labels, as_objects, as_whole_numbers, stack_labels
+from ._arrays import factorize, gather_runs, offsets_of, positions_in_runs
+from ._columns import Columns, as_columns, stack_labels
+from ._conversion import as_classes, as_objects, as_whole_numbers
 from ._errors import InputError, check_whole
 from ._nested import flatten, is_vertex
 from ._topology import Edges
@@ -28,7 +29,9 @@ class Graphs:
     winners, is in that order. Indexing by a number, a slice, a list or a mask selects graphs.
 
     Attributes:
-        labels: (V, p) float64.
+        labels: (V, p) float64, the numbers in each vertex's label.
+        categories: (V, c) str, the symbols in each vertex's label. A model reads each column as one-hot.
+        label_names, category_names: the names of those columns, or () where they have none.
         offsets: (G + 1,). Graph g owns the rows from `offsets[g]` up to `offsets[g + 1]`.
         edges: three (E,) arrays, `parent`, `slot` and `child`, sorted by parent and slot.
         n_slots: the child slots of a vertex, o.
@@ -46,18 +49,23 @@ class Graphs:
     graph_ids: np.ndarray
     vertex_ids: np.ndarray
     vertex_classes: np.ndarray
+    categories: np.ndarray = field(default_factory=lambda: np.empty((0, 0), object))
+    label_names: tuple[str, ...] = ()
+    category_names: tuple[str, ...] = ()
     directed: bool = True
     source: str | None = None
 
     def __post_init__(self) -> None:
+        if not self.categories.size:
+            object.__setattr__(self, "categories", np.empty((self.n_vertices, 0), object))
         # Derived arrays are cached, so the arrays that they come from must not change.
-        for array in (self.labels, self.offsets, *self.edges, self.vertex_classes):
+        for array in (self.labels, self.categories, self.offsets, *self.edges, self.vertex_classes):
             array.flags.writeable = False
 
     @classmethod
     def from_arrays(
         cls,
-        labels: ArrayLike,
+        labels: ArrayLike | Mapping[str, ArrayLike],
         children: ArrayLike | None = None,
         *,
         sizes: ArrayLike | None = None,
@@ -68,7 +76,7 @@ class Graphs:
         """Graphs from a label and a row of children for each vertex.
 
         Args:
-            labels: (V, p), or (V,) for p = 1.
+            labels: (V,) or (V, n), or a dict of named columns. A column of text is a category.
             children: (V, o) rows of `labels`, -1 for an empty slot. Without it there are no slots, and a
                 map of these graphs is a plain SOM.
             sizes: (G,) the vertices of each graph. By default all rows are one graph or, without
@@ -77,8 +85,8 @@ class Graphs:
             vertex_ids: (V,), by default positions within the graph.
             classes: (G,). A graph's class is put on its roots.
         """
-        label_table = as_labels(labels)
-        n = len(label_table)
+        columns = as_columns(labels)
+        n = len(columns.labels)
         table = np.empty((n, 0), int) if children is None else as_whole_numbers("children", children)
         if table.ndim != 2 or len(table) != n:
             raise InputError(f"children must have the shape ({n}, o), one row a label; got {table.shape}")
@@ -86,12 +94,12 @@ class Graphs:
             sizes = np.ones(n, int)
         parent, slot = np.nonzero(table != -1)
         edges = Edges(parent, slot, table[parent, slot])
-        return cls._build(label_table, edges, table.shape[1], sizes, graph_ids, vertex_ids)._with_classes(classes)
+        return cls._build(columns, edges, table.shape[1], sizes, graph_ids, vertex_ids)._with_classes(classes)
 
     @classmethod
     def from_edges(
         cls,
-        labels: ArrayLike,
+        labels: ArrayLike | Mapping[str, ArrayLike],
         edges: ArrayLike,
         *,
         directed: bool = True,
@@ -105,18 +113,18 @@ class Graphs:
         A vertex's edges fill its slots in the order given. Cycles, self-loops and parallel edges are kept.
         With `directed=False`, list each edge once; it is stored in both directions.
         """
-        label_table, pairs = as_labels(labels), as_whole_numbers("edges", edges)
-        pairs = pairs if pairs.size else pairs.reshape(0, 2)
+        columns, pairs = as_columns(labels), as_whole_numbers("edges", edges)
+        n, pairs = len(columns.labels), pairs if pairs.size else pairs.reshape(0, 2)
         if pairs.ndim != 2 or pairs.shape[1] != 2:
             raise InputError(f"edges must have the shape (E, 2); got {pairs.shape}")
-        for e in np.flatnonzero(((pairs < 0) | (pairs >= len(label_table))).any(axis=1)):
-            raise InputError(f"edge {e} is {pairs[e].tolist()}, but the rows are 0 to {len(label_table) - 1}")
+        for e in np.flatnonzero(((pairs < 0) | (pairs >= n)).any(axis=1)):
+            raise InputError(f"edge {e} is {pairs[e].tolist()}, but the rows are 0 to {n - 1}")
         if not directed:
             pairs = np.vstack([pairs, pairs[pairs[:, 0] != pairs[:, 1], ::-1]])
         parent, child = pairs[np.argsort(pairs[:, 0], kind="stable")].T
         degrees = np.bincount(parent, minlength=1)
         links = Edges(parent, positions_in_runs(degrees), child)
-        graphs = cls._build(label_table, links, int(degrees.max()), sizes, graph_ids, vertex_ids)
+        graphs = cls._build(columns, links, int(degrees.max()), sizes, graph_ids, vertex_ids)
         return replace(graphs, directed=bool(directed))._with_classes(classes)
 
     @classmethod
@@ -126,8 +134,8 @@ class Graphs:
         """Graphs from nested values. A graph is its root, or a list of roots.
 
         A vertex is a tuple `(label, [children])`, or a dict with the key `label` and any of `children`,
-        `id` and `class`. A label is a number, or a tuple or array of numbers; alone, it is a leaf. A child
-        of `None` is an empty slot. A `(label, [children])` tuple or dict that occurs twice in a graph, as
+        `id` and `class`. A label is a number, a string, or a tuple or array of them; alone, it is a leaf. A
+        child of `None` is an empty slot. A `(label, [children])` tuple or dict that occurs twice in a graph, as
         the same object, is one shared vertex.
 
         >>> shared = (0, [])
@@ -167,21 +175,21 @@ class Graphs:
     @classmethod
     def _build(
         cls,
-        labels: np.ndarray,
+        columns: Columns,
         edges: Edges,
         n_slots: int,
         sizes: ArrayLike | None,
         graph_ids: Iterable[Any] | None,
         vertex_ids: Iterable[Any] | None,
     ) -> "Graphs":
-        n = len(labels)
-        if labels.size == n_slots == 0:
+        n = len(columns.labels)
+        if columns.labels.size == columns.categories.size == n_slots == 0:
             raise InputError("the vertices have neither labels nor child slots")
         counts = as_whole_numbers("sizes", [n] if sizes is None else sizes)
         if counts.ndim != 1 or counts.sum() != n or counts.min() < 1:
             raise InputError(f"sizes must be positive and add up to the {n} labels; got {counts}")
         graphs = cls(
-            labels=labels,
+            **columns._asdict(),
             offsets=offsets_of(counts),
             edges=edges,
             n_slots=n_slots,
@@ -212,6 +220,7 @@ class Graphs:
         return replace(
             self,
             labels=self.labels[rows],
+            categories=self.categories[rows],
             offsets=offsets,
             edges=Edges(self.edges.parent[kept] + shift, self.edges.slot[kept], self.edges.child[kept] + shift),
             graph_ids=self.graph_ids[chosen],
@@ -220,10 +229,21 @@ class Graphs:
         )
 
     def __repr__(self) -> str:
-        return (
-            f"Graphs({len(self)} graphs, {self.n_vertices} vertices, "
-            f"label width {self.label_width}, {self.n_slots} slots)"
-        )
+        parts = [f"{len(self)} graphs", f"{self.n_vertices} vertices"]
+        if self.label_width or not self.categories.size:
+            parts.append(f"label width {self.label_width}")
+        if self.categories.size:
+            parts.append(f"{sum(len(names) for names, _ in self._coded)} categories")
+        return f"Graphs({', '.join(parts)}, {self.n_slots} slots)"
+
+    def with_labels(self, labels: ArrayLike | Mapping[str, ArrayLike]) -> "Graphs":
+        """The same graphs with other labels, such as a vector for each vertex; given as in `from_arrays`."""
+        columns = as_columns(labels)
+        if len(columns.labels) != self.n_vertices:
+            raise self._error(f"labels must have {self.n_vertices} rows, one a vertex; got {len(columns.labels)}")
+        graphs = replace(self, **columns._asdict())
+        graphs._check_labels()
+        return graphs
 
     @property
     def n_vertices(self) -> int:
@@ -231,7 +251,7 @@ class Graphs:
 
     @property
     def label_width(self) -> int:
-        """The papers' p."""
+        """The numbers in a label: the papers' p, where there are no categories."""
         return self.labels.shape[1]
 
     @cached_property
@@ -321,8 +341,13 @@ class Graphs:
         rows, edges = _topology.reachable(
             graph.n_vertices, graph.edges, vertex - self.offsets[self.graph_index[vertex]]
         )
-        kept = {name: getattr(graph, name)[rows] for name in ("labels", "vertex_ids", "vertex_classes")}
+        kept = {name: getattr(graph, name)[rows] for name in ("labels", "categories", "vertex_ids", "vertex_classes")}
         return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **kept)
+
+    @cached_property
+    def _coded(self) -> list[tuple[list[str], np.ndarray]]:
+        """For each column of categories, its distinct ones in sorted order, and each vertex's place among them."""
+        return [factorize(column) for column in self.categories.T]
 
     @cached_property
     def _edge_offsets(self) -> np.ndarray:

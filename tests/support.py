@@ -57,7 +57,7 @@ def assert_nearest(distances, chosen):
 
 
 def assert_same_graphs(a, b):
-    for name in ("labels", "offsets", "edges", "n_slots", "graph_ids", "vertex_ids", "vertex_classes"):
+    for name in ("labels", "categories", "offsets", "edges", "n_slots", "graph_ids", "vertex_ids", "vertex_classes"):
         np.testing.assert_array_equal(getattr(a, name), getattr(b, name), name)
 
 

@@ -105,7 +105,10 @@ def test_a_cycle_is_named_by_the_users_ids():
     [
         (lambda: Graphs.from_arrays([0, np.nan], [[1], [-1]]), "graph 0, vertex 1: .*not finite"),
         (lambda: Graphs.from_arrays([1e39]), "not finite in float32"),
-        (lambda: Graphs.from_arrays(["a"]), "labels must be real numbers"),
+        (lambda: Graphs.from_arrays(["a", 1]), "row 0 has .a. and row 1 has 1"),
+        (lambda: Graphs.from_sequences([[1, "a"]]), "graph 0, vertex 1: labels must have text where the first has"),
+        (lambda: Graphs.from_arrays({"a": [1], "b": [1, 2]}), "columns of one length"),
+        (lambda: Graphs.from_arrays([1j]), "labels must be real numbers"),
         (lambda: Graphs.from_arrays([]), "V >= 1"),
         (lambda: Graphs.from_arrays([0, 1], [[2], [-1]]), "vertex 0: it links to row 2"),
         (lambda: Graphs.from_arrays([0, 1], [[-2], [-1]]), "links to row -2"),

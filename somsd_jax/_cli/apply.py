@@ -9,10 +9,9 @@ import numpy as np
 
 from .. import indices
 from .._evaluation import Scores, report, score_levels
-from .._formats import read
 from .._formats.somsd_map import export
 from .._storage import load
-from .arguments import Commands, add_command, check_outputs, load_for
+from .arguments import Commands, add_command, check_outputs, load_for, read_data
 from .output import print_report, write_csv
 
 
@@ -40,7 +39,7 @@ def add_commands(commands: Commands) -> None:
 
 def _map(arguments: Namespace) -> None:
     check_outputs([arguments.output], [arguments.model, arguments.data])
-    graphs = read(arguments.data, format=arguments.format)
+    graphs = read_data(arguments.data, arguments)
     model = load_for(graphs, arguments).level(arguments.level)
     x, y = model.lattice.coordinates(model.encode(graphs)).T.tolist()
     rows = zip(graphs.graph_ids[graphs.graph_index], graphs.vertex_ids, x, y, strict=True)
@@ -54,8 +53,8 @@ def _export(arguments: Namespace) -> None:
 
 def _evaluate(arguments: Namespace) -> None:
     check_outputs([arguments.units, arguments.paths], [arguments.model, arguments.data, arguments.test])
-    graphs = read(arguments.data, format=arguments.format)
-    test = None if arguments.test is None else read(arguments.test, format=arguments.format)
+    graphs = read_data(arguments.data, arguments)
+    test = None if arguments.test is None else read_data(arguments.test, arguments)
     model = load_for(graphs, arguments)
     scores = score_levels(model, graphs)
     result = report(model, scores, test, arguments.depth)

@@ -9,7 +9,7 @@ from typing import NoReturn, TypeAlias
 
 from .._errors import InputError
 from .._files import check_writable, is_stream
-from .._formats import READERS
+from .._formats import READERS, read
 from .._graphs import Graphs
 from .._model import Model
 from .._storage import load
@@ -70,6 +70,11 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
             if Path(path).resolve() in taken and not is_stream(path):
                 raise InputError(f"{path}: the command already reads or writes this file; choose another name")
             taken.add(Path(path).resolve())
+
+
+def read_data(path: str, arguments: argparse.Namespace) -> Graphs:
+    """Any data of a command, read with the options of `add_data`."""
+    return read(path, format=arguments.format)
 
 
 def load_for(graphs: Graphs, arguments: argparse.Namespace) -> Model:

@@ -4,8 +4,8 @@ import json
 from argparse import Namespace
 
 from .. import datasets
-from .._formats import read, write
-from .arguments import Commands, add_command, check_outputs
+from .._formats import write
+from .arguments import Commands, add_command, check_outputs, read_data
 from .output import print_table
 
 
@@ -27,7 +27,7 @@ def _generate(arguments: Namespace) -> None:
 
 
 def _info(arguments: Namespace) -> None:
-    graphs = read(arguments.data, format=arguments.format)
+    graphs = read_data(arguments.data, arguments)
     facts = {
         "graphs": len(graphs),
         "vertices": graphs.n_vertices,

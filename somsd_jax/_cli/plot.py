@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from .._errors import InputError
 from .._evaluation import score_levels
-from .._formats import read
 from .._graphs import Graphs
 from .._model import Model
-from .arguments import Commands, add_command, check_outputs, load_for
+from .arguments import Commands, add_command, check_outputs, load_for, read_data
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,7 +59,7 @@ def _plot(arguments: Namespace) -> None:
             raise InputError(f"--{option} is for --kind {kinds}")
     plots._style.check_picture_name(arguments.output)
     check_outputs([arguments.output], [arguments.model, arguments.data])
-    graphs = read(arguments.data, format=arguments.format)
+    graphs = read_data(arguments.data, arguments)
     plots.save(_draw(arguments, load_for(graphs, arguments).level(arguments.level), graphs), arguments.output)
 
 

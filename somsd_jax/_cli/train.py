@@ -10,7 +10,6 @@ from .._contexts import Context, Name
 from .._errors import InputError
 from .._evaluation import Monitor
 from .._files import is_stream
-from .._formats import read
 from .._graphs import Graphs
 from .._lattice import Lattice, Topology, default_grid
 from .._model import Model
@@ -21,7 +20,7 @@ from .._storage import save
 from .._training import fit
 from .._weights import mu_from_squared
 from ..core._neighbourhood import Neighbourhood
-from .arguments import Commands, add_command, check_outputs, grid, numbers
+from .arguments import Commands, add_command, check_outputs, grid, numbers, read_data
 from .output import print_table, write_csv
 
 
@@ -81,7 +80,7 @@ def _train(arguments: Namespace) -> None:
     rule, mu, context = _rule(arguments), _mu(arguments), _context(arguments)
     checkpoint = arguments.checkpoint or (None if is_stream(arguments.output) else f"{arguments.output}.checkpoint")
     check_outputs([arguments.output, checkpoint, arguments.history], [arguments.data, arguments.monitor_data])
-    graphs = read(arguments.data, format=arguments.format)
+    graphs = read_data(arguments.data, arguments)
     width, height = arguments.grid or default_grid(graphs.n_vertices)
     monitors = _monitors(arguments, graphs)
     if checkpoint and Path(checkpoint).is_file() and not arguments.resume:
@@ -160,7 +159,7 @@ def _monitors(arguments: Namespace, graphs: Graphs) -> list[Monitor]:
     names = [name.strip() for name in arguments.monitor.split(",")]
     monitors = [Monitor(graphs, names)]
     if arguments.monitor_data:
-        other = read(arguments.monitor_data, format=arguments.format)
+        other = read_data(arguments.monitor_data, arguments)
         monitors.append(Monitor(other, names, prefix="test_", train=graphs))
     return monitors
 

@@ -42,11 +42,15 @@ def best_matches(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som
     For a contextual level, pass its `Encoding.packed`.
     """
     packed, units = _prepare(graphs, winners, som)
-    inputs = np.asarray(core.build_inputs(packed, units.astype(np.int32), som.lattice))
-    distances = np.linalg.norm((inputs - np.asarray(som.codebook)[units]) * np.asarray(som.weights), axis=1)
-    nearest_first = np.argsort(distances, kind="stable")
+    nearest_first = np.argsort(winner_distances(packed, units, som), kind="stable")
     used, first = np.unique(units[nearest_first], return_index=True)
     return dict(zip(used.tolist(), nearest_first[first].tolist(), strict=True))
+
+
+def winner_distances(packed: core.Packed, winners: np.ndarray, som: core.Som) -> np.ndarray:
+    """(V,) ‖(x − m_r)Λ‖, from each vertex's input to its winner."""
+    inputs = np.asarray(core.build_inputs(packed, winners.astype(np.int32), som.lattice))
+    return np.linalg.norm((inputs - np.asarray(som.codebook)[winners]) * np.asarray(som.weights), axis=1)
 
 
 def usage(winners: ArrayLike, n_units: int) -> Index:

@@ -1,0 +1,48 @@
+"""Several sets of graphs as one."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ._arrays import offsets_of
+from ._errors import InputError, check_type
+from ._graphs import Graphs
+from ._topology import Edges
+
+_STACKED = "labels", "categories", "graph_ids", "vertex_ids", "vertex_classes"
+
+
+def concatenate(sets: Iterable[Graphs]) -> Graphs:
+    """All the graphs of these sets, in order, with their ids and classes. The sets must have the same kind of label."""
+    parts = list(sets)
+    if not parts:
+        raise InputError("there are no graphs")
+    for part in parts:
+        check_type("each item", part, Graphs, "Graphs")
+        if _kind(part) != _kind(parts[0]):
+            raise part._error(f"it has {_kind(part)}, but {parts[0].source or 'the first set'} has {_kind(parts[0])}")
+    starts = offsets_of(np.array([part.n_vertices for part in parts]))
+    parent, slot, child = (np.concatenate(column) for column in zip(*(part.edges for part in parts), strict=True))
+    shift = np.repeat(starts[:-1], [len(part.edges.child) for part in parts])
+    return replace(
+        parts[0],
+        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _STACKED},
+        offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+        edges=Edges(parent + shift, slot, child + shift),
+        n_slots=max(part.n_slots for part in parts),
+        source=parts[0].source if len({part.source for part in parts}) == 1 else None,
+    )
+
+
+def _kind(graphs: Graphs) -> str:
+    label = describe_label(graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names)
+    return f"{'directed' if graphs.directed else 'undirected'} edges and {label}"
+
+
+def describe_label(width: int, names: Iterable[str], n_categories: int, category_names: Iterable[str]) -> str:
+    def counted(count: int, kind: str, columns: Iterable[str]) -> str:
+        listed = ", ".join(dict.fromkeys(columns))
+        return f"{count} {kind}" + (f" ({listed})" if listed else "")
+
+    return f"labels of {counted(width, 'number(s)', names)} and {counted(n_categories, 'category(s)', category_names)}"
