@@ -236,6 +236,11 @@ class Graphs:
             parts.append(f"{sum(len(names) for names, _ in self._coded)} categories")
         return f"Graphs({', '.join(parts)}, {self.n_slots} slots)"
 
+    def _repr_html_(self) -> str:
+        from ._notebook import graphs_html
+
+        return graphs_html(self)
+
     def with_labels(self, labels: ArrayLike | Mapping[str, ArrayLike]) -> "Graphs":
         """The same graphs with other labels, such as a vector for each vertex; given as in `from_arrays`."""
         columns = as_columns(labels)

@@ -56,6 +56,11 @@ class Model:
         mu = ", ".join(f"{weight:.3g}" for weight in self.mu)
         return f"Model({kind}, {lattice.width}x{lattice.height} {lattice.topology}, mu=({mu}))"
 
+    def _repr_html_(self) -> str:
+        from ._notebook import model_html
+
+        return model_html(self)
+
     @property
     def lattice(self) -> Lattice:
         return self.som.lattice
