@@ -23,11 +23,9 @@ def embed(model: Model, graphs: Graphs, *, spread: float = 0.0) -> scipy.sparse.
         graphs: the data; a row for each graph, in their order.
         spread: σ of an activation mask. A hit then adds exp(−d²/2σ²) to every unit within d ≤ 3σ of it.
     """
-    if not (isinstance(spread, Real) and 0 <= spread < math.inf):
-        raise InputError(f"the spread must be a finite number of at least 0; got {spread!r}")
+    mask = activation_mask(model.lattice, spread)
     levels = [hits(graphs, found.winners, model.lattice.n_units) for found in model.encode_levels(graphs)]
     if spread:
-        mask = _mask(model.lattice, float(spread))
         levels = [level @ mask for level in levels]
     return scipy.sparse.hstack(levels, format="csr")
 
@@ -39,7 +37,12 @@ def hits(graphs: Graphs, winners: np.ndarray, n_units: int) -> scipy.sparse.csr_
     return scipy.sparse.csr_array((np.ones(len(winners), np.float32), cells), shape=(len(graphs), n_units))
 
 
-def _mask(lattice: Lattice, spread: float) -> scipy.sparse.csr_array:
+def activation_mask(lattice: Lattice, spread: float) -> scipy.sparse.csr_array:
+    """(N, N) what a hit on one unit adds to each other one."""
+    if not (isinstance(spread, Real) and 0 <= spread < math.inf):
+        raise InputError(f"the spread must be a finite number of at least 0; got {spread!r}")
+    if not spread:
+        return scipy.sparse.eye_array(lattice.n_units, dtype=np.float32, format="csr")
     from scipy.spatial import KDTree  # Slow to import, and seldom needed.
 
     tree = KDTree(lattice.positions)
