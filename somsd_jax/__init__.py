@@ -15,6 +15,11 @@ from ._contexts import Context
 from ._embedding import embed
 from ._errors import InputError
 from ._evaluation import Monitor, evaluate
+from ._explore.outliers import Outliers, find_outliers
+from ._explore.regions import Clusters, cluster
+from ._explore.report import write_report
+from ._explore.search import Match, SearchIndex
+from ._explore.units import Substructure, Unit, describe_units
 from ._formats import read, write
 from ._formats.somsd_map import export
 from ._graphs import Graphs
@@ -35,22 +40,31 @@ __all__ = [
     "AdaptiveMu",
     "Batch",
     "Classification",
+    "Clusters",
     "Context",
     "Decay",
     "Encoding",
     "Graphs",
     "InputError",
     "Lattice",
+    "Match",
     "Model",
     "Monitor",
     "Online",
+    "Outliers",
+    "SearchIndex",
+    "Substructure",
+    "Unit",
     "classify",
+    "cluster",
     "concatenate",
     "core",
     "datasets",
+    "describe_units",
     "embed",
     "evaluate",
     "export",
+    "find_outliers",
     "fit",
     "indices",
     "load",
@@ -60,6 +74,7 @@ __all__ = [
     "save",
     "sweep",
     "write",
+    "write_report",
 ]
 
 

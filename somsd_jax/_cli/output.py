@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -26,6 +27,11 @@ def _as_text(cell: Any) -> Any:
     if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return "'" + cell
     return cell
+
+
+def print_json(value: Any) -> None:
+    """An id that JSON has no type for is written as text."""
+    print(json.dumps(value, default=str))
 
 
 def print_table(rows: Sequence[Sequence[Any]]) -> None:

@@ -1,0 +1,69 @@
+"""`somsd similar`."""
+
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError, check_whole
+from .._explore.search import SPREAD, Match, SearchIndex
+from .._graphs import Graphs
+from .arguments import Commands, add_command, load_for, read_data
+from .output import print_json, print_table
+from .selection import find_graph, find_vertex
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "similar", _similar, "find the graphs, or the subtrees, most like a query")
+    parser.add_model()
+    parser.add_data()
+    add = parser.add_argument
+    add("--query", required=True, metavar="DATA", help="the graphs to look for; may be DATA itself")
+    add("-k", type=int, default=10, metavar="K", help="the matches for each query (default: 10)")
+    add("--graph", metavar="ID", help="only this graph of the query")
+    add("--vertex", metavar="ID", help="look for the subtree below this vertex, anywhere in DATA")
+    add("--matched", action="store_true", help="show which vertices matched")
+    add("--spread", type=float, default=SPREAD, metavar="S", help=f"how far hits spread on the map (default: {SPREAD})")
+    add("--json", action="store_true", help="print JSON: a list of matches for each query")
+
+
+def _similar(arguments: Namespace) -> None:
+    check_whole("-k", arguments.k, 1)
+    graphs = read_data(arguments.data, arguments)
+    queries = graphs if arguments.query == arguments.data else read_data(arguments.query, arguments)
+    queries = queries if arguments.graph is None else find_graph(queries, arguments.graph)
+    vertex = None if arguments.vertex is None else _vertex(queries, arguments)
+    index = SearchIndex(load_for(graphs, arguments), graphs, spread=arguments.spread)
+    found = index.similar(queries, arguments.k) if vertex is None else [index.occurrences(queries, vertex, arguments.k)]
+    results = [[_entry(match) for match in matches] for matches in found]
+    for query, matches, entries in zip(queries, found, results, strict=True) if arguments.matched else ():
+        for entry, pairs in zip(entries, index.matched_vertices(query, matches), strict=True):
+            entry["matched"] = list(pairs.items())
+    if arguments.json:
+        print_json(results)
+    else:
+        _print(queries.graph_ids, results)
+
+
+def _vertex(queries: Graphs, arguments: Namespace) -> int:
+    if arguments.matched:
+        raise InputError("--matched is for whole graphs, and --vertex looks for a subtree; give one of them")
+    if len(queries) > 1:
+        raise queries._error(f"--vertex needs one query graph, and there are {len(queries)}; choose with --graph")
+    return find_vertex(queries, arguments.vertex)
+
+
+def _entry(match: Match) -> dict[str, Any]:
+    vertex = {} if match.vertex is None else {"vertex": match.vertex}
+    return {"graph": match.graph, **vertex, "score": match.score, "identical": match.identical}
+
+
+def _print(names: np.ndarray, results: list[list[dict[str, Any]]]) -> None:
+    rows = []
+    for name, entries in zip(names, results, strict=True):
+        for entry in entries:
+            rows.append({"query": name, **entry, "score": f"{entry['score']:.4f}"})
+            rows[-1]["identical"] = "yes" if entry["identical"] else "no"
+            if "matched" in entry:
+                rows[-1]["matched"] = " ".join(f"{own}={other}" for own, other in entry["matched"])
+    print_table([list(rows[0]), *(list(row.values()) for row in rows)] if rows else [["no matches"]])

@@ -1,0 +1,42 @@
+"""Graphs as a search knows them."""
+
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse
+
+from .._embedding import hits
+from .._graphs import Graphs
+from .._model import Model
+from . import fingerprints
+
+_STEPS_ON_CYCLES = 8
+
+
+class Mapped:
+    """Graphs with their winners on L levels of N units, and their fingerprints.
+
+    Attributes:
+        winners: (L, V).
+        counts: (G, L·N) the hits of each graph.
+        substructures: (V,) fingerprints.
+        contents, listings: (G,) fingerprints, without and with the order of the rows.
+    """
+
+    def __init__(self, model: Model, graphs: Graphs) -> None:
+        self.graphs, self.lattice = graphs, model.lattice
+        self.winners = np.array([found.winners for found in model.encode_levels(graphs)])
+        levels = [hits(graphs, winners, model.lattice.n_units) for winners in self.winners]
+        self.counts = scipy.sparse.hstack(levels, format="csr")
+        labels = fingerprints.of_labels(graphs)
+        self.substructures = fingerprints.of_substructures(graphs, labels, _STEPS_ON_CYCLES)
+        self.contents = fingerprints.of_graphs(graphs, self.substructures)
+        self.listings = fingerprints.of_listings(graphs, labels)
+
+    @cached_property
+    def label_sums(self) -> np.ndarray:
+        """(G, p)."""
+        return np.add.reduceat(self.graphs.labels, self.graphs.offsets[:-1])
+
+    def rows(self, position: int) -> slice:
+        return slice(*self.graphs.offsets[position : position + 2])

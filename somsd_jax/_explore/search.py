@@ -1,0 +1,128 @@
+"""Find the graphs, or the subtrees, that are most like a query."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from .._embedding import activation_mask
+from .._errors import check_type, check_whole
+from .._graphs import Graphs
+from .._model import Model
+from .._sketches import on_cycle
+from .mapped import Mapped
+from .pairing import pair_up
+from .space import Space
+from .subtrees import Subtrees
+
+SPREAD = 0.5
+
+
+class Match(NamedTuple):
+    """One result of a search.
+
+    Attributes:
+        graph: the user's id.
+        score: from 0, for no unit in common or near, to 1, for the same units.
+        identical: whether the labels and the structure are the query's too.
+        position: of the graph among the indexed ones.
+        vertex: for a subtree, the user's id of its top; otherwise None.
+    """
+
+    graph: Any
+    score: float
+    identical: bool
+    position: int
+    vertex: Any = None
+
+
+class SearchIndex:
+    """Graphs, ready to be searched by the units that all their vertices land on, on every level.
+
+    Time and memory are linear in the vertices. docs/exploring.md defines the score.
+
+    Args:
+        model: a map, or a stack.
+        graphs: the graphs to search.
+        spread: σ of the activation mask, as in `embed`. With 0, only hits on the very same unit count.
+    """
+
+    def __init__(self, model: Model, graphs: Graphs, *, spread: float = SPREAD) -> None:
+        check_type("the model", model, Model, "a Model")
+        self._model, self._mask = model, activation_mask(model.lattice, spread)
+        self._data = Mapped(model, graphs)
+        masks = scipy.sparse.block_diag([self._mask] * len(model.levels), format="csr")
+        self._space = Space(self._data.counts, masks)
+        self._vectors = self._space.vectors(self._data.counts)
+
+    def __repr__(self) -> str:
+        return f"SearchIndex({self._model!r}, {self._data.graphs!r})"
+
+    def similar(self, queries: Graphs, k: int = 10) -> list[list[Match]]:
+        """For each query graph the k best matches, or all the graphs if there are fewer, best first.
+
+        Identical graphs lead, and among them one with the query's id. Other ties go to the nearer sum of
+        the labels' numbers, and then to the earlier graph.
+        """
+        check_whole("k", k, 1)
+        query = Mapped(self._model, queries)
+        vectors = self._space.vectors(query.counts)
+        return [self._similar(query, g, vectors[[g]].toarray()[0], k) for g in range(len(queries))]
+
+    def occurrences(self, graphs: Graphs, vertex: int, k: int = 10) -> list[Match]:
+        """The k subtrees most like the one below this row of `graphs`, identical ones first. It must be acyclic."""
+        check_type("graphs", graphs, Graphs, "Graphs")
+        check_whole("the vertex's row", vertex, 0, graphs.n_vertices - 1)
+        check_whole("k", k, 1)
+        if on_cycle(graphs)[vertex]:
+            raise graphs._error("it reaches a cycle or an undirected edge, and so has no subtree", vertex=vertex)
+        position = int(graphs.graph_index[vertex])
+        data, query, row = self._data, Mapped(self._model, graphs[position]), vertex - graphs.offsets[position]
+        rows, scores = self._subtrees.scores(query, int(row), k)
+        identical = data.substructures[rows] == query.substructures[row]
+        scores[identical] = 1
+        best = _best(scores + identical, data.graphs.labels[rows], graphs.labels[vertex], k)
+        owners, ids = data.graphs.graph_index[rows], data.graphs.vertex_ids[rows]
+        return [self._match(owners[i], scores[i], identical[i])._replace(vertex=ids[i]) for i in best]
+
+    def matched_vertices(self, query: Graphs, matches: list[Match]) -> list[dict[Any, Any]]:
+        """For each match of one query graph, a dict from the query's vertex ids to that graph's, one to one.
+
+        Equal subtrees pair up first, then vertices on the same units, then those at most 2 apart on some level.
+        """
+        check_type("matches", matches, list, "a list of matches, such as similar(query)[0]")
+        data, own = self._data, Mapped(self._model, query)
+        if len(query) != 1:
+            raise query._error(f"expected one graph, such as graphs[0]; got {len(query)}")
+        found = []
+        for match in matches:
+            check_type("a match", match, Match, "a Match of this index")
+            check_whole("a match's position", match.position, 0, len(data.graphs) - 1)
+            rows = data.rows(match.position)
+            prints = [own.substructures, data.substructures[rows]]
+            pairs = pair_up(data.lattice, [own.winners, data.winners[:, rows]], prints)
+            found.append({query.vertex_ids[a]: data.graphs.vertex_ids[rows.start + b] for a, b in pairs.items()})
+        return found
+
+    def _similar(self, query: Mapped, g: int, vector: np.ndarray, k: int) -> list[Match]:
+        data, scores = self._data, self._space.cosines(self._vectors, vector)
+        alike, copies = data.contents == query.contents[g], data.listings == query.listings[g]
+        identical = copies if on_cycle(query.graphs)[query.rows(g)].any() else alike
+        scores[alike] = 1
+        ranks = scores + alike + identical
+        ranks[identical] += [name == query.graphs.graph_ids[g] for name in data.graphs.graph_ids[identical]]
+        return [self._match(i, scores[i], identical[i]) for i in _best(ranks, data.label_sums, query.label_sums[g], k)]
+
+    def _match(self, position: int, score: float, identical: bool) -> Match:
+        return Match(self._data.graphs.graph_ids[position], float(score), bool(identical), int(position))
+
+    @cached_property
+    def _subtrees(self) -> Subtrees:
+        return Subtrees(self._data, self._mask)
+
+
+def _best(ranks: np.ndarray, labels: np.ndarray, wanted: np.ndarray, k: int) -> list[int]:
+    """The places of the k highest ranks, (n,); among equals the nearest of `labels`, (n, p), then the first."""
+    places = np.flatnonzero(ranks >= np.partition(ranks, -k)[-k]) if k < len(ranks) else np.arange(len(ranks))
+    return places[np.lexsort((np.linalg.norm(labels[places] - wanted, axis=1), -ranks[places]))[:k]].tolist()
