@@ -26,3 +26,25 @@ def factorize(texts: np.ndarray) -> tuple[list[str], np.ndarray]:
     items = texts.tolist()
     places = {text: place for place, text in enumerate(sorted(set(items)))}
     return list(places), np.fromiter(map(places.__getitem__, items), np.int32, len(items))
+
+
+def identify_rows(table: np.ndarray) -> np.ndarray:
+    """Number the n rows of an int32 table from 0 to under n, so that equal ones agree."""
+    if table.shape[1] <= 2:
+        keys = table.astype(np.int64) @ np.array([1, 1 << 32])[: table.shape[1]]
+    else:
+        keys = np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}").ravel()
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def identify_runs(heads: np.ndarray, items: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Number n sequences, each a head and a run of `items`, from 0 to under n so that equal ones agree."""
+    starts, numbers, used = offsets_of(sizes), np.zeros(len(heads), np.int64), 0
+    for size in np.unique(sizes):
+        runs = np.flatnonzero(sizes == size)
+        table = np.column_stack([heads[runs], items[starts[runs, None] + np.arange(size)]])
+        order = np.lexsort(table.T) if len(runs) > 1 else [0]
+        is_new = np.any(np.diff(table[order], axis=0), axis=1)
+        numbers[runs[order]] = used + offsets_of(is_new)
+        used += len(runs)
+    return numbers

@@ -45,7 +45,7 @@ class Checkpoints:
             return ()
         saved = load(self._path)
         then = identity_of(saved._wiring, saved.settings)
-        differing = [name for name in identity if then.get(name) != identity[name]]
+        differing = [name for name in {**identity, **then} if then.get(name) != identity.get(name)]
         if differing:
             raise InputError(
                 f"{self._path}: the checkpoint is of a run that differs in: {', '.join(differing)}; "

@@ -10,7 +10,9 @@ from . import core
 from ._errors import InputError
 from ._graphs import Graphs
 from ._model import Model
+from ._packing import settled
 from ._wiring import Encoding
+from .core._encode import search_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +59,8 @@ def classify_encoded(
     unit_classes = classes_of_units(train, train_winners, voters(train), classes, som.lattice.n_units)
 
     rows = voters(test)
-    inputs = core.build_inputs(encoded.packed, encoded.winners, som.lattice, rows.astype(np.int32))
-    units = np.asarray(core.find_winners(som, inputs, unit_classes >= 0))
+    table, places = settled(encoded.packed, encoded.winners, rows)
+    units = np.asarray(search_table(som, table, unit_classes >= 0, np.full(len(table.counts), -1, np.int32)))[places]
     predicted = _majority(test.graph_index[rows], unit_classes[units], len(test))
 
     truth = _class_numbers(test, classes)

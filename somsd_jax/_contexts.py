@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from ._errors import InputError, check_choice, check_whole
 from ._graphs import Graphs
+from ._slots import DEFAULT_SLOTS
 
 Name = Literal["parents", "all-levels", "ancestors", "single-map", "pooled", "pooled-single-map"]
 
@@ -22,7 +23,7 @@ class Context:
         depth: for "ancestors", how many steps up and down a vertex reads; 2 by default.
         sweeps: for a single map, the cap on the sweeps of one encoding; 10 by default.
         anchors: for pooling, the bumps are sampled on anchors × anchors points; 10 by default.
-        parent_slots: the paper's q; by default the largest in-degree in the training data.
+        parent_slots: the paper's q; by default the largest in-degree in the training data, up to 1,024.
     """
 
     name: Name = "parents"
@@ -66,7 +67,7 @@ class Context:
         """The context with the sizes that depend on the training data filled in."""
         sized = self
         if self.parent_slots is None and not self._is_pooled:
-            sized = replace(sized, parent_slots=int(graphs.in_degrees.max()))
+            sized = replace(sized, parent_slots=min(int(graphs.in_degrees.max()), DEFAULT_SLOTS))
         if self.levels == "auto":
             if graphs.depth is None and self._is_pooled:
                 raise graphs._error("levels 'auto' needs a longest path, and a cycle has none; give a number")

@@ -15,7 +15,9 @@ from ._wiring import Encoding
 _BY_LENGTH = {"C": indices.receptive_variance, "C_pi": indices.path_variance, "sigma_gamma": indices.context_variance}
 _PLAIN: dict[str, Callable[[Graphs, Encoding, core.Som], indices.Index]] = {
     "E_som": lambda _, found, som: indices.input_error(found.packed, found.winners, som),
-    "E_somsd": lambda graphs, found, som: indices.label_error(graphs, found.winners, som),
+    "E_somsd": lambda graphs, found, som: indices.label_error(
+        found.packed if graphs.categories.size else graphs, found.winners, som
+    ),
     "e": lambda graphs, found, som: indices.subgraph_purity(graphs, found.winners, som.lattice.n_units),
     "E": lambda graphs, found, som: indices.graph_purity(graphs, found.winners, som.lattice.n_units),
     "topographic_error": lambda _, found, som: indices.topographic_error(found.packed, found.winners, som),
@@ -27,23 +29,23 @@ _OTHER_NAMES = "E_som_per_vertex", "E_somsd_per_vertex", "unsettled", "accuracy"
 
 
 class Scores:
-    """The indices of one level on one set of graphs, each computed once."""
+    """The indices of one level on one set of graphs, each computed once. `seen` has the map's own labels."""
 
-    def __init__(self, graphs: Graphs, encoding: Encoding, som: core.Som) -> None:
-        self.graphs, self.encoding, self.som = graphs, encoding, som
+    def __init__(self, graphs: Graphs, encoding: Encoding, som: core.Som, seen: Graphs | None = None) -> None:
+        self.graphs, self.encoding, self.som, self.seen = graphs, encoding, som, seen or graphs
         self.computed: dict[str, indices.Index] = {}
 
     def index(self, name: str) -> indices.Index:
         if name not in self.computed:
             if name in _PLAIN:
-                self.computed[name] = _PLAIN[name](self.graphs, self.encoding, self.som)
+                self.computed[name] = _PLAIN[name](self.seen, self.encoding, self.som)
             elif not _WITH_LENGTH.fullmatch(name) or "_contributing" in name:
                 names = ", ".join([*_PLAIN, *(f"{kind}_j" for kind in _BY_LENGTH)])
                 raise InputError(f"there is no index {name!r} by unit; the names are {names}, for a number j")
             else:
                 kind, _, j = name.rpartition("_")
                 self.computed[name] = _BY_LENGTH[kind](
-                    self.graphs, self.encoding.winners, self.som.lattice.n_units, int(j)
+                    self.seen, self.encoding.winners, self.som.lattice.n_units, int(j)
                 )
         return self.computed[name]
 
@@ -79,8 +81,8 @@ class Scores:
 
 
 def score_levels(model: Model, graphs: Graphs) -> list[Scores]:
-    encodings = model.encode_levels(graphs)
-    return [Scores(graphs, found, level.som) for level, found in zip(model.levels, encodings, strict=True)]
+    encodings, seen = model.encode_levels(graphs), model._wiring.labelling.as_seen(graphs)
+    return [Scores(graphs, found, level.som, seen) for level, found in zip(model.levels, encodings, strict=True)]
 
 
 def evaluate(model: Model, graphs: Graphs, test: Graphs | None = None, *, depth: int = 2) -> dict[str, Any]:

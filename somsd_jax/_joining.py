@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -25,9 +26,10 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     starts = offsets_of(np.array([part.n_vertices for part in parts]))
     parent, slot, child = (np.concatenate(column) for column in zip(*(part.edges for part in parts), strict=True))
     shift = np.repeat(starts[:-1], [len(part.edges.child) for part in parts])
+    stacked: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _STACKED}
     return replace(
         parts[0],
-        **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _STACKED},
+        **stacked,
         offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
         edges=Edges(parent + shift, slot, child + shift),
         n_slots=max(part.n_slots for part in parts),
@@ -45,4 +47,5 @@ def describe_label(width: int, names: Iterable[str], n_categories: int, category
         listed = ", ".join(dict.fromkeys(columns))
         return f"{count} {kind}" + (f" ({listed})" if listed else "")
 
-    return f"labels of {counted(width, 'number(s)', names)} and {counted(n_categories, 'category(s)', category_names)}"
+    numbers, categories = counted(width, "number(s)", names), counted(n_categories, "symbol(s)", category_names)
+    return f"labels of {numbers} and {categories}"

@@ -1,8 +1,8 @@
 """A trained model: one map, or a stack of them."""
 
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from . import core
 from ._contexts import Context
 from ._errors import InputError, check_whole
 from ._graphs import Graphs
+from ._labels import Code, Labelling
 from ._lattice import Lattice
 from ._wiring import Encoding, Inputs, Wiring
 from .core._som import check_fits
@@ -36,18 +37,23 @@ class Model:
     _below: tuple["Model", ...] = ()
 
     @classmethod
-    def from_som(cls, som: core.Som, *, label_width: int) -> "Model":
-        """A plain SOM-SD from a map trained with `somsd_jax.core`, to evaluate, draw, save or export it."""
+    def from_som(cls, som: core.Som, *, label_width: int, vocabularies: Sequence[Sequence[str]] = ()) -> "Model":
+        """A plain SOM-SD from a map trained with `somsd_jax.core`, to evaluate, draw, save or export it.
+
+        `label_width` is the data's, and `vocabularies` those of `core.pack`.
+        """
         check_fits(som, som.codebook.shape[-1])
         weights = np.asarray(som.weights)
         check_whole("label_width", label_width, 0, len(weights))
-        slots, odd = divmod(len(weights) - int(label_width), 2)
-        if odd:
+        labelling = Labelling(int(label_width), codes=tuple(Code(tuple(known)) for known in vocabularies))
+        label_width = len(labelling.columns)
+        slots, odd = divmod(len(weights) - label_width, 2)
+        if odd or slots < 0:
             raise InputError(f"the map's {len(weights)} columns are not labels of width {label_width} and child slots")
         groups = np.split(weights, [label_width])
         if any(len(set(group)) > 1 for group in groups) or not np.isfinite(som.codebook).all():
             raise InputError("a model needs a finite codebook, one weight for the label and one for the children")
-        wiring = Wiring(som.lattice, Context(levels=1, parent_slots=0), int(label_width), slots)
+        wiring = Wiring(som.lattice, Context(levels=1, parent_slots=0), labelling, slots)
         return cls(som=som, mu=tuple(float(group[:1].sum()) for group in groups), settings={}, _wiring=wiring)
 
     def __repr__(self) -> str:
@@ -72,8 +78,18 @@ class Model:
 
     @property
     def label_width(self) -> int:
-        """The papers' p."""
+        """The papers' p: the codebook's columns for numbers, then for any vectors, then the one-hot ones."""
         return self._wiring.label_width
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        """(p,) a name for each of those columns."""
+        return self._wiring.labelling.columns
+
+    @property
+    def vocabularies(self) -> tuple[tuple[str, ...], ...]:
+        """For each one-hot column of categories, those with an entry of their own. "Other" follows them."""
+        return self._wiring.labelling.vocabularies
 
     @property
     def n_slots(self) -> int:
@@ -102,6 +118,13 @@ class Model:
             known = f"levels 0 to {len(self._below)}" if self._below else "only level 0"
             raise InputError(f"there is no level {index}: the model has {known}")
         return self.levels[index]
+
+    def with_strict(self, strict: bool = True) -> "Model":
+        """The same model, which refuses neighbours beyond its slots where `strict`, and otherwise folds them."""
+        wiring, levels = replace(self._wiring, strict=bool(strict)), list[Model]()
+        for level in self.levels:
+            levels.append(replace(level, _wiring=wiring, _below=tuple(levels)))
+        return levels[-1]
 
     def encode(self, graphs: Graphs) -> np.ndarray:
         """(V,) the index of each vertex's winning unit; `lattice.coordinates` turns it into (x, y)."""

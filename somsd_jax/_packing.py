@@ -1,23 +1,22 @@
 """From `Graphs` to device tables. All shapes are static from here on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 
+from ._arrays import gather_runs, identify_rows, identify_runs, offsets_of
+from ._errors import check_whole
 from ._graphs import Graphs
-
-LABEL, CHILDREN, PARENTS = range(3)
-"""The groups of columns, which μ1, μ2 and μ3 weight."""
+from ._labels import Code, Coded, Labelling
+from ._slots import child_slots
+from ._table import Layout, Links, Table, as_links, tabulate
+from ._topology import Edges, identify_substructures
 
 LARGEST_LABEL = 1e15
 """Beyond this, sums of squared differences overflow float32."""
-
-_CHUNK_SIZES = (1, 4, 16, 64, 256)
-_STEP_COST = 8
-"""What one step of the encoding scan costs, in searched vertices."""
 
 
 @jax.tree_util.register_dataclass
@@ -25,105 +24,106 @@ _STEP_COST = 8
 class Packed:
     """Graphs as a pytree for the functions of `somsd_jax.core`. Make it with `pack`; its fields are private."""
 
-    _features: jax.Array
-    """(V, F) the columns of the input that do not change in training."""
-    _links: jax.Array
-    """(V, L) the vertices whose winners fill the other columns; V for an empty slot."""
+    _table: Table
+    """The distinct inputs, which are all that encoding and the batch rule read."""
+    _rows: jax.Array
+    """(V,) each vertex's row in the table."""
+    _links: Links
+    """From vertices to vertices. Under the online rule, equal subtrees can have different winners."""
     _bottom_up: jax.Array
     """(V,) all vertices, by height and then in input order."""
     _graph_index: jax.Array
     """(V,)"""
-    _chunks: jax.Array
-    """(S, C) vertices that can be searched together, each after those that it links to; padded with V."""
-    _chunk_reach: jax.Array
-    """(S,) an index into `_reaches`."""
-    _reaches: tuple[int, ...] = field(metadata={"static": True})
-    """Numbers of slots. A chunk's vertices have nothing beyond its reach, so the search stops there."""
-    _groups: tuple[int, ...] = field(metadata={"static": True})
-    """(K,) the group of each column."""
     n_graphs: int = field(metadata={"static": True})
 
     @property
     def n_vertices(self) -> int:
-        return self._features.shape[0]
+        return len(self._rows)
 
     @property
     def n_columns(self) -> int:
         """The width of an input, the papers' k."""
-        return len(self._groups)
-
-
-def pack(graphs: Graphs, slots: int | None = None) -> Packed:
-    """Prepare acyclic graphs for the pure functions. This runs on the host, outside `jit`.
-
-    Args:
-        graphs: the data.
-        slots: the child slots of the map, o; by default `graphs.n_slots`.
-    """
-    return pack_links(graphs, heights=graphs.heights, links=graphs.children(slots))
-
-
-def pack_links(graphs: Graphs, links: np.ndarray, heights: np.ndarray) -> Packed:
-    """Pack any table of live links, (V, L) with -1 for none, that lead to vertices of lower height."""
-    for v in np.flatnonzero((np.abs(graphs.labels) > LARGEST_LABEL).any(axis=1)):
-        raise graphs._error(
-            f"the label {graphs.labels[v].tolist()} is beyond ±{LARGEST_LABEL:g}, where squared distances "
-            "overflow float32; rescale the labels",
-            vertex=v,
-        )
-    reaches, reach_index = np.unique(_reach(links), return_inverse=True)
-    chunks, chunk_keys = _chunk(heights * len(reaches) + reach_index)
-    return Packed(
-        jnp.asarray(graphs.labels.astype(np.float32)),
-        _indices(np.where(links < 0, graphs.n_vertices, links)),
-        _indices(np.argsort(heights, kind="stable")),
-        _indices(graphs.graph_index),
-        _indices(chunks),
-        _indices(chunk_keys % len(reaches)),
-        tuple(reaches.tolist()),
-        (LABEL,) * graphs.label_width + (CHILDREN,) * (2 * links.shape[1]),
-        len(graphs),
-    )
+        return self._table.layout.n_columns
 
 
 class Block(NamedTuple):
+    """Context that does not change in training."""
+
     group: int
     values: np.ndarray
     """(V, n)"""
 
 
-def with_frozen(packed: Packed, blocks: list[Block]) -> Packed:
-    """Add fixed columns, after the features and before the live links."""
-    split = packed._features.shape[1]
-    groups = tuple(block.group for block in blocks for _ in range(block.values.shape[1]))
-    features = np.hstack([packed._features, *(block.values for block in blocks)], dtype=np.float32)
-    return replace(
-        packed, _features=jnp.asarray(features), _groups=packed._groups[:split] + groups + packed._groups[split:]
-    )
+def pack(graphs: Graphs, slots: int | None = None, *, vocabularies: Sequence[Sequence[str]] | None = None) -> Packed:
+    """Prepare acyclic graphs for the pure functions. This runs on the host, outside `jit`.
 
-
-def _indices(values: np.ndarray) -> jax.Array:
-    return jnp.asarray(values.astype(np.int32))
-
-
-def _reach(links: np.ndarray) -> np.ndarray:
-    """The slots up to each vertex's last filled one, rounded up to a power of two to bound compilation.
-
-    It depends on the vertex alone, so a graph is searched with the same arithmetic in any company.
+    Args:
+        graphs: the data. Its numbers are not scaled.
+        slots: the child slots of the map, o; by default `graphs.n_slots`. Further children are folded.
+        vocabularies: for each column of categories, those with a one-hot column, which "other" follows.
+            By default all that the graphs have, sorted; for other data, give the training set's.
     """
-    slots = links.shape[1]
-    used = np.max((links >= 0) * np.arange(1, slots + 1, dtype=np.int32), axis=1, initial=0)
-    rounded = np.array([0, *(min(slots, 1 << (n - 1).bit_length()) for n in range(1, slots + 1))])
-    return rounded[used]
+    slots = graphs.n_slots if slots is None else slots
+    check_whole("slots", slots, 0)
+    known = [names for names, _ in graphs._coded] if vocabularies is None else vocabularies
+    coded = Labelling(graphs.label_width, codes=tuple(Code(tuple(names)) for names in known)).apply(graphs)
+    return pack_inputs(graphs, coded, [], graphs.heights, child_slots(graphs, slots, strict=False), int(slots))
 
 
-def _chunk(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Deal the vertices into chunks of one key each, by rising key. Returns the chunks and their keys."""
-    distinct, counts = np.unique(keys, return_counts=True)
-    size = min(_CHUNK_SIZES, key=lambda size: np.sum(-(-counts // size)) * (size + _STEP_COST))
-    chunks_per_key = -(-counts // size)
-    padding = chunks_per_key * size - counts
-    places = np.arange(len(keys)) + np.repeat(np.cumsum(padding) - padding, counts)
-    chunks = np.full(chunks_per_key.sum() * size, len(keys))
-    chunks[places] = np.argsort(keys, kind="stable")
-    return chunks.reshape(-1, size), np.repeat(distinct, chunks_per_key)
+def pack_inputs(
+    graphs: Graphs,
+    labels: Coded,
+    frozen: list[Block],
+    heights: np.ndarray,
+    edges: Edges,
+    slots: int,
+    *,
+    merge: bool = True,
+) -> Packed:
+    """Pack labels, frozen context and any live links that lead to vertices of lower height.
+
+    With `merge`, vertices whose inputs are equal under every map share a row.
+    """
+    for v in np.flatnonzero((np.abs(labels.numbers) > LARGEST_LABEL).any(axis=1)):
+        raise graphs._error(
+            f"the label {graphs.labels[v].tolist()} is beyond ±{LARGEST_LABEL:g}, where squared distances "
+            "overflow float32; rescale the labels",
+            vertex=v,
+        )
+    groups = tuple(block.group for block in frozen for _ in range(block.values.shape[1]))
+    layout = Layout(labels.numbers.shape[1], labels.sizes, groups, slots)
+    features = np.hstack([labels.numbers, *(block.values for block in frozen)], dtype=np.float32)
+    categories = labels.entries + offsets_of(np.array(labels.sizes))[:-1].astype(np.int32)
+    kinds = np.arange(graphs.n_vertices)
+    if merge:
+        kinds = identify_substructures(identify_rows(np.hstack([features.view(np.int32), categories])), edges, heights)
+    links = as_links(edges, graphs.n_vertices)
+    table, rows = tabulate(layout, features, categories, links, kinds, heights)
+    order, owners = np.argsort(heights, kind="stable").astype(np.int32), graphs.graph_index.astype(np.int32)
+    return jax.device_put(Packed(table, rows, links, order, owners, len(graphs)))
+
+
+def with_frozen(packed: Packed, frozen: list[Block]) -> Packed:
+    """Other values for the frozen context of unmerged inputs."""
+    table, features = packed._table, np.array(packed._table.features)
+    values = np.hstack([block.values for block in frozen])
+    features[np.asarray(packed._rows), table.layout.n_numbers :] = values
+    return replace(packed, _table=replace(table, features=jax.device_put(features)))
+
+
+def edges_of(packed: Packed) -> Edges:
+    offsets, slots, targets, _ = jax.device_get(packed._links)
+    return Edges(np.repeat(np.arange(packed.n_vertices), np.diff(offsets)), slots, targets)
+
+
+def settled(packed: Packed, winners: np.ndarray, vertices: np.ndarray) -> tuple[Table, np.ndarray]:
+    """The inputs of some vertices as a table whose links lead to units, their children's winners; and their rows.
+
+    Vertices that share a row also share their winner.
+    """
+    table, rows, links = jax.device_get((packed._table, packed._rows, packed._links))
+    kept, _ = gather_runs(links.offsets, vertices)
+    degrees, rows = np.diff(links.offsets)[vertices], rows[vertices]
+    links = Links(offsets_of(degrees), links.slots[kept], winners[links.targets[kept]], links.shares[kept])
+    kinds = identify_runs(rows + len(table.counts) * winners[vertices].astype(np.int64), links.targets, degrees)
+    return tabulate(table.layout, table.features[rows], table.categories[rows], links, kinds, None)

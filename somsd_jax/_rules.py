@@ -6,16 +6,15 @@ from typing import Any, get_args
 
 import jax
 import numpy as np
-import optax
 
 from . import core
 from ._errors import InputError, check_choice, check_whole
 from ._lattice import Lattice
-from ._schedules import Decay, Setting, check_setting, complete, describe, sample
+from ._schedules import Decay, Schedule, Setting, check_setting, complete, describe, sample
 from .core._neighbourhood import Neighbourhood
 
 Values = dict[str, np.ndarray]
-Schedules = dict[str, Decay | optax.Schedule]
+Schedules = dict[str, Decay | Schedule]
 
 _MOST = {"radius": math.inf, "rate": 1}
 

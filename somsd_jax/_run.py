@@ -4,7 +4,7 @@ import hashlib
 import json
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import jax
@@ -15,11 +15,13 @@ from ._adaptive import balance
 from ._contexts import Context
 from ._errors import InputError, check_type, check_whole
 from ._graphs import Graphs
+from ._labels import Labels
 from ._lattice import Lattice, as_lattice, default_grid
 from ._model import Model
 from ._mu_plan import Mu, MuPlan
 from ._rules import Batch, Rule, describe_rule, values_in_epoch
-from ._wiring import Inputs, Wiring
+from ._slots import DEFAULT_SLOTS
+from ._wiring import Inputs, Wiring, winners_of
 
 Watcher = Callable[[Model], Mapping[str, float]]
 
@@ -35,16 +37,29 @@ class Run:
         rule: Rule | None,
         mu: Mu,
         context: Context | None,
+        labels: Labels | None = None,
+        slots: int | None = None,
+        strict: bool = False,
     ) -> None:
         rule, context = Batch() if rule is None else rule, Context(levels=1) if context is None else context
         check_type("graphs", graphs, Graphs, "Graphs")
         check_type("rule", rule, Rule, "Batch(...) or Online(...)")
         check_type("context", context, Context, "a Context, such as Context('pooled')")
         check_whole("the seed", seed, 0, 2**32 - 1)
-        _check_label_scale(graphs)
+        check_type("labels", labels, Labels | None, "Labels(...)")
+        labelling = (labels or Labels())._learn(graphs)
+        if not labelling.scales:
+            _check_label_scale(graphs)
         lattice = as_lattice(default_grid(graphs.n_vertices) if grid is None else grid)
         self.graphs, self.rule = graphs, rule
-        self.wiring = Wiring(lattice, context._sized_for(graphs), graphs.label_width, graphs.n_slots, graphs.directed)
+        self.wiring = Wiring(
+            lattice,
+            context._sized_for(graphs),
+            labelling,
+            _slots_for(graphs, context, slots),
+            graphs.directed,
+            bool(strict),
+        )
         self.plan = MuPlan(mu, self.wiring, rule.epochs)
         self.settings = {"data": fingerprint(graphs), "seed": int(seed), "mu": self.plan.describe()}
         self.settings |= describe_rule(rule, lattice, graphs.n_vertices)
@@ -69,19 +84,19 @@ class Run:
                 yield model
             finished = model.levels
             if level + 1 < n_levels:
-                winners.append(np.asarray(core.encode(model.som, packed)))
+                winners.append(winners_of(model.som, packed))
 
     def _epoch(
         self, model: Model | None, below: tuple[Model, ...], inputs: Inputs, packed: core.Packed, mu: tuple[float, ...]
     ) -> Model:
         lattice, rows = self.wiring.lattice, model._rows if model else ()
-        weights = core.column_weights(packed, mu)
+        weights = np.array(mu, np.float32)[packed._table.layout.groups]
         if not weights.any():
             raise InputError(f"mu={mu} gives no weight to any column that level {len(below)} has")
         level_key = jax.random.fold_in(jax.random.key(np.uint32(self.settings["seed"])), len(below))
         start_key, order_key = jax.random.split(level_key)
         som = model.som if model else core.init_som(start_key, packed, lattice, np.array(mu))
-        som = som._replace(weights=weights)
+        som = som._replace(weights=jax.device_put(weights))
 
         values = values_in_epoch(self.rule, lattice, self.graphs.n_vertices, len(rows))
         row: dict[str, float | None] = {"epoch": len(rows) + 1}
@@ -93,13 +108,14 @@ class Run:
         som, info = self.rule._epoch(jax.random.fold_in(order_key, len(rows)), som, packed, values)
         row["label_error"] = float(info.label_error)
         if self.plan.controller:
-            row["balance"] = balance(self.graphs, info)
+            row["balance"] = balance(self.wiring.labelling.as_seen(self.graphs), info)
         return Model(som=som, mu=mu, settings=self.settings, _wiring=self.wiring, _rows=(*rows, row), _below=below)
 
 
 def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
     """JSON values that two runs share only if they give the same model."""
-    return json.loads(json.dumps({**settings, **asdict(wiring)}))
+    labels = {"labels": wiring.labelling.digest} if wiring.labelling.digest else {}
+    return json.loads(json.dumps({**settings, **wiring.describe(), **labels}))
 
 
 def fingerprint(graphs: Graphs) -> str:
@@ -107,7 +123,18 @@ def fingerprint(graphs: Graphs) -> str:
     digest = hashlib.sha256(graphs.labels.astype("<f8").tobytes())
     for array in (graphs.offsets, *graphs.edges):
         digest.update(np.asarray(array, "<i8").tobytes())
+    for names, places in graphs._coded:
+        digest.update(ascii(names).encode() + places.astype("<i4").tobytes())
     return digest.hexdigest()
+
+
+def _slots_for(graphs: Graphs, context: Context, slots: int | None) -> int:
+    if slots is None:
+        return graphs.n_slots if context._is_pooled else min(graphs.n_slots, DEFAULT_SLOTS)
+    if context._is_pooled:
+        raise InputError(f"the context {context.name} reads any number of neighbours, and has no slots")
+    check_whole("slots", slots, 0, 100_000)
+    return int(slots)
 
 
 def _watched(model: Model, monitors: Sequence[Watcher]) -> Model:
@@ -127,11 +154,13 @@ def _check_label_scale(graphs: Graphs) -> None:
         return
     spread = float(np.sqrt(varying.var(axis=0).sum()))
     if spread < 1e-12:
-        raise graphs._error(f"the labels differ by about {spread:.1g}, too little for float32; rescale them")
+        raise graphs._error(
+            f"the labels differ by about {spread:.1g}, too little for float32; use --scale standard, or rescale them"
+        )
     rounding = float(np.spacing(np.float32(np.abs(varying).max())))
     if rounding > spread / 100:
         warnings.warn(
             f"float32 rounds the labels to steps of {rounding:.2g}, and they vary by only {spread:.2g}; "
-            "subtract their mean first",
+            "use --scale standard, or subtract their mean first",
             stacklevel=4,
         )

@@ -8,11 +8,12 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import jax
 import numpy as np
-import optax
 
 from ._errors import InputError, check_choice
 
 Shape = Literal["linear", "exponential", "gaussian"]
+Schedule: TypeAlias = Callable[[Any], Any]
+"""A function from the step to a value, as in optax."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,10 @@ class Decay:
                     raise InputError(f"the {name} of a decay must be a number; got {value!r}")
                 object.__setattr__(self, name, float(value))
 
-    def schedule(self, steps: int) -> optax.Schedule:
+    def schedule(self, steps: int) -> Schedule:
         """The optax schedule that reaches `end` at step `steps`. The default shape is linear."""
+        import optax  # Slow to import, and only training needs it.
+
         if self.start is None or self.end is None:
             raise InputError(f"a schedule needs a start and an end; got {self}")
         steps = max(steps, 1)
@@ -51,7 +54,7 @@ class Decay:
         return lambda step: by_share((step / steps) ** power)
 
 
-Setting: TypeAlias = float | Decay | optax.Schedule | None
+Setting: TypeAlias = float | Decay | Schedule | None
 """A starting value, a `Decay`, any optax schedule, or None for the default."""
 
 
@@ -68,7 +71,7 @@ def check_setting(name: str, setting: Any, most: float = math.inf) -> None:
         raise InputError(f"the final {name} must be at least 0{limit}; got {decay.end:g}")
 
 
-def complete(setting: Setting, start: float, end: Callable[[float], float], shape: Shape) -> Decay | optax.Schedule:
+def complete(setting: Setting, start: float, end: Callable[[float], float], shape: Shape) -> Decay | Schedule:
     """Fill in what a setting leaves out. `end` is a function of the start."""
     if callable(setting):
         return setting
@@ -77,7 +80,7 @@ def complete(setting: Setting, start: float, end: Callable[[float], float], shap
     return Decay(start, end(start) if given.end is None else given.end, given.shape or shape)
 
 
-def sample(name: str, setting: Decay | optax.Schedule, steps: np.ndarray, last: int, most: float) -> np.ndarray:
+def sample(name: str, setting: Decay | Schedule, steps: np.ndarray, last: int, most: float) -> np.ndarray:
     """The float32 values at these steps of a run that ends at step `last`."""
     counts = steps.astype(np.int32)
     try:
@@ -91,7 +94,7 @@ def sample(name: str, setting: Decay | optax.Schedule, steps: np.ndarray, last: 
     return values
 
 
-def describe(name: str, setting: Decay | optax.Schedule, n_steps: int, most: float) -> dict[str, Any]:
+def describe(name: str, setting: Decay | Schedule, n_steps: int, most: float) -> dict[str, Any]:
     """A schedule as JSON values. A function is known by its values, rounded so that devices agree on them."""
     steps = np.unique(np.linspace(0, n_steps - 1, 257).astype(int))
     values = [float(f"{value:.4g}") for value in sample(name, setting, steps, n_steps, most)]

@@ -4,7 +4,6 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict
 from typing import Any
 
 import jax.numpy as jnp
@@ -15,24 +14,32 @@ from ._contexts import Context
 from ._errors import InputError
 from ._files import PathLike, read_bytes, write_bytes
 from ._formats import somsd_map
+from ._labels import Code, Labelling
 from ._lattice import Lattice
 from ._model import Model
 from ._wiring import Wiring
 
 FORMAT = "somsd_jax model"
-VERSION = 1
+VERSION = 2
+
+_LISTS = "label_names", "category_names", "centres", "scales"
 
 
 def save(model: Model, path: PathLike) -> None:
     """Write a model, with all its levels and their history, atomically."""
+    labelling = model._wiring.labelling
     header = {
         "format": FORMAT,
         "version": VERSION,
-        **asdict(model._wiring),
+        **model._wiring.describe(),
+        "strict": model._wiring.strict,
+        "labelling": {name: getattr(labelling, name) for name in ("n_numbers", *_LISTS)},
+        "categories": [code.known for code in labelling.codes],
         "settings": model.settings,
         "levels": [{"mu": level.mu, "history": level._rows} for level in model.levels],
     }
     arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    arrays |= {f"vectors_{k}": code.vectors for k, code in enumerate(labelling.codes) if code.vectors is not None}
     for i, level in enumerate(model.levels):
         arrays |= {f"codebook_{i}": level.codebook, f"weights_{i}": np.asarray(level.som.weights)}
     archive = io.BytesIO()
@@ -91,7 +98,22 @@ def _parse(content: bytes) -> Model:
             "upgrade somsd_jax"
         )
     lattice = Lattice(**header["lattice"])
-    wiring = Wiring(lattice, Context(**header["context"]), header["label_width"], header["slots"], header["directed"])
+    if header["version"] == 1:
+        lists: dict[str, list[Any]] = {name: [] for name in _LISTS}
+        header |= {"strict": False, "labelling": {"n_numbers": header["label_width"], **lists}, "categories": []}
+    codes = tuple(
+        Code(tuple(known), array(f"vectors_{k}") if f"vectors_{k}" in members else None)
+        for k, known in enumerate(header["categories"])
+    )
+    learned = {name: tuple(header["labelling"][name]) for name in _LISTS}
+    labelling = Labelling(header["labelling"]["n_numbers"], codes=codes, **learned)
+    if len(labelling.columns) != header["label_width"] or {len(labelling.centres), len(labelling.scales)} not in (
+        {0},
+        {labelling.n_numbers},
+    ):
+        raise ValueError("its label's parts do not add up")
+    context = Context(**header["context"])
+    wiring = Wiring(lattice, context, labelling, header["slots"], header["directed"], header["strict"])
     levels: list[Model] = []
     for i, level in enumerate(header["levels"]):
         codebook, weights = array(f"codebook_{i}"), array(f"weights_{i}")

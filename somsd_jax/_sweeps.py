@@ -23,6 +23,7 @@ from ._errors import InputError, check_type, check_whole
 from ._evaluation import evaluate, flatten
 from ._files import PathLike, check_writable, read_bytes, write_bytes
 from ._graphs import Graphs
+from ._labels import Labels
 from ._lattice import Lattice
 from ._mu_plan import Mu
 from ._rules import Rule
@@ -48,6 +49,8 @@ def sweep(
     grids: Iterable[tuple[int, int] | Lattice | None] = (None,),
     rules: Iterable[Rule | None] = (None,),
     contexts: Iterable[Context | None] = (None,),
+    labels: Labels | None = None,
+    slots: int | None = None,
     test: Graphs | None = None,
     depth: int = 2,
     path: PathLike | None = None,
@@ -59,6 +62,7 @@ def sweep(
     Args:
         graphs: the training data, on which the indices are measured.
         seeds, mus, grids, rules, contexts: the values to try for `fit`'s seed, mu, grid, rule and context.
+        labels, slots: as in `fit`, for every run.
         test: graphs to classify, as in `evaluate`.
         depth: as in `evaluate`.
         path: a CSV file that is brought up to date after every run. Runs that it already holds are not
@@ -68,7 +72,7 @@ def sweep(
     """
     axes = {"contexts": contexts, "grids": grids, "rules": rules, "mus": mus, "seeds": seeds}
     combinations = itertools.product(*(_values(name, values) for name, values in axes.items()))
-    runs = [Run(graphs, seed, grid, rule, mu, context) for context, grid, rule, mu, seed in combinations]
+    runs = [Run(graphs, seed, grid, rule, mu, context, labels, slots) for context, grid, rule, mu, seed in combinations]
     workers = min(os.cpu_count() or 1, 8) if workers is None else workers
     check_whole("workers", workers, 1)
     check_whole("depth", depth, 1, 100)
@@ -116,7 +120,8 @@ def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int
     if test is not None:
         check_classes(graphs, "training")
         check_classes(test, "test")
-    for wiring, data in itertools.product({run.wiring for run in runs}, [graphs] if test is None else [graphs, test]):
+    wirings = {run.wiring.context: run.wiring for run in runs}.values()
+    for wiring, data in itertools.product(wirings, [graphs] if test is None else [graphs, test]):
         Inputs(wiring, data).check_all_levels()
 
 

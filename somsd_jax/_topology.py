@@ -1,10 +1,11 @@
 """Orderings of directed graphs. Nothing here recurses, so depth is no limit."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ._arrays import gather_runs, offsets_of
+from ._arrays import gather_runs, identify_runs, offsets_of
 
 
 class Edges(NamedTuple):
@@ -55,3 +56,20 @@ def reachable(n_vertices: int, edges: Edges, start: int) -> tuple[np.ndarray, Ed
         frontier = np.unique(children[~reached[children]])
     numbers, kept = np.cumsum(reached) - 1, reached[edges.parent]
     return np.flatnonzero(reached), Edges(numbers[edges.parent[kept]], edges.slot[kept], numbers[edges.child[kept]])
+
+
+def identify_substructures(own: np.ndarray, edges: Edges, height: np.ndarray) -> np.ndarray:
+    """(V,) numbers that agree where `own` does and, slot by slot, the children's numbers do.
+
+    `own` runs from 0 to under V. A shared vertex is read once for each link to it.
+    """
+    if not len(edges.child) or own.max() == len(own) - 1:
+        return own
+    by_height, offsets, slots = np.argsort(height), edges.offsets(len(own)), int(edges.slot.max()) + 1
+    kinds, degrees = np.zeros(len(own), np.int64), np.diff(offsets)
+    for start, end in pairwise(offsets_of(np.bincount(height))):
+        rows = by_height[start:end]
+        below, _ = gather_runs(offsets, rows)
+        items = kinds[edges.child[below]] * slots + edges.slot[below]
+        kinds[rows] = start + identify_runs(own[rows], items, degrees[rows])
+    return kinds

@@ -9,6 +9,7 @@ from ._contexts import Context
 from ._errors import check_type
 from ._files import PathLike
 from ._graphs import Graphs
+from ._labels import Labels
 from ._lattice import Lattice
 from ._model import Model
 from ._mu_plan import Mu
@@ -24,6 +25,9 @@ def fit(
     rule: Rule | None = None,
     mu: Mu = None,
     context: Context | None = None,
+    labels: Labels | None = None,
+    slots: int | None = None,
+    strict: bool = False,
     monitors: Sequence[Watcher] = (),
     checkpoint: PathLike | None = None,
     resume: bool = False,
@@ -39,6 +43,9 @@ def fit(
         mu: the weights. By default automatic. A number A means (A, 1 − A); a tuple is (μ1, μ2) or
             (μ1, μ2, μ3); a `Decay` or an optax schedule gives μ1 by epoch; `AdaptiveMu()` steers it.
         context: the contextual model; by default plain SOM-SD.
+        labels: how the vocabulary and the scaling are learned; by default `Labels()`.
+        slots: the child slots, o; by default the data's, up to 1,024. Further children are folded into the last.
+        strict: refuse such children, now and when the model is used.
         monitors: each is called with the model after every epoch, and the numbers that it returns join
             `Model.history`. `Monitor` makes one for any index.
         checkpoint: a file that follows the run, and is brought up to date when the run is interrupted.
@@ -48,7 +55,7 @@ def fit(
     check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
     for monitor in monitors:
         check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
-    run, checkpoints = Run(graphs, seed, grid, rule, mu, context), Checkpoints(checkpoint)
+    run, checkpoints = Run(graphs, seed, grid, rule, mu, context, labels, slots, strict), Checkpoints(checkpoint)
     begun = checkpoints.restore(run.identity) if resume else ()
     total, done = run.wiring.n_levels * run.rule.epochs, sum(len(level._rows) for level in begun)
     with progress_bar(total, done, "epoch", progress) as bar:
@@ -60,7 +67,7 @@ def fit(
                 bar.update()
         finally:
             checkpoints.flush()
-    return begun[-1]
+    return begun[-1].with_strict(strict)
 
 
 def progress_bar(total: int, done: int, unit: str, shown: bool) -> tqdm:

@@ -4,22 +4,25 @@ Every model is the core's one kind of input: fixed features, then the live winne
 down. Whatever comes from a finished map, or from a finished sweep of a single map, is a fixed feature.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
-from . import core
+from . import _slots, core
 from ._contexts import Context
 from ._errors import check_type
 from ._graphs import Graphs
+from ._labels import Labelling
 from ._lattice import Lattice
-from ._packing import CHILDREN, LABEL, PARENTS, Block, pack_links, with_frozen
+from ._packing import Block, pack_inputs, with_frozen
 from ._pooling import pool
+from ._table import CHILDREN, LABEL, PARENTS
+from ._topology import Edges
+from .core._encode import encode_table
 
-MAX_SLOTS = 2000
-"""The most ancestors or descendants that a vertex may read."""
 _STRIDE = 1_000_003
 """A prime above the largest N, so its multiples visit every unit."""
 
@@ -30,9 +33,19 @@ class Wiring:
 
     lattice: Lattice
     context: Context
-    label_width: int
+    labelling: Labelling
     slots: int
     directed: bool = True
+    strict: bool = False
+
+    @property
+    def label_width(self) -> int:
+        return len(self.labelling.columns)
+
+    def describe(self) -> dict[str, Any]:
+        """The sizes, as JSON values."""
+        sizes = {"label_width": self.label_width, "slots": self.slots, "directed": self.directed}
+        return {"lattice": asdict(self.lattice), "context": asdict(self.context), **sizes}
 
     @property
     def n_levels(self) -> int:
@@ -49,8 +62,7 @@ class Wiring:
         if context.anchors:
             points = min(context.anchors, self.lattice.width) * min(context.anchors, self.lattice.height)
             return self.label_width + (points * (1 + self.directed) if earlier else 0)
-        steps = range(1, (context.depth or 1) + 1)
-        down, up = (sum(slots**step for step in steps) for slots in (self.slots, context.parent_slots or 0))
+        down, up = (_slots.n_paths(slots, context.depth or 1) for slots in (self.slots, context.parent_slots or 0))
         frozen = level * (down + up) if context.name == "all-levels" else up if earlier else 0
         return self.label_width + 2 * (frozen + down)
 
@@ -81,20 +93,18 @@ class Inputs:
     def __init__(self, wiring: Wiring, graphs: Graphs) -> None:
         check_type("graphs", graphs, Graphs, "Graphs")
         self.wiring, self.graphs, self.context = wiring, graphs, wiring.context
-        if graphs.label_width != wiring.label_width:
-            raise graphs._error(
-                f"the labels have width {graphs.label_width}, but the model's have width {wiring.label_width}"
-            )
+        self._labels = wiring.labelling.apply(graphs)
+        self._depth = self.context.depth or 1
         if self.context._is_pooled:
-            if not graphs.label_width:
+            if not wiring.label_width:
                 raise graphs._error("a pooled model starts from the labels; give every vertex one, even a constant")
             if graphs.directed != wiring.directed:
                 kind = "directed" if wiring.directed else "undirected"
                 raise graphs._error(f"the model was trained on {kind} graphs, and these are not {kind}")
-            no_links = np.empty((graphs.n_vertices, 0), np.int32)
-            self._base = pack_links(graphs, no_links, np.zeros(graphs.n_vertices, int))
+            self._live = np.zeros(graphs.n_vertices, int), Edges(*np.empty((3, 0), int)), 0
         else:
-            self._base = pack_links(graphs, heights=graphs.heights, links=self._to_depth(self._children))
+            heights, slots = graphs.heights, _slots.n_paths(wiring.slots, self._depth)
+            self._live = heights, _slots.to_depth(graphs, self._children, wiring.slots, self._depth), slots
 
     def check_all_levels(self) -> None:
         """Fail now if a later level could not read the graphs."""
@@ -104,23 +114,24 @@ class Inputs:
     def packed(self, below: list[np.ndarray]) -> core.Packed:
         """A level's inputs. A single map has no winners yet, so its context comes from an even spread of units."""
         if self.context._is_single_map:
-            below = [np.arange(self.graphs.n_vertices) * _STRIDE % self.wiring.lattice.n_units]
-        return with_frozen(self._base, self._frozen(below))
+            return self._unmerged
+        return pack_inputs(self.graphs, self._labels, self._frozen(below), *self._live)
 
     def encode(self, som: core.Som, below: list[np.ndarray]) -> Encoding:
         packed = self.packed(below)
         if not self.context.sweeps:
-            return Encoding(np.asarray(core.encode(som, packed)), packed, 0.0)
+            return Encoding(winners_of(som, packed), packed, 0.0)
         # The first sweep has no earlier one to read, so it gives those columns no weight.
-        blind = som.weights.at[self.graphs.label_width : packed._features.shape[1]].set(0)
-        winners = np.asarray(core.encode(som._replace(weights=blind), packed))
+        blind = np.array(som.weights)
+        blind[self.wiring.label_width : packed._table.layout.first_slot] = 0
+        winners = winners_of(som._replace(weights=jax.device_put(blind)), packed)
         blocks: list[Block] = []
         for _ in range(self.context.sweeps - 1):
             fresh = self._frozen([winners])
             # All pooled vertices move at once, and neighbours would swap places for ever without damping.
             blocks = list(map(_halfway, blocks, fresh)) if blocks and self.context._is_pooled else fresh
-            packed = with_frozen(self._base, blocks)
-            previous, winners = winners, np.asarray(core.encode(som, packed))
+            packed = with_frozen(packed, blocks)
+            previous, winners = winners, winners_of(som, packed)
             # A damped sweep may still move after a quiet one, and a graph must map the same in any company.
             if not self.context._is_pooled and np.array_equal(previous, winners):
                 break
@@ -128,55 +139,60 @@ class Inputs:
 
     def spreads(self, packed: core.Packed) -> np.ndarray:
         """D_k, the variance to expect in each group of columns: measured, but for coordinates."""
-        groups = np.array(packed._groups)
-        lattice = self.wiring.lattice
+        table, lattice = jax.device_get(packed._table), self.wiring.lattice
+        layout, shares = table.layout, table.counts / table.counts.sum(dtype=np.float64)
         per_slot = ((lattice.width - 1) / 4) ** 2 + ((lattice.height - 1) / 4) ** 2
-        variances = np.full(len(groups), per_slot / 2)
-        measured = np.flatnonzero((groups == LABEL) | self.context._is_pooled)
-        columns = np.asarray(packed._features)[:, measured]
-        variances[measured] = np.var(columns - columns[0], axis=0, dtype=np.float64)
-        return np.bincount(groups, variances, minlength=2)
+        variances = np.full(layout.n_columns, per_slot / 2)
+        for column, values in zip(layout.feature_columns, table.features.T, strict=True):
+            if layout.groups[column] == LABEL or self.context._is_pooled:
+                shifted = values.astype(np.float64) - values[0]
+                variances[column] = shares @ (shifted - shares @ shifted) ** 2
+        counts = np.repeat(table.counts, table.categories.shape[1])
+        frequencies = np.bincount(table.categories.ravel(), counts, sum(layout.vocabularies)) / packed.n_vertices
+        variances[layout.one_hot] = frequencies * (1 - frequencies)
+        return np.bincount(layout.groups, variances, minlength=2)
 
     def _frozen(self, below: list[np.ndarray]) -> list[Block]:
         if not below:
             return []
+        lattice = self.wiring.lattice
         if self.context.anchors:
             parent, _, child = self.graphs.edges
             sides = [(CHILDREN, parent, child), (PARENTS, child, parent)][: 2 if self.graphs.directed else 1]
             return [
-                Block(group, pool(below[-1], readers, neighbours, self.wiring.lattice, self.context.anchors))
+                Block(group, pool(below[-1], readers, neighbours, lattice, self.context.anchors))
                 for group, readers, neighbours in sides
             ]
+        tables = [(PARENTS, self._ancestors, _slots.n_paths(self.context.parent_slots or 0, self._depth))]
         if self.context.name == "all-levels":
-            tables = (CHILDREN, self._children), (PARENTS, self._ancestors)
-            return [Block(group, self._places(winners, table)) for group, table in tables for winners in below]
-        return [Block(PARENTS, self._places(below[-1], self._ancestors))]
-
-    def _places(self, winners: np.ndarray, table: np.ndarray) -> np.ndarray:
-        places = np.vstack([self.wiring.lattice.coordinates(winners), [-1, -1]])
-        return places[table].reshape(len(table), 2 * table.shape[1])
-
-    @cached_property
-    def _children(self) -> np.ndarray:
-        return self.graphs.children(self.wiring.slots)
+            tables.insert(0, (CHILDREN, self._children, self.wiring.slots))
+        read = below if self.context.name == "all-levels" else below[-1:]
+        return [
+            Block(group, _slots.places(edges, slots, winners, lattice))
+            for group, edges, slots in tables
+            for winners in read
+        ]
 
     @cached_property
-    def _ancestors(self) -> np.ndarray:
-        return self._to_depth(self.graphs.parents(self.context.parent_slots))
+    def _unmerged(self) -> core.Packed:
+        """A single map's context changes with every sweep, so its vertices keep rows of their own."""
+        spread = np.arange(self.graphs.n_vertices) * _STRIDE % self.wiring.lattice.n_units
+        return pack_inputs(self.graphs, self._labels, self._frozen([spread]), *self._live, merge=False)
 
-    def _to_depth(self, table: np.ndarray) -> np.ndarray:
-        """The links of one step, then of two, and so on: one slot for each path."""
-        depth, slots = self.context.depth or 1, table.shape[1]
-        if depth > 1 and sum(slots**step for step in range(1, depth + 1)) > MAX_SLOTS:
-            raise self.graphs._error(
-                f"{slots} slots to the depth {depth} are more than the limit of {MAX_SLOTS} paths; "
-                "lower the depth, or use the context pooled"
-            )
-        with_empty_row = np.vstack([table, np.full((1, slots), -1, table.dtype)])
-        steps = [table]
-        for _ in range(depth - 1):
-            steps.append(with_empty_row[steps[-1]].reshape(len(table), steps[-1].shape[1] * slots))
-        return np.hstack(steps)
+    @cached_property
+    def _children(self) -> Edges:
+        return _slots.child_slots(self.graphs, self.wiring.slots, self.wiring.strict)
+
+    @cached_property
+    def _ancestors(self) -> Edges:
+        slots = self.context.parent_slots or 0
+        parents = _slots.parent_slots(self.graphs, slots, self.wiring.strict)
+        return _slots.to_depth(self.graphs, parents, slots, self._depth)
+
+
+def winners_of(som: core.Som, packed: core.Packed) -> np.ndarray:
+    """`core.encode` with its last step on the host, so that a new number of vertices compiles nothing."""
+    return np.asarray(encode_table(som, packed._table))[np.asarray(packed._rows)]
 
 
 def _halfway(old: Block, new: Block) -> Block:

@@ -138,7 +138,7 @@ def test_the_first_level_is_the_plain_map(model, stack):
 def test_levels_of_one_shape_share_a_compilation(dags):
     with compilations() as names:
         somsd.fit(dags, seed=0, grid=(2, 3), rule=Batch(epochs=1), context=Context(levels=5))
-    assert sum("batch_epoch" in name for name in names) == 2
+    assert sum("encode_table" in name for name in names) == 2
 
 
 @pytest.mark.parametrize("directed", [True, False])
@@ -180,14 +180,16 @@ def test_the_authors_circles_need_pooling():
     assert "cycle" in report["levels"][-1]["undefined"]["e"]
 
 
-def test_more_parents_than_slots_are_refused(dags, stack):
+def test_a_strict_model_refuses_more_parents_than_slots(dags, stack):
     leaf = ((0, 0), [])
     crowded = Graphs.from_nested([[((1, i), [leaf]) for i in range(20)]])
     with refused(f"graph 0, vertex 1: it has 20 parents, but the model has {stack.context.parent_slots} parent slots"):
-        stack.encode(crowded)
+        stack.with_strict().encode(crowded)
     assert len(stack.level(0).encode(crowded)) == 21
     with refused("the model has 1 parent slots"):
-        somsd.fit(dags, seed=0, context=Context(parent_slots=1), monitors=[lambda _: pytest.fail("it trained")])
+        somsd.fit(
+            dags, seed=0, context=Context(parent_slots=1), strict=True, monitors=[lambda _: pytest.fail("it trained")]
+        )
 
 
 def test_a_level_that_does_not_exist_is_refused(model, stack):

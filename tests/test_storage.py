@@ -55,8 +55,8 @@ def test_files_of_format_version_1_open_whole(name):
 
 
 def test_a_newer_file_is_refused(saved):
-    with refused("format version 2, newer than this release's 1; upgrade"):
-        somsd.load(rewritten(saved, {"version": 2}))
+    with refused("format version 3, newer than this release's 2; upgrade"):
+        somsd.load(rewritten(saved, {"version": 3}))
 
 
 @pytest.mark.parametrize(

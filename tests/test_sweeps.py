@@ -48,7 +48,7 @@ def test_runs_that_differ_within_an_epoch_are_told_apart(dags):
 def test_runs_of_one_shape_compile_once(dags):
     with compilations() as names:
         somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
-    assert sum("batch_epoch" in name for name in names) == 2
+    assert sum("encode_table" in name for name in names) == 2
 
 
 def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):
@@ -102,7 +102,7 @@ def test_a_file_that_is_not_a_whole_table_is_refused_and_kept(dags, tmp_path, da
         ({"grids": (5, 4)}, "the grid must be"),
         ({"test": somsd.Graphs.from_arrays([1], classes="a")}, "labels have width 1"),
         ({"test": somsd.Graphs.from_arrays([[1, 2]])}, "no graph of the test set"),
-        ({"contexts": [None, Context(parent_slots=1)]}, "the model has 1 parent slots"),
+        ({"contexts": [None, Context(parent_slots=0)]}, "the model has 0 parent slots"),
     ],
 )
 def test_bad_settings_are_refused_before_any_run(dags, tmp_path, options, message):

@@ -98,7 +98,7 @@ def test_data_that_does_not_fit_the_model_is_refused(model):
     with refused("labels have width 1, but the model's have width 2"):
         model.encode(Graphs.from_nested([(1, [2])]))
     with refused("graph 0, vertex 0: it has a child at position 4, but the model has 3 child slots"):
-        model.encode(Graphs.from_nested([((1, 1), [None, None, None, (2, 2)])]))
+        model.with_strict().encode(Graphs.from_nested([((1, 1), [None, None, None, (2, 2)])]))
 
 
 def test_labels_that_float32_cannot_hold_are_reported():

@@ -63,7 +63,7 @@ def _evaluate(arguments: Namespace) -> None:
         rows = ((i, *row) for i, table in enumerate(tables) for row in zip(*table.values(), strict=True))
         write_csv(arguments.units, ["level", *tables[0]], rows)
     if arguments.paths:
-        means = (f"mean_{k}" for k in range(graphs.label_width))
+        means = (f"mean_{k}" for k in range(scores[0].seen.label_width))
         header = ["level", "x", "y", "path", "count", "variance", *means]
         write_csv(arguments.paths, header, _path_rows(scores, arguments.depth))
     if arguments.json:
@@ -86,7 +86,7 @@ def _unit_columns(scores: Scores) -> dict[str, list[Any]]:
 def _path_rows(scores: list[Scores], depth: int) -> Iterator[list[Any]]:
     for i, level in enumerate(scores):
         for j in range(1, depth + 1):
-            found = indices.path_statistics(level.graphs, level.encoding.winners, j)
+            found = indices.path_statistics(level.seen, level.encoding.winners, j)
             columns = (
                 level.som.lattice.coordinates(found.units),
                 found.paths,

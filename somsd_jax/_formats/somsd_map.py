@@ -34,8 +34,20 @@ def export(model: Model, path: PathLike) -> None:
     """Write a plain SOM-SD in the binary map format of the authors' C program, atomically."""
     if model._below or model._wiring.context.name not in ("parents", "all-levels"):
         raise InputError(f"{path}: the authors' map format holds only a plain SOM-SD of one level; got {model}")
-    lattice, codebook = model.lattice, model.codebook.astype("<f4")
-    mu1, mu2 = mu_to_squared(model.mu)
+    lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), model._wiring.labelling
+    if labelling.codes:
+        raise InputError(f"{path}: the authors' map format holds only numbers, and the model's label has categories")
+    # The format has no scaling, so it moves into the codebook and the label's weight.
+    scales = np.array(labelling.scales or [1.0])
+    if labelling.scales:
+        codebook[:, : len(scales)] = codebook[:, : len(scales)] * scales + labelling.centres
+    if not np.allclose(scales, scales[0]):
+        warnings.warn(
+            f"{path}: the format has one weight for the whole label, and the model scales each column; "
+            "the exported map is in the data's units, but may choose other winners",
+            stacklevel=2,
+        )
+    mu1, mu2 = mu_to_squared((model.mu[0] / np.sqrt(np.mean(scales**2)), *model.mu[1:]))
     header = [
         "#Written by: somsd_jax",
         f"#LabelWidth={model.label_width}",

@@ -4,15 +4,18 @@ from functools import partial
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
 
 from .._packing import Packed
 from ._encode import build_inputs
 from ._neighbourhood import Neighbourhood, around
-from ._som import EpochInfo, Som, check_fits, labels_of
+from ._som import EpochInfo, Som, check_fits
 from ._winners import add_distances, as_columns, first_minimum
 
+_Steps = tuple[Array, Array, Array]
+"""The vertex, the rate and the radius of each presentation."""
 _Carry = tuple[Array, Array, Array, Array]
 """The codebook's columns, the winners so far, and the input and strengths of the update still to be made."""
 
@@ -51,10 +54,19 @@ def online_epoch(
     """
     check_fits(som, packed.n_columns)
     rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), packed.n_vertices) for v in (rate, radius))
-    columns, start = as_columns(som)
-    label_width = labels_of(packed).shape[1]
+    turn = jnp.argsort(jax.random.permutation(key, packed.n_graphs))
+    order = packed._bottom_up[jnp.argsort(turn[packed._graph_index[packed._bottom_up]], stable=True)]
+    paths = {"cpu": partial(_call_kernel, neighbourhood), "default": partial(_scan, neighbourhood)}
+    codebook, winners, error = lax.platform_dependent(som, packed, (order, rates, radii), **paths)
+    return som._replace(codebook=codebook), EpochInfo(winners, error)
 
-    def present(carry: _Carry, step: tuple[Array, Array, Array]) -> tuple[_Carry, Array]:
+
+def _scan(neighbourhood: Neighbourhood, som: Som, packed: Packed, steps: _Steps) -> tuple[Array, Array, Array]:
+    """The definition, and the path for accelerators. Returns the codebook, the winners and the mean label error."""
+    columns, start = as_columns(som)
+    label_width = packed._table.layout.label_width
+
+    def present(carry: _Carry, step: _Steps) -> tuple[_Carry, Array]:
         # The previous vertex's update comes first. Its strengths then cross the loop boundary as an array;
         # otherwise XLA computes the neighbourhood again for every column.
         columns, winners, x, strength = carry
@@ -66,13 +78,24 @@ def online_epoch(
         strength = rate * around(som.lattice, len(start), winner, radius, neighbourhood)
         return (columns, winners.at[vertex].set(winner), x, strength), error
 
-    turn = jnp.argsort(jax.random.permutation(key, packed.n_graphs))
-    order = packed._bottom_up[jnp.argsort(turn[packed._graph_index[packed._bottom_up]], stable=True)]
     nothing_pending = jnp.zeros_like(som.weights), jnp.zeros_like(start)
     carry = (columns, jnp.full(packed.n_vertices, -1, jnp.int32), *nothing_pending)
-    (columns, winners, *pending), errors = lax.scan(present, carry, (order, rates, radii))
-    codebook = _pull(columns, *pending)[:, : som.lattice.n_units].T
-    return som._replace(codebook=codebook), EpochInfo(winners, errors.mean())
+    (columns, winners, *pending), errors = lax.scan(present, carry, steps)
+    return _pull(columns, *pending)[:, : som.lattice.n_units].T, winners, errors.mean()
+
+
+def _call_kernel(neighbourhood: Neighbourhood, som: Som, packed: Packed, steps: _Steps) -> tuple[Array, Array, Array]:
+    """`_scan`, by the CPU kernel."""
+    table, lattice = packed._table, som.lattice
+
+    def run(*arguments: Array) -> tuple[np.ndarray, ...]:
+        from .._cpu_kernel import run_epoch  # Numba is slow to import, and only this rule needs it.
+
+        return run_epoch(layout, lattice, neighbourhood == "bubble", *arguments)
+
+    layout, results = table.layout, (som.codebook, packed._rows, jax.ShapeDtypeStruct((), jnp.float32))
+    arguments = som.codebook, som.weights, table.features, table.categories, packed._rows, *packed._links, *steps
+    return jax.pure_callback(run, results, *arguments, vmap_method="sequential")
 
 
 def _pull(columns: Float[Array, "K P"], x: Float[Array, " K"], strength: Float[Array, " P"]) -> Float[Array, "K P"]:

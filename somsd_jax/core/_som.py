@@ -1,6 +1,7 @@
 """A map's state, and how it starts."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -10,7 +11,8 @@ from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from .._errors import InputError
 from .._lattice import Lattice
-from .._packing import LABEL, Packed
+from .._packing import Packed
+from .._table import Layout, Table
 
 
 class Som(NamedTuple):
@@ -41,25 +43,44 @@ class EpochInfo(NamedTuple):
 
 def column_weights(packed: Packed, mu: ArrayLike | Sequence[ArrayLike]) -> Float[Array, " K"]:
     """The diagonal of Λ from μ: μ1 for the label's columns, μ2 for the children's and μ3 for any parents'."""
-    mu = jnp.asarray(mu, jnp.float32)
-    needed = max(packed._groups) + 1
-    if mu.ndim != 1 or len(mu) < needed:
-        raise InputError(f"mu must be a vector of {needed} weights; got the shape {mu.shape}")
-    return mu[np.array(packed._groups)]
+    return _column_weights(packed._table.layout, mu)
+
+
+def init_som(key: PRNGKeyArray, packed: Packed, lattice: Lattice, mu: ArrayLike | Sequence[ArrayLike]) -> Som:
+    """The indices paper's start: numbers uniform over the data's range, and context columns in [−1, 0].
+
+    One-hot columns start in [0, 1/C], for a vocabulary of C entries.
+    """
+    return start_between(key, *label_range(packed._table), packed._table.layout, lattice, mu)
 
 
 @jax.jit
-def init_som(key: PRNGKeyArray, packed: Packed, lattice: Lattice, mu: ArrayLike | Sequence[ArrayLike]) -> Som:
-    """The indices paper's start: label columns uniform over the data's range, context columns in [−1, 0]."""
-    is_label = np.array(packed._groups) == LABEL
-    low = jnp.full(packed.n_columns, -1, jnp.float32).at[is_label].set(labels_of(packed).min(axis=0))
-    high = jnp.zeros(packed.n_columns, jnp.float32).at[is_label].set(labels_of(packed).max(axis=0))
-    draws = jax.random.uniform(key, (lattice.n_units, packed.n_columns), jnp.float32)
-    return Som(low[None] + draws * (high - low)[None], column_weights(packed, mu), lattice)
+def label_range(table: Table) -> tuple[Float[Array, " n"], Float[Array, " n"]]:
+    numbers, is_real = table.features[:, : table.layout.n_numbers], table.counts[:, None] > 0
+    return numbers.min(axis=0, where=is_real, initial=jnp.inf), numbers.max(axis=0, where=is_real, initial=-jnp.inf)
 
 
-def labels_of(packed: Packed) -> Float[Array, "V p"]:
-    return packed._features[:, : packed._groups.count(LABEL)]
+@partial(jax.jit, static_argnames="layout")
+def start_between(
+    key: PRNGKeyArray,
+    low: ArrayLike,
+    high: ArrayLike,
+    layout: Layout,
+    lattice: Lattice,
+    mu: ArrayLike | Sequence[ArrayLike],
+) -> Som:
+    sizes, n_context = np.array(layout.vocabularies, int), layout.n_columns - layout.label_width
+    low = jnp.concatenate([low, np.zeros(sizes.sum()), np.full(n_context, -1.0)], dtype=jnp.float32)
+    high = jnp.concatenate([high, np.repeat(1 / sizes, sizes), np.zeros(n_context)], dtype=jnp.float32)
+    draws = jax.random.uniform(key, (lattice.n_units, layout.n_columns), jnp.float32)
+    return Som(low[None] + draws * (high - low)[None], _column_weights(layout, mu), lattice)
+
+
+def _column_weights(layout: Layout, mu: ArrayLike | Sequence[ArrayLike]) -> Array:
+    mu, needed = jnp.asarray(mu, jnp.float32), layout.groups.max() + 1
+    if mu.ndim != 1 or len(mu) < needed:
+        raise InputError(f"mu must be a vector of {needed} weights; got the shape {mu.shape}")
+    return mu[layout.groups]
 
 
 def check_fits(som: Som, n_columns: int) -> None:

@@ -25,9 +25,7 @@ def find_winners(
     """The winning unit of each input, out of all units or those marked in `among`. Ties go to the lowest index."""
     inputs = jnp.asarray(inputs, jnp.float32)
     check_fits(som, inputs.shape[-1])
-    columns, start = as_columns(som)
-    if among is not None:
-        start = start.at[: som.lattice.n_units].set(jnp.where(among, 0.0, jnp.inf))
+    columns, start = as_columns(som, among)
 
     def winner(x: Array) -> Array:
         return first_minimum(add_distances(start, x, columns, som.weights))
@@ -36,11 +34,11 @@ def find_winners(
     return lax.map(winner, rows, batch_size=_CHUNK).reshape(inputs.shape[:-1])
 
 
-def as_columns(som: Som) -> tuple[Float[Array, "K P"], Float[Array, " P"]]:
-    """The padded columns, and distances to start from that keep the padding from ever winning."""
-    padding = -som.lattice.n_units % _BLOCK
-    start = np.pad(np.zeros(som.lattice.n_units, np.float32), (0, padding), constant_values=np.inf)
-    return jnp.pad(som.codebook.T, ((0, 0), (0, padding))), jnp.asarray(start)
+def as_columns(som: Som, among: ArrayLike | None = None) -> tuple[Float[Array, "K P"], Float[Array, " P"]]:
+    """The padded columns, and distances to start from that keep the padding and units not in `among` from winning."""
+    padding = 0, -som.lattice.n_units % _BLOCK
+    allowed = jnp.pad(np.ones(som.lattice.n_units, bool) if among is None else among, padding)
+    return jnp.pad(som.codebook.T, ((0, 0), padding)), jnp.where(allowed, 0, jnp.float32(jnp.inf))
 
 
 def add_distances(

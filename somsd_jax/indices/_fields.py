@@ -8,6 +8,7 @@ from .._errors import check_whole
 from .._graphs import Graphs
 from ._paths import MAX_LENGTH, MAX_PATHS
 from ._result import Index, as_winners, mean_over_all_units
+from ._tally import Tally
 
 
 def receptive_fields(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> list[np.ndarray]:
@@ -22,7 +23,7 @@ def receptive_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int)
     fields = _membership(graphs, winners, n_units, j)
     counts = np.diff(fields.indptr)
     units = np.repeat(np.arange(n_units), counts)
-    sums = np.zeros(n_units)
+    sums = Tally.of(graphs, units, fields.indices, n_units).variances(counts) * counts.astype(float)
     for column in graphs.labels.T:
         values = column[fields.indices]
         means = np.bincount(units, values, n_units) / np.maximum(counts, 1)

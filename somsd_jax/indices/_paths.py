@@ -12,6 +12,7 @@ from .._errors import InputError, check_whole
 from .._graphs import Graphs
 from ._moments import Moments
 from ._result import Index, as_winners, mean_over_all_units
+from ._tally import Tally
 
 MAX_PATHS = 20_000_000
 """The most (start vertex, path) pairs of one length. Data with more edges than this may have one for each edge."""
@@ -44,8 +45,8 @@ class PathStatistics:
         units: (M,) the unit i.
         paths: (M, j) the path p, as slots counted from 0.
         counts: (M,) |win_i(p)|.
-        means: (M, p) μ_π(i, p).
-        variances: (M,) σ_π²(i, p).
+        means: (M, p) μ_π(i, p), for the label's numbers.
+        variances: (M,) σ_π²(i, p), over the numbers and the one-hot codes of any categories.
     """
 
     units: np.ndarray
@@ -53,17 +54,24 @@ class PathStatistics:
     counts: np.ndarray
     means: np.ndarray
     variances: np.ndarray
+    _tally: Tally | None = None
 
     def merge(self, other: "PathStatistics") -> "PathStatistics":
         """The statistics of both sets of graphs, mapped by the same model."""
-        if (self.paths.shape[1], self.means.shape[1]) != (other.paths.shape[1], other.means.shape[1]):
+        if len({(part.paths.shape[1], part.means.shape[1], part._tally is None) for part in (self, other)}) > 1:
             raise InputError("only statistics with the same path length and label width can be merged")
         keys = np.vstack([np.column_stack([part.units, part.paths]) for part in (self, other)])
         keys, first, cells = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         origins = np.vstack([self.means, other.means])[first]
         mine, theirs = np.split(cells, [len(self.units)])
         merged = _as_moments(self, mine, origins).merge(_as_moments(other, theirs, origins))
-        return _statistics(keys[:, 0], keys[:, 1:], origins, merged)
+        tally = None
+        if self._tally and other._tally:
+            names = sorted({*self._tally.names, *other._tally.names})
+            tally = Tally(
+                names, self._tally.moved(mine, len(keys), names) + other._tally.moved(theirs, len(keys), names)
+            )
+        return _statistics(keys[:, 0], keys[:, 1:], origins, merged, tally)
 
     def index(self, n_units: int) -> Index:
         """E_π²(i, j) for each unit, and their mean C_π(j)."""
@@ -103,7 +111,8 @@ def path_statistics(graphs: Graphs, winners: ArrayLike, j: int) -> PathStatistic
         padding = 0, size - len(cells)
         values = np.pad((graphs.labels[ends] - origins[cells]).astype(np.float32), (padding, (0, 0)))
         moments = moments.update(np.pad(cells.astype(np.int32), padding, constant_values=-1), values)
-    return _statistics(table.units, table.paths, origins, moments)
+    tally = Tally.of(graphs, table.cells, table.ends, len(origins)) if graphs.categories.size else None
+    return _statistics(table.units, table.paths, origins, moments, tally)
 
 
 def path_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
@@ -143,20 +152,20 @@ def check_path_count(graphs: Graphs, j: int) -> np.ndarray:
     return counts
 
 
-def _statistics(units: np.ndarray, paths: np.ndarray, origins: np.ndarray, moments: Moments) -> PathStatistics:
+def _statistics(
+    units: np.ndarray, paths: np.ndarray, origins: np.ndarray, moments: Moments, tally: Tally | None
+) -> PathStatistics:
     counts, pivot, shift, squares = (np.asarray(field[: len(units)], np.float64) for field in jax.device_get(moments))
-    return PathStatistics(units, paths, counts.astype(np.int64), origins + pivot + shift, squares / counts)
+    variances = squares / counts + (tally.variances(counts) if tally else 0)
+    return PathStatistics(units, paths, counts.astype(np.int64), origins + pivot + shift, variances, tally)
 
 
 def _as_moments(part: PathStatistics, cells: np.ndarray, origins: np.ndarray) -> Moments:
     """The inverse of `_statistics`, with the part's cells at these places among more."""
-    counts, pivot, shift, squares = Moments.empty(_rounded_up(len(origins)), origins.shape[1])
-    return Moments(
-        counts.at[cells].set(part.counts.astype(np.int32)),
-        pivot.at[cells].set((part.means - origins[cells]).astype(np.float32)),
-        shift,
-        squares.at[cells].set((part.counts * part.variances).astype(np.float32)),
-    )
+    counts, pivot, shift, squares = map(np.array, Moments.empty(_rounded_up(len(origins)), origins.shape[1]))
+    of_numbers = np.maximum(part.variances - (part._tally.variances(part.counts) if part._tally else 0), 0)
+    counts[cells], pivot[cells], squares[cells] = part.counts, part.means - origins[cells], part.counts * of_numbers
+    return jax.device_put(Moments(counts, pivot, shift, squares))  # type: ignore[arg-type]
 
 
 def _rounded_up(size: int) -> int:

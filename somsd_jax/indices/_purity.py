@@ -1,13 +1,12 @@
 """The contextual paper's e and E: how alike in structure the vertices of a unit are."""
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arrays import gather_runs, offsets_of
+from .._arrays import identify_runs
 from .._errors import InputError
 from .._graphs import Graphs
+from .._topology import identify_substructures
 from ._result import Index, as_winners
 
 
@@ -23,7 +22,7 @@ def graph_purity(graphs: Graphs, winners: ArrayLike, n_units: int, *, categories
     """E: as `subgraph_purity`, for the shape of each vertex's whole graph, whose roots have no order."""
     owners, root_shapes = graphs.graph_index[graphs.roots], _shapes(graphs, categories)[graphs.roots]
     in_order = root_shapes[np.lexsort((root_shapes, owners))]
-    shapes = _identify(np.zeros(len(graphs), int), in_order, np.bincount(owners))
+    shapes = identify_runs(np.zeros(len(graphs), int), in_order, np.bincount(owners))
     return _purity(as_winners(winners, graphs.n_vertices, n_units), shapes[graphs.graph_index], n_units)
 
 
@@ -38,28 +37,8 @@ def _purity(winners: np.ndarray, kinds: np.ndarray, n_units: int) -> Index:
 
 def _shapes(graphs: Graphs, categories: ArrayLike | None) -> np.ndarray:
     """(V,) a number for each distinct ordered shape. A shared vertex is read once for each link to it."""
-    n, edges = graphs.n_vertices, graphs.edges
+    n = graphs.n_vertices
     if categories is not None and np.shape(categories) != (n,):
         raise InputError(f"categories must have one entry for each of the {n} vertices; got {np.shape(categories)}")
     own = np.zeros(n, int) if categories is None else np.unique(np.asarray(categories), return_inverse=True)[1]
-    by_height, offsets = np.argsort(graphs.heights), edges.offsets(n)
-    shapes = np.zeros(n, np.int64)
-    for start, end in pairwise(offsets_of(np.bincount(graphs.heights))):
-        rows = by_height[start:end]
-        below, _ = gather_runs(offsets, rows)
-        items = shapes[edges.child[below]] * graphs.n_slots + edges.slot[below]
-        shapes[rows] = start + _identify(own[rows], items, graphs.out_degrees[rows])
-    return shapes
-
-
-def _identify(heads: np.ndarray, items: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Number n sequences, each a head and a run of `items`, from 0 to under n so that equal ones agree."""
-    starts, numbers, used = offsets_of(sizes), np.zeros(len(heads), np.int64), 0
-    for size in np.unique(sizes):
-        runs = np.flatnonzero(sizes == size)
-        table = np.column_stack([heads[runs], items[starts[runs, None] + np.arange(size)]])
-        order = np.lexsort(table.T)
-        is_new = np.any(np.diff(table[order], axis=0), axis=1)
-        numbers[runs[order]] = used + offsets_of(is_new)
-        used += len(runs)
-    return numbers
+    return identify_substructures(own, graphs.edges, graphs.heights)

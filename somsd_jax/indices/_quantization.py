@@ -1,27 +1,41 @@
 """The measures of any SOM: quantization error, topographic error, hits and the U-matrix."""
 
-import jax.numpy as jnp
+import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import core
 from .._graphs import Graphs
-from ..core._encode import runners_up
+from .._packing import edges_of, settled
+from .._slots import filled_places
+from ..core._encode import search_table
 from ..core._som import check_fits
 from ._result import Index, as_winners, mean_over_all_units
 
+_USE_PACKED = "in place of the graphs, pass the `packed` that Model.encode_levels gives"
 
-def label_error(graphs: Graphs, winners: ArrayLike, som: core.Som) -> Index:
-    """E_somsd: the sum of the squared distances from each label to its winner's, unweighted."""
+
+def label_error(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som) -> Index:
+    """E_somsd: the sum of the squared distances from each label to its winner's, unweighted.
+
+    For a model with categories or scaled numbers, pass its `Encoding.packed`.
+    """
+    if not isinstance(graphs, Graphs) or graphs.categories.size:
+        packed, units = _prepare(graphs, winners, som)
+        is_label = np.arange(packed.n_columns) < packed._table.layout.label_width
+        return _summed(_squared_distances(packed, units, som, is_label), units, som)
     if graphs.label_width > som.codebook.shape[1]:
         raise graphs._error(f"labels of width {graphs.label_width} do not fit {som.codebook.shape[1]} columns")
-    return _summed_error(graphs.labels, as_winners(winners, graphs.n_vertices, som.lattice.n_units), som)
+    units, errors = as_winners(winners, graphs.n_vertices, som.lattice.n_units), np.zeros(graphs.n_vertices)
+    for values, column in zip(graphs.labels.T, np.asarray(som.codebook).T, strict=False):
+        errors += (values - column[units]) ** 2
+    return _summed(errors, units, som)
 
 
 def input_error(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som) -> Index:
     """E_som: as `label_error`, over whole inputs. For a contextual level, pass its `Encoding.packed`."""
     packed, units = _prepare(graphs, winners, som)
-    return _summed_error(np.asarray(core.build_inputs(packed, units.astype(np.int32), som.lattice)), units, som)
+    return _summed(_squared_distances(packed, units, som, np.ones(packed.n_columns)), units, som)
 
 
 def topographic_error(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som) -> Index:
@@ -30,7 +44,10 @@ def topographic_error(graphs: Graphs | core.Packed, winners: ArrayLike, som: cor
     For a contextual level, pass its `Encoding.packed`.
     """
     packed, units = _prepare(graphs, winners, som)
-    second = np.asarray(runners_up(som, packed, jnp.asarray(units.astype(np.int32))))
+    table, rows = settled(packed, units, np.arange(len(units)))
+    barred = np.zeros(len(table.counts), np.int32)
+    barred[rows] = units
+    second = np.asarray(search_table(som, table, np.ones(som.lattice.n_units, bool), barred))[rows]
     apart = som.lattice.squared_distance(units, second) > 1
     counts = np.bincount(units, minlength=som.lattice.n_units)
     return Index(float(apart.mean()), np.bincount(units, apart, len(counts)) / np.maximum(counts, 1), counts)
@@ -49,8 +66,7 @@ def best_matches(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som
 
 def winner_distances(packed: core.Packed, winners: np.ndarray, som: core.Som) -> np.ndarray:
     """(V,) ‖(x − m_r)Λ‖, from each vertex's input to its winner."""
-    inputs = np.asarray(core.build_inputs(packed, winners.astype(np.int32), som.lattice))
-    return np.linalg.norm((inputs - np.asarray(som.codebook)[winners]) * np.asarray(som.weights), axis=1)
+    return np.sqrt(_squared_distances(packed, winners, som, np.asarray(som.weights)))
 
 
 def usage(winners: ArrayLike, n_units: int) -> Index:
@@ -74,19 +90,41 @@ def u_matrix(som: core.Som) -> Index:
 
 def _prepare(graphs: Graphs | core.Packed, winners: ArrayLike, som: core.Som) -> tuple[core.Packed, np.ndarray]:
     if isinstance(graphs, Graphs):
+        if graphs.categories.size:
+            raise graphs._error(f"categories are compared in the model's vocabulary; {_USE_PACKED}")
         if graphs.label_width + 2 * graphs.n_slots != som.codebook.shape[1]:
             raise graphs._error(
                 f"labels of width {graphs.label_width} and {graphs.n_slots} slots do not fit {som.codebook.shape[1]} "
-                "columns; in place of the graphs, pass the `packed` that Model.encode_levels gives"
+                f"columns; {_USE_PACKED}"
             )
         graphs = core.pack(graphs)
     check_fits(som, graphs.n_columns)
     return graphs, as_winners(winners, graphs.n_vertices, som.lattice.n_units)
 
 
-def _summed_error(inputs: np.ndarray, winners: np.ndarray, som: core.Som) -> Index:
-    errors = np.zeros(len(winners))
-    for values, column in zip(inputs.T, np.asarray(som.codebook, np.float64).T, strict=False):
-        errors += (values - column[winners]) ** 2
+def _squared_distances(packed: core.Packed, winners: np.ndarray, som: core.Som, weights: np.ndarray) -> np.ndarray:
+    """(V,) from each input to its winner, under these weights. In float64, so the sparse columns cancel safely."""
+    (table, rows), codebook = jax.device_get((packed._table, packed._rows)), np.asarray(som.codebook, np.float64)
+    layout, weights, errors = table.layout, weights.astype(np.float64) ** 2, np.zeros(len(winners))
+    # Start from an input with no category and no child, then correct for those that each vertex has.
+    one_hot, slots = codebook[:, layout.one_hot], codebook[:, layout.first_slot :] + 1
+    errors += (one_hot**2 @ weights[layout.one_hot] + slots**2 @ weights[layout.first_slot :])[winners]
+    for entries in table.categories[rows].T:
+        errors += weights[layout.one_hot][entries] * (1 - 2 * one_hot[winners, entries])
+    vertex, slot, places = filled_places(edges_of(packed), winners, som.lattice)
+    for axis, values in enumerate(places.T + 1):
+        gains = (
+            weights[layout.first_slot + 2 * slot + axis]
+            * values
+            * (values - 2 * slots[winners[vertex], 2 * slot + axis])
+        )
+        errors += np.bincount(vertex, gains, len(errors))
+    errors = np.maximum(errors, 0)
+    for column, values in zip(layout.feature_columns, table.features.T, strict=True):
+        errors += weights[column] * (values[rows] - codebook[winners, column]) ** 2
+    return errors
+
+
+def _summed(errors: np.ndarray, winners: np.ndarray, som: core.Som) -> Index:
     n_units = som.lattice.n_units
     return Index(float(errors.sum()), np.bincount(winners, errors, n_units), np.bincount(winners, minlength=n_units))

@@ -15,6 +15,10 @@ LATTICE = somsd.Lattice(5, 4)
 RADII = np.array([1.2, 0.9, 0.7], np.float32)
 
 
+def is_kernel(name):
+    return "online_epoch" in name or "encode_table" in name
+
+
 def online(key, som, packed, radius):
     return core.online_epoch(key, som, packed, 0.3, radius)[0]
 
@@ -69,7 +73,7 @@ def test_the_steps_compose_into_the_online_epoch():
 def test_a_new_mu_seed_or_schedule_does_not_recompile(dags, rule):
     with compilations() as first:
         somsd.fit(dags, seed=0, grid=(3, 2), rule=rule(epochs=2))
-    assert sum("_epoch" in name for name in first) == 1
+    assert sum(is_kernel(name) for name in first) == 1
 
     with compilations() as later:
         somsd.fit(dags, seed=1, grid=(3, 2), rule=rule(epochs=2, radius=2.5), mu=0.3)
@@ -78,7 +82,14 @@ def test_a_new_mu_seed_or_schedule_does_not_recompile(dags, rule):
     # Evaluating a new kind of schedule compiles its own arithmetic, but no kernel.
     with compilations() as later:
         somsd.fit(dags, seed=2, grid=(3, 2), rule=rule(epochs=3, radius=optax.cosine_decay_schedule(2.0, 50, 0.2)))
-    assert not [name for name in later if "_epoch" in name or "init_som" in name]
+    assert not [name for name in later if is_kernel(name) or "start_between" in name]
+
+
+def test_data_of_another_size_compiles_nothing(dags, model):
+    model.encode(dags)
+    with compilations() as names:
+        model.encode(dags[:3])
+    assert names == []
 
 
 def test_results_are_the_same_with_64_bit_types_enabled(dags, model):

@@ -96,8 +96,8 @@ def test_statistics_of_parts_merge_into_those_of_the_whole():
         for a, b in ((0, 1), (1, 12), (12, 30))
     ]
     merged, whole = parts[0].merge(parts[1]).merge(parts[2]), indices.path_statistics(graphs, winners, 2)
-    for name, expected in vars(whole).items():
-        np.testing.assert_allclose(getattr(merged, name), expected, rtol=0, atol=1e-4, err_msg=name)
+    for name in ("units", "paths", "counts", "means", "variances"):
+        np.testing.assert_allclose(getattr(merged, name), getattr(whole, name), rtol=0, atol=1e-4, err_msg=name)
     with refused("same path length"):
         whole.merge(indices.path_statistics(graphs, winners, 1))
 
