@@ -24,6 +24,7 @@ def main(argv: list[str] | None = None) -> None:
     add("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(EXPERIMENTS)}")
     add("--data", type=Path, metavar="FILE", help="the authors' ships.txt, beside shipstest.txt (default: generated)")
     add("--policemen", type=Path, metavar="FOLDER", help="policemen-600's train.txt and test.txt (default: left out)")
+    add("--real", type=Path, metavar="FOLDER", help="holds inex2005, MUTAG, PTC_MR and NCI1 (default: generated)")
     add("--quick", action="store_true", help="tiny runs, into figures/quick")
     add("--redraw", action="store_true", help="draw from the tables that are there, and compute nothing")
     add("--out", type=Path, metavar="FOLDER", help="default: figures")
@@ -34,7 +35,7 @@ def main(argv: list[str] | None = None) -> None:
     folder = arguments.out or (FIGURES / "quick" if arguments.quick else FIGURES)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        setup = Setup(arguments.quick, arguments.data, arguments.policemen, folder / "unfinished.csv")
+        setup = Setup(arguments.quick, arguments.data, arguments.policemen, arguments.real, folder / "unfinished.csv")
         for name in arguments.names or EXPERIMENTS:
             _run(EXPERIMENTS[name], None if arguments.redraw else setup, folder, arguments.format)
         if not arguments.redraw:

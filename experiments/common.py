@@ -24,8 +24,10 @@ class Data(NamedTuple):
 class Setup:
     """The scale of a rerun. A quick one has two seeds, two epochs, a tiny grid and tiny generated data."""
 
-    def __init__(self, quick: bool, ships: Path | None, policemen: Path | None, unfinished: Path) -> None:
-        self.quick, self.unfinished = quick, unfinished
+    def __init__(
+        self, quick: bool, ships: Path | None, policemen: Path | None, real: Path | None, unfinished: Path
+    ) -> None:
+        self.quick, self.real, self.unfinished = quick, real, unfinished
         self._ships = ships and Data("ships", somsd.read(ships), somsd.read(ships.with_name("shipstest.txt")))
         self.policemen = policemen and Data(
             "policemen-600", somsd.read(policemen / "train.txt"), somsd.read(policemen / "test.txt")
@@ -38,6 +40,14 @@ class Setup:
     @cached_property
     def ships(self) -> Data:
         return self._ships or self._generate("generated ships", 1250, ["ship"])
+
+    @cached_property
+    def inex(self) -> Data:
+        """INEX 2005 or, without it, the generated benchmark with each vertex's rough place as its tag."""
+        if self.real:
+            files = (self.real / "inex2005" / f"inex05.{part}.elastic.tree" for part in ("train", "test"))
+            return Data("INEX 2005", *map(somsd.read, files))
+        return Data("generated tags", *map(tagged, self.generated[1:]))
 
     def _generate(self, source: str, count: int, domains: list[str]) -> Data:
         if self.quick:
@@ -57,6 +67,11 @@ class Setup:
 
     def sweep(self, data: Data, **settings: Any) -> pd.DataFrame:
         return somsd.sweep(data.train, test=data.test, path=self.unfinished, **settings).assign(source=data.source)
+
+
+def tagged(graphs: somsd.Graphs) -> somsd.Graphs:
+    cells = (graphs.labels > graphs.labels.mean(axis=0)).astype(int).tolist()
+    return graphs.with_labels({"tag": [f"{x}{y}" for x, y in cells]})
 
 
 class Experiment(NamedTuple):

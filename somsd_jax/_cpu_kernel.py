@@ -47,7 +47,7 @@ def run_epoch(layout: Layout, lattice: Lattice, is_bubble: bool, *arguments: Any
         return memory[-memory.ctypes.data % 64 // memory.itemsize :][: count * size].reshape(count, size)
 
     # The distance to a category is ‖m‖² − 2m + 1, which cancels, so those columns are float64.
-    parts = [(layout.feature_columns, 0, 0, np.float32), (layout.one_hot, 0, 2, np.float64)]
+    parts: list[Any] = [(layout.feature_columns, 0, 0, np.float32), (layout.one_hot, 0, 2, np.float64)]
     parts.append((slice(layout.first_slot, None), -1, layout.slots + 1, np.float32))
     blocks = []
     for part, empty, n_norms, dtype in parts:
@@ -72,7 +72,7 @@ def _present_all(
     error, least_slot_scale, least_one_hot_scale = 0.0, 0.0, 0.0
     for t in range(len(order)):
         # The scales are multiplied in before this step could make a norm overflow.
-        kept = max(abs(1.0 - rates[t]), _LEAST_KEPT)
+        kept: Any = max(abs(1.0 - rates[t]), _LEAST_KEPT)
         least_slot_scale, least_one_hot_scale = kept * least_slot_scale, kept * least_one_hot_scale
         if least_slot_scale < 1e-11:
             _rescale_slots(slots)

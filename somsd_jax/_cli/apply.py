@@ -1,14 +1,18 @@
-"""`somsd map`, `somsd evaluate` and `somsd export`: the commands that use a trained model."""
+"""`somsd map`, `embed`, `evaluate` and `export`: the commands that apply a trained model."""
 
+import io
 import json
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 
 from .. import indices
+from .._embedding import embed
 from .._evaluation import Scores, report, score_levels
+from .._files import write_bytes
 from .._formats.somsd_map import export
 from .._storage import load
 from .arguments import Commands, add_command, check_outputs, load_for, read_data
@@ -21,6 +25,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_data()
     parser.add_output("FILE.csv", "with the columns graph,vertex,x,y")
     parser.add_argument("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
+
+    parser = add_command(commands, "embed", _embed, "write each graph as a vector of hits, over all levels")
+    parser.add_model()
+    parser.add_data()
+    parser.add_output("FILE.npy", "a row for each graph; a name that ends in .npz gets SciPy's sparse format")
+    parser.add_argument("--spread", type=float, default=0, metavar="S", help="sigma of a mask around each hit")
 
     parser = add_command(commands, "evaluate", _evaluate, "measure the indices of every level, and classify")
     parser.add_model()
@@ -44,6 +54,17 @@ def _map(arguments: Namespace) -> None:
     x, y = model.lattice.coordinates(model.encode(graphs)).T.tolist()
     rows = zip(graphs.graph_ids[graphs.graph_index], graphs.vertex_ids, x, y, strict=True)
     write_csv(arguments.output, ["graph", "vertex", "x", "y"], rows)
+
+
+def _embed(arguments: Namespace) -> None:
+    check_outputs([arguments.output], [arguments.model, arguments.data])
+    graphs = read_data(arguments.data, arguments)
+    rows, content = embed(load_for(graphs, arguments), graphs, spread=arguments.spread), io.BytesIO()
+    if arguments.output.lower().endswith(".npz"):
+        scipy.sparse.save_npz(content, rows)
+    else:
+        np.save(content, rows.toarray())
+    write_bytes(arguments.output, content.getvalue())
 
 
 def _export(arguments: Namespace) -> None:

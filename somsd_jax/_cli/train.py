@@ -21,6 +21,7 @@ from .._training import fit
 from .._weights import mu_from_squared
 from ..core._neighbourhood import Neighbourhood
 from .arguments import Commands, add_command, check_outputs, grid, numbers, read_data
+from .labels import add_label_flags, labels_from
 from .output import print_table, write_csv
 
 
@@ -34,6 +35,9 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument_group("the map").add_argument
     add("--grid", type=grid, metavar="WxH", help="default: about 10 x sqrt(vertices) units")
     add("--lattice", choices=get_args(Topology), default="hexagonal", help="default: hexagonal")
+    add("--slots", type=int, metavar="O", help="further children are folded (default: the data's, up to 1024)")
+    add("--strict", action="store_true", help="refuse such children, now and when the model is used")
+    add_label_flags(parser)
 
     add = parser.add_argument_group("the rule").add_argument
     add("--rule", choices=("batch", "online"), default="batch", help="default: batch")
@@ -79,7 +83,9 @@ def _levels(text: str) -> int | str:
 def _train(arguments: Namespace) -> None:
     rule, mu, context = _rule(arguments), _mu(arguments), _context(arguments)
     checkpoint = arguments.checkpoint or (None if is_stream(arguments.output) else f"{arguments.output}.checkpoint")
-    check_outputs([arguments.output, checkpoint, arguments.history], [arguments.data, arguments.monitor_data])
+    check_outputs(
+        [arguments.output, checkpoint, arguments.history], [arguments.data, arguments.monitor_data, arguments.vectors]
+    )
     graphs = read_data(arguments.data, arguments)
     width, height = arguments.grid or default_grid(graphs.n_vertices)
     monitors = _monitors(arguments, graphs)
@@ -93,6 +99,9 @@ def _train(arguments: Namespace) -> None:
             rule=rule,
             mu=mu,
             context=context,
+            labels=labels_from(arguments, graphs),
+            slots=arguments.slots,
+            strict=arguments.strict,
             monitors=monitors,
             checkpoint=checkpoint,
             resume=arguments.resume,

@@ -1,0 +1,143 @@
+"""scikit-learn estimators on graphs. `X` is a `Graphs`, or a list of single graphs, as a split of one is."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from ._contexts import Context
+from ._embedding import embed
+from ._errors import InputError, check_choice
+from ._graphs import Graphs
+from ._joining import concatenate
+from ._labels import Labels
+from ._lattice import Lattice
+from ._mu_plan import Mu
+from ._rules import Rule
+from ._training import fit
+
+__all__ = ["SomClassifier", "SomTransformer"]
+
+
+class SomTransformer(TransformerMixin, BaseEstimator):
+    """Trains a map, and turns each graph into the sparse row of `embed`.
+
+    Args:
+        seed, grid, rule, mu, context, labels, slots: as in `somsd_jax.fit`.
+        spread: as in `embed`.
+        weighting: "sqrt" takes the square roots of the hits and scales each row to length 1; "counts" keeps them.
+
+    Attributes:
+        model_: the trained `Model`.
+    """
+
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        grid: tuple[int, int] | Lattice | None = None,
+        rule: Rule | None = None,
+        mu: Mu = None,
+        context: Context | None = None,
+        labels: Labels | None = None,
+        slots: int | None = None,
+        spread: float = 0.0,
+        weighting: str = "sqrt",
+    ) -> None:
+        self.seed, self.grid, self.rule, self.mu, self.context = seed, grid, rule, mu, context
+        self.labels, self.slots, self.spread, self.weighting = labels, slots, spread, weighting
+
+    def fit(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> Self:
+        check_choice("the weighting", self.weighting, ("sqrt", "counts"))
+        settings = {name: getattr(self, name) for name in ("seed", "grid", "rule", "mu", "context", "labels", "slots")}
+        self.model_ = fit(_as_graphs(X), progress=False, **settings)
+        return self
+
+    def transform(self, X: Graphs | Iterable[Graphs]) -> scipy.sparse.csr_array:
+        """(G, L·N)"""
+        check_is_fitted(self)
+        rows = embed(self.model_, _as_graphs(X), spread=self.spread)
+        return rows if self.weighting == "counts" else normalize(rows.sqrt())
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        places = self.model_.lattice.coordinates(np.arange(self.model_.lattice.n_units)).tolist()
+        return np.array([f"level{i}_x{x}_y{y}" for i in range(len(self.model_.levels)) for x, y in places], object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+class SomClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier on the features of a map. Search the map's settings as `features__grid` and so on.
+
+    Args:
+        features: by default `SomTransformer()`.
+        classifier: any that takes sparse rows; by default `LinearSVC()`.
+
+    Attributes:
+        features_, classifier_: the fitted copies.
+        classes_: the classes.
+    """
+
+    def __init__(self, features: SomTransformer | None = None, classifier: Any = None) -> None:
+        self.features, self.classifier = features, classifier
+
+    def set_params(self, **params: Any) -> Self:
+        # A search may name a setting of a part that was left at its default.
+        for name, part in self._parts().items():
+            if any(key.startswith(f"{name}__") for key in params):
+                params.setdefault(name, part)
+        return super().set_params(**params)
+
+    def fit(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> Self:
+        """Without `y`, the classes are the graphs' own."""
+        graphs = _as_graphs(X)
+        classes = np.asarray(graphs.classes if y is None else y).tolist()
+        if len(classes) != len(graphs) or None in classes:
+            raise graphs._error(f"each of the {len(graphs)} graphs needs a class")
+        self.features_, classifier = map(clone, self._parts().values())
+        self.classifier_ = classifier.fit(self.features_.fit_transform(graphs), classes)
+        self.classes_ = self.classifier_.classes_
+        return self
+
+    def predict(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        return self._call("predict", X)
+
+    @available_if(lambda self: hasattr(self._parts()["classifier"], "decision_function"))
+    def decision_function(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        return self._call("decision_function", X)
+
+    @available_if(lambda self: hasattr(self._parts()["classifier"], "predict_proba"))
+    def predict_proba(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        return self._call("predict_proba", X)
+
+    def _call(self, method: str, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        check_is_fitted(self)
+        return getattr(self.classifier_, method)(self.features_.transform(X))
+
+    def _parts(self) -> dict[str, Any]:
+        return {
+            "features": SomTransformer() if self.features is None else self.features,
+            "classifier": LinearSVC(random_state=0) if self.classifier is None else self.classifier,
+        }
+
+
+def _as_graphs(X: Graphs | Iterable[Graphs]) -> Graphs:
+    if isinstance(X, Graphs):
+        return X
+    items = list(X)
+    graphs = concatenate(items)
+    if len(graphs) != len(items):
+        raise InputError(f"each item of a list must be one graph; got {len(graphs)} graphs in {len(items)} items")
+    return graphs
