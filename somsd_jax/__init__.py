@@ -24,7 +24,6 @@ from ._formats import read, write
 from ._formats.somsd_map import export
 from ._graphs import Graphs
 from ._joining import concatenate
-from ._labels import Labels
 from ._lattice import Lattice
 from ._model import Model
 from ._rules import Batch, Online
@@ -47,7 +46,6 @@ __all__ = [
     "Encoding",
     "Graphs",
     "InputError",
-    "Labels",
     "Lattice",
     "Match",
     "Model",

@@ -15,7 +15,7 @@ from ._lattice import Lattice
 from ._table import Layout, Links
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
-_inner = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+_inner = numba.njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
 
 _VECTOR = 32
 """Loops run over whole multiples of this, from aligned addresses, so that no part of one is scalar."""
@@ -43,7 +43,7 @@ def run_epoch(layout: Layout, lattice: Lattice, is_bubble: bool, *arguments: Any
     n, size = lattice.n_units, (max(lattice.n_units, 2 * lattice.height) // _VECTOR + 2) * _VECTOR
 
     def aligned(count: int, dtype: type = np.float32) -> np.ndarray:
-        memory = np.zeros(count * size + _VECTOR, dtype)
+        memory: np.ndarray = np.zeros(count * size + _VECTOR, dtype)
         return memory[-memory.ctypes.data % 64 // memory.itemsize :][: count * size].reshape(count, size)
 
     # The distance to a category is ‖m‖² − 2m + 1, which cancels, so those columns are float64.

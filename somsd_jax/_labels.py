@@ -176,7 +176,7 @@ class Labelling:
 
 
 def _position(graphs: Graphs, column: Any) -> int:
-    known = graphs.category_names or tuple(range(graphs.categories.shape[1]))
+    known: tuple[Any, ...] = graphs.category_names or tuple(range(graphs.categories.shape[1]))
     if column in known:
         return known.index(column)
     if column not in range(len(known)):

@@ -100,7 +100,7 @@ def pack_inputs(
     links = as_links(edges, graphs.n_vertices)
     table, rows = tabulate(layout, features, categories, links, kinds, heights)
     order, owners = np.argsort(heights, kind="stable").astype(np.int32), graphs.graph_index.astype(np.int32)
-    return jax.device_put(Packed(table, rows, links, order, owners, len(graphs)))
+    return Packed(*jax.device_put((table, rows, links, order, owners)), n_graphs=len(graphs))  # type: ignore[misc]
 
 
 def with_frozen(packed: Packed, frozen: list[Block]) -> Packed:

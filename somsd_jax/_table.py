@@ -97,7 +97,9 @@ class Table:
 def as_links(edges: Edges, n_rows: int) -> Links:
     sizes = cells_of(edges)[1]
     shares = np.repeat((1 / sizes).astype(np.float32), sizes)
-    return Links(*(array.astype(np.int32) for array in (edges.offsets(n_rows), edges.slot, edges.child)), shares)
+    return Links(
+        edges.offsets(n_rows).astype(np.int32), edges.slot.astype(np.int32), edges.child.astype(np.int32), shares
+    )
 
 
 def tabulate(
