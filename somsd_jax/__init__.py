@@ -20,10 +20,11 @@ from ._explore.regions import Clusters, cluster
 from ._explore.report import write_report
 from ._explore.search import Match, SearchIndex
 from ._explore.units import Substructure, Unit, describe_units
-from ._formats import read, write
+from ._formats import from_networkx, read, to_networkx, write
 from ._formats.somsd_map import export
 from ._graphs import Graphs
 from ._joining import concatenate
+from ._labels import Labels
 from ._lattice import Lattice
 from ._model import Model
 from ._rules import Batch, Online
@@ -46,6 +47,7 @@ __all__ = [
     "Encoding",
     "Graphs",
     "InputError",
+    "Labels",
     "Lattice",
     "Match",
     "Model",
@@ -66,6 +68,7 @@ __all__ = [
     "export",
     "find_outliers",
     "fit",
+    "from_networkx",
     "indices",
     "load",
     "mu_from_squared",
@@ -73,6 +76,7 @@ __all__ = [
     "read",
     "save",
     "sweep",
+    "to_networkx",
     "write",
     "write_report",
 ]

@@ -1,6 +1,8 @@
 """Whole files in and out. A write either finishes or leaves the old file as it was."""
 
 import gzip
+import io
+import math
 import os
 import uuid
 import zlib
@@ -11,15 +13,19 @@ from ._errors import InputError
 PathLike = str | os.PathLike[str]
 
 
-def read_bytes(path: PathLike) -> bytes:
-    """The content of a file, unpacked if it is gzipped."""
+def read_bytes(path: PathLike, most: float = math.inf) -> bytes:
+    """The content of a file, unpacked if it is gzipped; or only its start, where it has more than `most` bytes."""
+    content = io.BytesIO()
     try:
-        content = Path(path).read_bytes()
-        return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        with Path(path).open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            while chunk := stream.read(int(min(2**20, most - content.tell()))):
+                content.write(chunk)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: the gzip file is truncated or damaged ({error})") from None
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from None
+    return content.getvalue()
 
 
 def text_lines(content: bytes, path: PathLike) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NoReturn, TypeAlias
 from .._errors import InputError
 from .._files import check_writable, is_stream
 from .._formats import READERS, read
+from .._formats.folders import is_read_with
 from .._graphs import Graphs
 from .._model import Model
 from .._storage import load
@@ -26,8 +27,15 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
     def add_data(self) -> None:
-        self.add_argument("data", metavar="DATA", help="a file of graphs")
-        self.add_argument("--format", choices=READERS, help="the format of the data")
+        self.add_argument("data", metavar="DATA", help="a file of graphs, or a folder of such files")
+        add = self.add_argument_group("reading the data").add_argument
+        add("--format", choices=READERS, help="by default the name or the content tells")
+        add("--label", type=_names, action="extend", metavar="A[,B]", help="the attributes that are the label")
+        add("--categorical", type=_names, action="extend", metavar="A[,B]", help="those whose numbers are categories")
+        add("--class", dest="class_", metavar="A", help="the attribute that is the class, or 'folder'")
+        add("--reverse", action="store_true", help="turn every edge around")
+        add("--skip-broken", action="store_true", help="in a folder, list the broken files and read the others")
+        add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as utf-16 or cp1252")
 
     def add_model(self) -> None:
         self.add_argument("model", metavar="MODEL", help="a model file, or a map of the authors' C program")
@@ -47,6 +55,10 @@ def _output(text: str) -> str:
     return "/dev/stdout" if text == "-" else text
 
 
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
 def grid(text: str) -> tuple[int, int]:
     sides = re.fullmatch(r"\s*([0-9]+)\s*[xX×]\s*([0-9]+)\s*", text)
     if sides is None:
@@ -63,18 +75,29 @@ def numbers(text: str) -> tuple[float, ...]:
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
     """Before the work: every output can be written, and replaces neither an input nor another output."""
-    taken = {Path(path).resolve() for path in inputs if path is not None}
+    sources = [Path(path).resolve() for path in inputs if path is not None]
+    taken = set(sources)
     for path in outputs:
         if path is not None:
             check_writable(path)
-            if Path(path).resolve() in taken and not is_stream(path):
+            target = Path(path).resolve()
+            if (target in taken or any(is_read_with(target, given) for given in sources)) and not is_stream(path):
                 raise InputError(f"{path}: the command already reads or writes this file; choose another name")
-            taken.add(Path(path).resolve())
+            taken.add(target)
 
 
 def read_data(path: str, arguments: argparse.Namespace) -> Graphs:
     """Any data of a command, read with the options of `add_data`."""
-    return read(path, format=arguments.format)
+    return read(
+        path,
+        format=arguments.format,
+        label=arguments.label,
+        categorical=arguments.categorical or (),
+        class_=arguments.class_,
+        reverse=arguments.reverse,
+        skip_broken=arguments.skip_broken,
+        encoding=arguments.encoding,
+    )
 
 
 def load_for(graphs: Graphs, arguments: argparse.Namespace) -> Model:

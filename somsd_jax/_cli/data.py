@@ -33,6 +33,9 @@ def _info(arguments: Namespace) -> None:
         "vertices": graphs.n_vertices,
         "edges": len(graphs.edges.child),
         "label_width": graphs.label_width,
+        "label_names": list(graphs.label_names),
+        "category_names": list(graphs.category_names),
+        "categories": sum(len(set(column)) for column in graphs.categories.T),
         "slots": graphs.n_slots,
         "max_out_degree": int(graphs.out_degrees.max()),
         "max_in_degree": int(graphs.in_degrees.max()),
@@ -42,4 +45,10 @@ def _info(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(facts))
     else:
-        print_table([(name, "none (cyclic)" if value is None else value) for name, value in facts.items()])
+        print_table([(name, _shown(value)) for name, value in facts.items()])
+
+
+def _shown(fact: object) -> object:
+    if isinstance(fact, list):
+        return ",".join(dict.fromkeys(fact)) or "-"
+    return "none (cyclic)" if fact is None else fact

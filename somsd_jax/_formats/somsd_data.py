@@ -11,18 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from .._errors import InputError
-from .._files import PathLike, read_bytes, text_lines, write_bytes
+from .._files import PathLike, write_bytes
 from .._graphs import FLOAT32_MAX, Graphs
+from .source import Source
 
 _COLUMNS = ("nodenumber", "nodelabel", "childstate", "parentstate", "target", "depth", "links", "label", "state")
 _SIZES = "dim_label", "dim_target", "outdegree", "indegree"
-_COMMENT = re.compile(r"(^|\s+)#.*")
+_COMMENT = re.compile(r"(?<!\S)#.*")
 _GRAPH_LINE = re.compile(r"graph\s*(?::\s*(.*))?", re.IGNORECASE)
 _HEADER_LINE = re.compile(r"([a-z_]+)\s*=\s*([^#]*)(?:#.*)?", re.IGNORECASE)
 
 
 class _LineError(Exception):
-    """What is wrong with the line being read. `read` adds the place."""
+    """What is wrong with the line being read. `_graphs` adds the place."""
 
 
 @dataclass(frozen=True)
@@ -103,11 +104,12 @@ class _Graph:
         return {sign for sign, shown in signs.items() if shown}
 
 
-def read(path: PathLike) -> Graphs:
+def parse(source: Source) -> Graphs:
+    path = source.path
     labels: list[list[float]] = []
     links: list[list[int]] = []
     sizes, graph_ids, vertex_ids, classes = [], [], [], []
-    for graph in _parse(path):
+    for graph in _graphs(source):
         if not graph.vertices:
             raise InputError(f"{path}, line {graph.line}: graph {graph.id} has no vertices; is the file truncated?")
         rows = {None: -1} | {number: len(labels) + i for i, number in enumerate(graph.vertices)}
@@ -132,7 +134,7 @@ def read(path: PathLike) -> Graphs:
         raise InputError(f"{path}: the file holds no graphs; it is empty or truncated")
     for name, count in Counter(graph_ids).most_common(1):
         if count > 1:
-            warnings.warn(f"{path}: {count} graphs are named {name}; only their order tells them apart", stacklevel=3)
+            warnings.warn(f"{path}: {count} graphs are named {name}; only their order tells them apart", stacklevel=1)
     slots = max(map(len, links))
     if not slots and not labels[0]:
         raise InputError(f"{path}: the vertices have neither labels nor links; set dim_label and outdegree")
@@ -141,13 +143,13 @@ def read(path: PathLike) -> Graphs:
     return replace(graphs, vertex_classes=np.array(classes, object), source=str(path))
 
 
-def _parse(path: PathLike) -> Iterator[_Graph]:
+def _graphs(source: Source) -> Iterator[_Graph]:
     header, graph, count, has_targets = _Header(), None, 0, False
-    lines = text_lines(read_bytes(path), path)
+    path, lines = source.path, [line.strip() for _, line in source.lines()]
     usual_signs: set[str] = set()
     for number, whole_line in enumerate(lines, 1):
         try:
-            if not (line := _COMMENT.sub("", whole_line) if "#" in whole_line else whole_line):
+            if not (line := _COMMENT.sub("", whole_line).rstrip() if "#" in whole_line else whole_line):
                 continue
             if opening := _GRAPH_LINE.fullmatch(line):
                 if graph:
@@ -168,7 +170,7 @@ def _parse(path: PathLike) -> Iterator[_Graph]:
         if count > 2 and not next(filter(None, reversed(lines))).startswith("#"):
             _report_cut(path, graph, graph.signs_of_a_cut() - usual_signs)
     if has_targets:
-        warnings.warn(f"{path}: the target columns are left out; maps learn without targets", stacklevel=4)
+        warnings.warn(f"{path}: the target columns are left out; maps learn without targets", stacklevel=1)
 
 
 def _report_cut(path: PathLike, graph: _Graph, signs: set[str]) -> None:
@@ -179,7 +181,7 @@ def _report_cut(path: PathLike, graph: _Graph, signs: set[str]) -> None:
     if len(signs) > 1:
         raise InputError(message)
     if signs:
-        warnings.warn(message, stacklevel=5)
+        warnings.warn(message, stacklevel=1)
 
 
 def _count(name: str, cell: str) -> int:
@@ -200,11 +202,18 @@ def _label_value(cell: str) -> float:
 
 
 def write(graphs: Graphs, path: PathLike) -> None:
+    """Write graphs in the SOM-SD authors' data format, atomically; gzipped if the name ends in `.gz`."""
+    if graphs.categories.size:
+        names = f" ({', '.join(dict.fromkeys(graphs.category_names))})" if graphs.category_names else ""
+        raise InputError(
+            f"{path}: the authors' format takes only numbers as labels, and these graphs have categories{names}; "
+            "give them numbers with Graphs.with_labels"
+        )
     if not graphs.directed:
-        warnings.warn(f"{path}: the format has no undirected edges; each is written in both directions", stacklevel=3)
+        warnings.warn(f"{path}: the format has no undirected edges; each is written in both directions", stacklevel=2)
     numbers = [str(vertex_id) for vertex_id in graphs.vertex_ids]
     if not all(re.fullmatch(r"0|[1-9][0-9]{0,17}", number) for number in numbers):
-        warnings.warn(f"{path}: the format takes only whole numbers as vertex ids; using positions", stacklevel=3)
+        warnings.warn(f"{path}: the format takes only whole numbers as vertex ids; using positions", stacklevel=2)
         numbers = [str(position) for size in np.diff(graphs.offsets) for position in range(size)]
     lines = [
         "format=nodenumber,nodelabel,links,label",

@@ -130,7 +130,7 @@ def test_a_chain_5000_deep_is_read_trained_on_evaluated_and_saved(run):
     [
         ("", "required: COMMAND"),
         ("info absent.txt", "absent.txt: cannot read: No such file"),
-        ("info .", "cannot read: Is a directory"),
+        ("info small.txt --label tag", "no attributes to choose"),
         ("info small.txt --format xls", "invalid choice"),
         ("generate -o set.txt --graphs 0", "number of graphs"),
         ("demo -o picture.bmp", "one of .png, .pdf, .svg"),

@@ -1,0 +1,89 @@
+"""GML. networkx's reader would refuse undeclared parallel edges, regroup declared ones and misread 1e-5."""
+
+import html
+import re
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from .source import Source
+from .table import Edge, Table, Vertex
+from .values import as_text, shown, untyped
+
+_TOKEN = re.compile(r'(?P<comment>#.*)|"[^"]*+"|[^\s\[\]"]++|\S')
+_KEY = re.compile(r"[^\W\d][\w.-]*")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_KEYWORDS = {"graph", "node", "edge", "id", "source", "target", "directed", "label", "class"}
+_LIST_START = "_networkx_list_start"
+
+
+class _Block(NamedTuple):
+    line: int
+    values: dict[str, list[Any]]
+
+    def blocks(self, source: Source, key: str) -> list["_Block"]:
+        found = self.values.pop(key, [])
+        if not all(isinstance(value, _Block) for value in found):
+            raise source.error(self.line, f"each {key} must be followed by [ ... ]")
+        return found
+
+    def id(self, source: Source, key: str) -> Hashable:
+        found = self.values.pop(key, [])
+        if len(found) != 1 or not isinstance(found[0], str):
+            raise source.error(self.line, f"expected one {key}, a number or a string")
+        return int(found[0]) if re.fullmatch("-?[0-9]{1,18}", found[0]) else str(found[0])
+
+    def attributes(self) -> dict[str, Any]:
+        """A repeated key is a list."""
+        lists: dict[str, list[Any]]
+        lists = {k: [{} if isinstance(v, _Block) else v for v in found] for k, found in self.values.items()}
+        lists = {key: found[1:] if found[0] == _LIST_START else found for key, found in lists.items()}
+        return {key: found[0] if len(found) == 1 else found for key, found in lists.items()}
+
+
+def parse(source: Source) -> Table:
+    table = Table(str(source.path), candidates=None)
+    for graph in _document(source).blocks(source, "graph"):
+        nodes, links = graph.blocks(source, "node"), graph.blocks(source, "edge")
+        attributes = graph.attributes()
+        directed = attributes.pop("directed", "0")
+        if directed not in ("0", "1"):
+            raise source.error(graph.line, f"directed must be 0 or 1; got {shown(directed)}")
+        names = (attributes.get(key) for key in ("id", "name", "label"))
+        table.open_graph(next((as_text(name) for name in names if name and isinstance(name, str)), None), attributes)
+        vertices = [Vertex(node.line, node.id(source, "id"), node.attributes()) for node in nodes]
+        # networkx writes each vertex's id again as its label.
+        if all(vertex.attributes.get("label") == str(vertex.id) for vertex in vertices):
+            vertices = [v._replace(attributes={**v.attributes, "label": None}) for v in vertices]
+        edges = (Edge(e.line, e.id(source, "source"), e.id(source, "target"), directed == "1") for e in links)
+        table.fill_graph(graph.line, vertices, edges, directed == "1")
+    return table
+
+
+def _document(source: Source) -> _Block:
+    path, key, line = [_Block(1, {})], None, 1
+    for match in _TOKEN.finditer(source.text):
+        if match["comment"]:
+            continue
+        token, key_line, line = match[0], line, source.line_at(match.start())
+        if key is None and token == "]" and len(path) > 1:
+            path.pop()
+        elif key is None and _KEY.fullmatch(token):
+            key = token.lower() if token.lower() in _KEYWORDS else token
+        elif key is None or token in ("]", '"'):
+            raise source.error(line, f"expected {f'a value for {key}' if key else 'a key'}, found {shown(token)}")
+        else:
+            value = _Block(key_line, {}) if token == "[" else _scalar(token)
+            path[-1].values.setdefault(key, []).append(value)
+            key = None
+            if isinstance(value, _Block):
+                path.append(value)
+                source.check_depth(len(path), line)
+    if key or len(path) > 1:
+        raise source.error(line, f"{key} has no value" if key else f"the '[' of line {path[-1].line} is never closed")
+    return path[0]
+
+
+def _scalar(token: str) -> str | None:
+    if token.startswith('"'):
+        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), token[1:-1])
+    return None if token.upper() == "NAN" else untyped(token)

@@ -1,0 +1,150 @@
+"""A file or a folder as `Graphs`."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._conversion import as_objects
+from .._errors import InputError, check_choice, check_type
+from .._files import PathLike
+from .._graphs import Graphs
+from .._joining import concatenate
+from . import somsd_data
+from .building import Choices, Names, builder, reversed_graphs, with_graph_classes
+from .detection import READERS, detect
+from .folders import list_folder
+from .source import Source
+from .table import Table
+
+_SHOWN_FILES = 20
+
+
+def read(
+    path: PathLike,
+    *,
+    format: str | None = None,
+    label: Names | None = None,
+    categorical: Names = (),
+    class_: str | None = None,
+    reverse: bool = False,
+    skip_broken: bool = False,
+    encoding: str | None = None,
+) -> Graphs:
+    """Read graphs from a file, which may be gzipped, or from all the files of a folder. See docs/reading.md.
+
+    Args:
+        format: somsd, brackets, inex, conllu, newick, xml, graphml, gml, json, tu or csv. By default the
+            name or the content tells.
+        label: the attribute or attributes that are the label, in place of the format's own; () for none.
+        categorical: attributes of the label whose numbers are categories.
+        class_: the attribute of the graphs or the vertices that is the class; "folder" for a file's subfolder.
+        reverse: turn every edge around.
+        skip_broken: in a folder, warn of each file that cannot be read, and read the others.
+        encoding: of text that is not UTF-8. XML files declare their own.
+    """
+    check_type("the path", path, str | os.PathLike, "the name of a file or a folder")
+    if format is not None:
+        check_choice("the format", format, READERS)
+    if encoding is not None:
+        _check_encoding(encoding)
+    choices = Choices.of(label, categorical, class_, reverse)
+    if os.path.isdir(path):  # noqa: PTH112, as Path("") would be the working folder
+        files, passed_over = list_folder(Path(path), format, encoding)
+        if passed_over:
+            names = [str(file.relative_to(path)) for file in passed_over[:_SHOWN_FILES]]
+            more = f" and {len(passed_over) - len(names)} more" if len(passed_over) > len(names) else ""
+            warnings.warn(f"{path}: not read as data: {', '.join(names)}{more}", stacklevel=2)
+        return read_files(Path(path), files, choices, skip_broken, encoding)
+    source = Source(path, encoding)
+    found = _parse(source, format or detect(Path(path), source.content, encoding))
+    return _builder([found], choices, str(path))(found)
+
+
+def read_files(
+    folder: Path, files: Sequence[tuple[Path, str]], choices: Choices, skip_broken: bool, encoding: str | None
+) -> Graphs:
+    """Any share of the files that `list_folder` gave, as one data set."""
+    attempt = partial(_attempt_each, folder, skip_broken)
+    parsed = attempt(lambda file, format: _parse(Source(file, encoding), format), files)
+    by_folder = choices.class_ == "folder"
+    if by_folder:
+        choices = replace(choices, class_=None)
+    build = _builder(list(parsed.values()), choices, str(folder))
+    built = attempt(lambda _, found: build(found), parsed.items())
+    graphs = replace(concatenate(built.values()), source=str(folder))
+    places = [file.relative_to(folder) for file, part in built.items() for _ in range(len(part))]
+    # Names that are not UTF-8 come from the system with surrogates, which no output could hold.
+    names = [place.as_posix().encode(errors="backslashreplace").decode() for place in places]
+    subfolders = [name.partition("/")[0] if "/" in name else None for name in names]
+    if by_folder and not any(subfolders):
+        raise InputError(f"{folder}: the class is to be the subfolder, but no data lies in one")
+    is_lone_set = files[0][1] == "tu" and len(files) == 1
+    if by_folder or (choices.class_ is None and not is_lone_set and set(graphs.vertex_classes) == {None}):
+        graphs = with_graph_classes(replace(graphs, vertex_classes=np.full(graphs.n_vertices, None)), subfolders)
+    return _with_unique_ids(graphs, names, [len(part) for part in built.values() for _ in range(len(part))])
+
+
+def _parse(source: Source, format: str | None) -> Table | Graphs:
+    if format is None:
+        return _parse_unknown(source)
+    found = READERS[format](source)
+    if not len(found):
+        raise source.error(None, "the file holds no graphs; it is empty or truncated")
+    return found
+
+
+def _parse_unknown(source: Source) -> Graphs:
+    """The authors' format needs no header, so it is what a file has when nothing shows another."""
+    is_blank = not source.text.strip()
+    try:
+        return somsd_data.parse(source)
+    except InputError as error:
+        hint = "" if is_blank else "; neither the name nor the content shows the format, so give it with --format"
+        raise InputError(f"{error}{hint}") from None
+
+
+def _builder(found: Sequence[Table | Graphs], choices: Choices, place: str) -> Callable[[Any], Graphs]:
+    """The authors' format has no attributes to choose from, so its reader gives finished graphs."""
+    if tables := [item for item in found if isinstance(item, Table)]:
+        return builder(tables, choices, place)
+    if choices.label is not None or choices.categorical or choices.class_ not in (None, "class"):
+        raise InputError(f"{place}: the authors' format has one label and one class, and no attributes to choose")
+    return reversed_graphs if choices.reverse else lambda graphs: graphs
+
+
+def _attempt_each(
+    folder: Path, skip_broken: bool, step: Callable[[Path, Any], Any], items: Iterable[tuple[Path, Any]]
+) -> dict[Path, Any]:
+    results = {}
+    for file, item in items:
+        try:
+            results[file] = step(file, item)
+        except InputError as error:
+            if not skip_broken:
+                raise InputError(f"{error} (--skip-broken reads the other files)") from None
+            warnings.warn(f"skipped {error}", stacklevel=1)
+    if not results:
+        raise InputError(f"{folder}: none of the files can be read")
+    return results
+
+
+def _with_unique_ids(graphs: Graphs, files: list[str], counts: list[int]) -> Graphs:
+    """Unless the files' own names for their graphs tell all apart, put each graph's file before its id."""
+    ids = graphs.graph_ids.tolist()
+    if all(isinstance(name, str) for name in ids) and len(set(ids)) == len(ids):
+        return graphs
+    ids = [file if (n, name) == (1, 0) else f"{file}:{name}" for file, n, name in zip(files, counts, ids, strict=True)]
+    return replace(graphs, graph_ids=as_objects("graph_ids", ids, len(ids)))
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        b"text".decode(encoding, "replace")
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f"the encoding must be a name such as utf-16 or cp1252; got {encoding!r}") from None

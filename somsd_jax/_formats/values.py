@@ -1,0 +1,49 @@
+"""The values that attributes have."""
+
+import math
+import re
+import reprlib
+from typing import Any
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
+
+
+class Numeral(str):
+    """Text that is a number unless it is asked for as a category, where 007 and 7 differ. NaN if it is unclear."""
+
+    value: float
+
+    def __new__(cls, text: str, value: float) -> "Numeral":
+        numeral = super().__new__(cls, text)
+        numeral.value = value
+        return numeral
+
+
+def to_number(text: str) -> float:
+    """NaN for anything but a plain decimal number: `float` alone would take 1_000 and infinity."""
+    return float(text) if _NUMBER.fullmatch(text) else math.nan
+
+
+def untyped(text: str) -> str:
+    """The value of an attribute in a format that does not tell numbers from text."""
+    return Numeral(text, float(text)) if _NUMBER.fullmatch(text) else text
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Numeral | int | float) and not isinstance(value, bool)
+
+
+def is_scalar(value: Any) -> bool:
+    return isinstance(value, str | int | float)
+
+
+def as_text(value: Any) -> str:
+    """A scalar as a category, spelled the same whichever format it came from."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def shown(value: Any) -> str:
+    """Short enough for a message, however long or deep the value is."""
+    return reprlib.repr(str(value) if isinstance(value, str) else value)

@@ -1,0 +1,66 @@
+"""An XML document as the tree of its elements."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .source import Source
+from .table import Table
+from .values import untyped
+
+_CHUNK = 2**16
+
+
+class _Elements:
+    """Takes the parser's events: libxml2 itself builds no tree deeper than 2,048."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.path = source, list[int]()
+        self.table = Table(str(source.path), label=("tag",), default_class=None)
+        self.table.open_graph()
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self.path.append(row := self.table.add_vertex(None, self.path[-1] if self.path else None))
+        self.source.check_depth(len(self.path), None)
+        self.table.attributes["tag"][row] = local_name(tag)
+        for name, value in attributes.items():
+            name = local_name(name)
+            self.table.attributes["@tag" if name == "tag" else name][row] = untyped(value)
+
+    def end(self, tag: str) -> None:
+        self.path.pop()
+
+    def close(self) -> Table:
+        return self.table
+
+
+def parse(source: Source) -> Table:
+    table: Table = parse_xml(source, _Elements(source))
+    return table
+
+
+def local_name(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def parse_xml(source: Source, target: Any = None) -> Any:
+    """The root element, or what the target makes of the document. Nothing outside the file is ever loaded."""
+    from lxml import etree
+
+    content = source.text.encode() if source.encoding else source.content
+    parser = etree.XMLParser(
+        target=target,
+        encoding="utf-8" if source.encoding else None,
+        resolve_entities="internal",
+        load_dtd=False,
+        no_network=True,
+        huge_tree=True,
+    )
+    try:
+        for start in range(0, len(content) or 1, _CHUNK):
+            parser.feed(content[start : start + _CHUNK])
+        return parser.close()
+    except etree.XMLSyntaxError as error:
+        cause = " ".join(error.msg.rpartition(", line ")[0].split()) or error.msg
+        if "Entity" in cause:
+            cause += " (external entities and DTDs are never loaded)"
+        raise source.error(error.lineno or 1, f"not readable as XML: {cause}") from None
