@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, check_whole
-from .._explore.search import SPREAD, Match, SearchIndex
+from .._explore.search import Match, SearchIndex
 from .._graphs import Graphs
 from .arguments import Commands, add_command, load_for, read_data
 from .output import print_json, print_table
@@ -23,7 +23,7 @@ def add_commands(commands: Commands) -> None:
     add("--graph", metavar="ID", help="only this graph of the query")
     add("--vertex", metavar="ID", help="look for the subtree below this vertex, anywhere in DATA")
     add("--matched", action="store_true", help="show which vertices matched")
-    add("--spread", type=float, default=SPREAD, metavar="S", help=f"how far hits spread on the map (default: {SPREAD})")
+    add("--spread", type=float, metavar="S", help="of a hit on the map (default: 0.5 with categories, else 2)")
     add("--json", action="store_true", help="print JSON: a list of matches for each query")
 
 

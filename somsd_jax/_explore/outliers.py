@@ -10,8 +10,6 @@ from .._graphs import Graphs
 from .._model import Model
 from ..indices._quantization import winner_distances
 
-_DISTANCE_WEIGHT = 2
-
 
 @dataclass(frozen=True, eq=False)
 class Outliers:
@@ -55,7 +53,7 @@ def _surprise(model: Model, level: Scores, usual: Scores) -> np.ndarray:
     # A map that fits its data exactly has no error to compare with; rounding sets the floor.
     floor = np.finfo(np.float32).eps * np.mean((np.asarray(level.som.codebook) * np.asarray(level.som.weights)) ** 2)
     typical = max(float((errors if usual is level else _squared_errors(usual)).mean()), float(floor), 1e-30)
-    surprise = np.log((n_usual + 1) / (hits + 1)) + _DISTANCE_WEIGHT * np.log1p(errors / typical)
+    surprise = np.log((n_usual + 1) / (hits + 1)) + np.log1p(errors / typical)
     for column, code in enumerate(model._wiring.labelling.codes):
         own, others = (_places(side.graphs, column, code.known) for side in (level, usual))
         is_known, n_units = own >= 0, model.lattice.n_units

@@ -55,12 +55,8 @@ def colourings(level: Scores, clusters: Clusters, classes: list[Any]) -> list[di
 
 def _colouring(key: str, title: str, values: np.ndarray, defined: np.ndarray, **options: Any) -> dict[str, Any]:
     numbers = [float(f"{value:.4g}") for value in values.tolist()] if values.dtype.kind == "f" else values.tolist()
-    return {
-        "key": key,
-        "title": title,
-        "values": np.where(defined, np.array(numbers, object), None).tolist(),
-        **options,
-    }
+    shown = [number if is_defined else None for number, is_defined in zip(numbers, defined, strict=True)]
+    return {"key": key, "title": title, "values": shown, **options}
 
 
 def units(level: Scores) -> list[dict[str, Any] | None]:

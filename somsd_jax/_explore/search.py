@@ -16,7 +16,8 @@ from .pairing import pair_up
 from .space import Space
 from .subtrees import Subtrees
 
-SPREAD = 0.5
+_SPREAD_OF_NUMBERS, _SPREAD_OF_CATEGORIES = 2.0, 0.5
+"""Numbers change smoothly across a map, but neighbouring units may hold unrelated categories."""
 
 
 class Match(NamedTuple):
@@ -45,11 +46,15 @@ class SearchIndex:
     Args:
         model: a map, or a stack.
         graphs: the graphs to search.
-        spread: σ of the activation mask, as in `embed`. With 0, only hits on the very same unit count.
+        spread: σ of the activation mask, as in `embed`. With 0, only hits on the very same unit count. By
+            default 0.5 for labels with categories, and 2 for numbers alone.
     """
 
-    def __init__(self, model: Model, graphs: Graphs, *, spread: float = SPREAD) -> None:
+    def __init__(self, model: Model, graphs: Graphs, *, spread: float | None = None) -> None:
         check_type("the model", model, Model, "a Model")
+        check_type("graphs", graphs, Graphs, "Graphs")
+        if spread is None:
+            spread = _SPREAD_OF_CATEGORIES if graphs.categories.size else _SPREAD_OF_NUMBERS
         self._model, self._mask = model, activation_mask(model.lattice, spread)
         self._data = Mapped(model, graphs)
         masks = scipy.sparse.block_diag([self._mask] * len(model.levels), format="csr")

@@ -57,7 +57,7 @@ class Subtrees:
 def _hits_below(data: Mapped, tops: list[int]) -> scipy.sparse.csr_array:
     """(len(tops), N) the level-0 hits of each of these vertices and all that it reaches."""
     offsets, child = data.graphs.edges.offsets(data.graphs.n_vertices), data.graphs.edges.child
-    owners, rows = [], []
+    owners, rows = list[int](), list[int]()
     for owner, top in enumerate(tops):
         reached, pending = {top}, [top]
         while pending:
@@ -67,5 +67,5 @@ def _hits_below(data: Mapped, tops: list[int]) -> scipy.sparse.csr_array:
             pending += fresh
         owners += [owner] * len(reached)
         rows += reached
-    cells = owners, data.winners[0, rows]
+    cells = owners, data.winners[0][rows]
     return scipy.sparse.csr_array((np.ones(len(rows)), cells), shape=(len(tops), data.lattice.n_units))

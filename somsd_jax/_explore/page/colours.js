@@ -10,6 +10,7 @@ const PALETTE = [
 // From light to dark, so that it reads without colour too.
 const RAMP = [[253, 243, 196], [161, 218, 180], [65, 182, 196], [44, 127, 184], [37, 52, 148]];
 
+const collator = new Intl.Collator("en", { numeric: true });
 const swatch = (background, kind = "") => html("span", { class: `swatch ${kind}`, style: `background: ${background}` });
 
 function rampColour(share) {
@@ -32,7 +33,7 @@ function numberScale({ values, log }) {
 function nameScale({ values, names }, onPick) {
   const sizes = new Map();
   for (const value of values) if (value !== null) sizes.set(value, (sizes.get(value) ?? 0) + 1);
-  const present = [...sizes.keys()].sort((a, b) => a - b);
+  const present = [...sizes.keys()].sort((a, b) => collator.compare(names[a], names[b]));
   const commonest = [...present].sort((a, b) => sizes.get(b) - sizes.get(a)).slice(0, PALETTE.length);
   // While there are colours enough, a name keeps its own on every level.
   const coloured = names.length <= PALETTE.length ? [...names.keys()] : commonest;

@@ -22,8 +22,9 @@ class Explorer {
   async load() {
     this.units = await unpack("units-data");
     this.graphs = new GraphTable(await unpack("graphs-data"));
-    const hits = this.colouring("hits").values;
-    this.unit = hits.indexOf(hits.reduce((a, b) => Math.max(a, b)));
+    // The page opens on a busy parent's unit, which has more to show than a leaf's.
+    const sizes = this.units[this.level].map((facts) => (facts ? 1 + (facts.children[0]?.[1] ?? 0) : 0));
+    this.unit = sizes.indexOf(sizes.reduce((a, b) => Math.max(a, b)));
     this.listen();
     this.findGraphs();
     this.selectLevel(Number(byId("level").value));

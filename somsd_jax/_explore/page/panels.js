@@ -1,6 +1,6 @@
 // The lists beside the map. Each function takes the explorer, and returns a panel's elements.
 
-const MOST_INDENTS = 10;
+const MOST_INDENTS = 8;
 const FIRST_MEMBERS = 15;
 
 /** Counts as bars. With `onPick`, the values are units to go to. */
@@ -31,13 +31,9 @@ function unitPanel(explorer) {
   };
   const links = (title, entries) => tally(title, entries, (other) => map.name(other), goTo);
   const sketches = facts.substructures.map(([sketch, count]) =>
-    html("div", { class: "sketch" }, html("p", { class: "note" }, `× ${formatted(count)}`), html("ul", {}, sketchItem(sketch))));
+    html("div", { class: "sketch" }, html("p", { class: "note" }, counted(count, "hit")), html("ul", {}, sketchItem(sketch))));
   const members = graphs.members(level, unit);
-  const member = (vertex) => {
-    const graph = graphs.owners[vertex];
-    const onclick = () => explorer.selectGraph(graph);
-    return row(graphs.ids[graph], graphs.classes[graph] ?? "", `vertex ${graphs.vertexIds[vertex]}`, { onclick });
-  };
+  const member = (vertex) => graphRow(explorer, graphs.owners[vertex], `#${graphs.vertexIds[vertex]}`);
   return [
     ...heading,
     html("div", { class: "columns" }, tally("Labels", facts.labels), tally("Classes", facts.classes)),
@@ -46,18 +42,19 @@ function unitPanel(explorer) {
     graphs.directed
       ? html("div", { class: "columns" }, links("Children land on", facts.children), links("Parents land on", facts.parents))
       : links("Neighbours land on", facts.children),
-    html("h3", {}, members.length < hits ? `Members: ${formatted(members.length)} in this page's sample` : "Members"),
+    html("h3", {}, members.length < hits ? `Members: ${formatted(members.length)} in the sample` : "Members: graph and vertex"),
     html("div", { id: "members" }, pagedList(members, member, FIRST_MEMBERS)),
   ];
 }
 
+function graphRow(explorer, graph, value) {
+  const { ids, classes } = explorer.graphs;
+  const remark = classes[graph] === null ? "" : `class ${classes[graph]}`;
+  return row(ids[graph], remark, value, { title: "Trace this graph", onclick: () => explorer.selectGraph(graph) });
+}
+
 function graphList(explorer, found) {
-  const { graphs } = explorer;
-  return pagedList(found, (graph) =>
-    row(graphs.ids[graph], graphs.classes[graph] ?? "", graphs.scores[graph].toFixed(1), {
-      title: "Trace this graph. The number is its outlier score.",
-      onclick: () => explorer.selectGraph(graph),
-    }));
+  return pagedList(found, (graph) => graphRow(explorer, graph, explorer.graphs.scores[graph].toFixed(1)));
 }
 
 function tracePanel(explorer, vertices) {

@@ -1,0 +1,91 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import somsd_jax as somsd
+from tests.support import DATA
+
+FILES = "stack.npz small.txt"
+SIMILAR = f"similar {FILES} --query small.txt"
+NAMES = ["diamond", "chain", "gap", "alone"]
+
+
+@pytest.fixture(autouse=True)
+def loaded(run):
+    shutil.copy(DATA / "version-1" / "parents.npz", "stack.npz")
+    return somsd.load("stack.npz"), somsd.read("small.txt")
+
+
+def table(path):
+    return list(csv.reader(Path(path).read_text("utf-8").splitlines()))
+
+
+def test_similar_lists_the_matches_of_each_query(run, loaded):
+    found = json.loads(run(f"{SIMILAR} -k 2 --json").out)
+    assert [matches[0] for matches in found] == [{"graph": name, "score": 1, "identical": True} for name in NAMES]
+    expected = somsd.SearchIndex(*loaded).similar(loaded[1], 2)
+    assert [(matches[1]["graph"], matches[1]["score"]) for matches in found] == [matches[1][:2] for matches in expected]
+
+
+def test_similar_shows_matched_vertices_and_finds_subtrees(run):
+    assert [line.split() for line in run(f"{SIMILAR} --graph gap -k 1 --matched").out.splitlines()] == [
+        ["query", "graph", "score", "identical", "matched"],
+        ["gap", "gap", "1.0000", "yes", "0=0", "1=1"],
+    ]
+    found = json.loads(run(f"{SIMILAR} --graph diamond --vertex 30 -k 1 --json").out)
+    assert found == [[{"graph": "diamond", "vertex": 30, "score": 1, "identical": True}]]
+
+
+def test_describe_gives_the_members_by_their_ids(run, loaded):
+    model, graphs = loaded
+    x, y = model.lattice.coordinates(model.level(0).encode(graphs)[1]).tolist()
+    units = json.loads(run(f"describe {FILES} --level 0 --json").out)
+    assert sum(unit["hits"] for unit in units) == 10
+    assert [(u["x"], u["y"]) for u in units if {"graph": "diamond", "vertex": 20} in u["members"]] == [(x, y)]
+    text = run(f"describe {FILES} --level 0 --unit {x},{y}").out
+    assert text.startswith(f"unit ({x}, {y}): ")
+    assert "graph diamond vertex 20" in text
+
+
+def test_outliers_come_most_unusual_first(run, loaded):
+    expected = somsd.find_outliers(*loaded)
+    run(f"outliers {FILES} -o graphs.csv")
+    header, *rows = table("graphs.csv")
+    assert header == ["graph", "score", "vertex", "label"]
+    assert [(row[0], float(row[1]), int(row[2])) for row in rows] == [
+        (NAMES[g], pytest.approx(expected.scores[g], abs=1e-4), loaded[1].vertex_ids[expected.causes[g]])
+        for g in np.argsort(-expected.scores, kind="stable")
+    ]
+    run(f"outliers {FILES} -o vertices.csv --vertices --reference small.txt")
+    assert (len(table("vertices.csv")), table("vertices.csv")[1]) == (11, rows[0])
+
+
+def test_cluster_and_report_write_their_files(run, loaded):
+    expected = somsd.cluster(*loaded, 3)
+    run(f"cluster {FILES} -o graphs.csv --units units.csv --clusters 3")
+    assert table("graphs.csv")[1:] == [[name, str(number)] for name, number in zip(NAMES, expected.graphs, strict=True)]
+    assert table("units.csv")[1 + 6] == ["2", "1", str(expected.units[6])]
+    run(f"report {FILES} -o command.html")
+    somsd.write_report(*loaded, "python.html")
+    assert Path("command.html").read_bytes() == Path("python.html").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (f"{SIMILAR} -k 0", "-k must be"),
+        (f"{SIMILAR} --spread -1", "the spread must be"),
+        (f"{SIMILAR} --vertex 10", "choose with --graph"),
+        (f"{SIMILAR} --graph gap --vertex 10", "there is no vertex '10'; the ids begin 0, 1"),
+        (f"{SIMILAR} --graph gap --vertex 0 --matched", "give one of them"),
+        (f"describe {FILES} --unit 4,0", "from 0,0 to 3,2"),
+        (f"cluster {FILES} -o out.csv --clusters 13", "from 1 to 12"),
+        (f"report {FILES} -o small.txt", "already reads or writes"),
+    ],
+)
+def test_a_mistake_gets_a_message(run, command, message):
+    assert message in run(command, status=2).err

@@ -1,0 +1,82 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.sparse.csgraph import connected_components
+
+import somsd_jax as somsd
+from somsd_jax import Graphs, indices
+from tests.support import refused
+
+
+def test_units_count_what_lands_on_them(dags, stack):
+    found, (parent, _, child) = stack.encode_levels(dags)[-1], dags.edges
+    places = [tuple(place) for place in stack.lattice.coordinates(found.winners).tolist()]
+    best = indices.best_matches(found.packed, found.winners, stack.som)
+    for number, unit in enumerate(somsd.describe_units(stack, dags, top=100)):
+        own = found.winners == number
+        assert (unit.y * 5 + unit.x, unit.hits, sum(unit.labels.values())) == (number, own.sum(), own.sum())
+        assert sorted(unit.members) == list(zip(dags.graph_index[own], dags.vertex_ids[own], strict=True))
+        assert unit.classes == Counter(dags.classes[dags.graph_index[own]])
+        assert unit.children == Counter(places[v] for v in child[own[parent]])
+        assert unit.parents == Counter(places[v] for v in parent[own[child]])
+        assert list(unit.children.values()) == sorted(unit.children.values(), reverse=True)
+        assert unit.rows[:1].tolist() == ([best[number]] if unit.hits else [])
+
+
+def test_a_unit_shows_its_commonest_labels_and_substructures(sentences, grammar):
+    units, winners = somsd.describe_units(grammar, sentences, top=1), grammar.encode(sentences)
+    phrases = units[winners[1]]
+    assert list(phrases.labels) == ["NP"]
+    assert phrases.substructures == [("NP(DT NN)", 32, 1)]
+    assert phrases.members[:2] == [("s0", 1), ("s0", 6)]
+
+
+def test_odd_structure_is_an_outlier_at_the_vertex_that_has_it(sentences, grammar):
+    found = somsd.find_outliers(grammar, sentences)
+    assert found.scores[20] > found.scores[:20].max() + 1
+    assert sentences.categories[found.causes[20]] == "VP"
+    np.testing.assert_array_equal(found.scores, np.maximum.reduceat(found.vertex_scores, sentences.offsets[:-1]))
+    alone = somsd.find_outliers(grammar, sentences[20], reference=sentences)
+    assert alone.scores == pytest.approx(found.scores[20:])
+
+
+@pytest.mark.filterwarnings("ignore:.*unseen")
+def test_an_unseen_category_is_an_outlier_even_where_it_is_common(sentences, grammar):
+    strange = Graphs.from_nested([("S", [("NP", ["DT", "???"]), ("VP", ["VB", ("NP", ["DT", "NN"])])])] * 30)
+    graphs = somsd.concatenate([sentences, strange])
+    found = somsd.find_outliers(grammar, graphs)
+    assert found.scores[21:].min() > found.scores[:21].max()
+    assert set(graphs.categories[found.causes[21:], 0]) == {"???"}
+
+
+def test_the_outlier_score_of_numbers_is_as_documented(dags, stack):
+    expected = []
+    for level, found in zip(stack.levels, stack.encode_levels(dags), strict=True):
+        inputs = np.asarray(somsd.core.build_inputs(found.packed, found.winners, level.lattice))
+        errors = np.sum(((inputs - level.codebook[found.winners]) * np.asarray(level.som.weights)) ** 2, axis=1)
+        hits = np.bincount(found.winners)[found.winners]
+        expected.append(np.log((dags.n_vertices + 1) / (hits + 1)) + np.log1p(errors / errors.mean()))
+    np.testing.assert_allclose(somsd.find_outliers(stack, dags).vertex_scores, np.mean(expected, axis=0), rtol=1e-4)
+
+
+def test_a_map_without_error_has_finite_scores(rings, pooled):
+    assert somsd.find_outliers(pooled, rings).scores == pytest.approx([0, 0], abs=1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 4, 35])
+def test_clusters_are_connected_regions_and_a_graph_has_its_roots(sentences, grammar, count):
+    found, units = somsd.cluster(grammar, sentences, count), np.arange(35)
+    assert list(dict.fromkeys(found.units.tolist())) == list(range(count))
+    joined = (grammar.lattice.squared_distance(units[:, None], units) == 1) & (found.units[:, None] == found.units)
+    assert connected_components(joined)[0] == count
+    np.testing.assert_array_equal(found.graphs, found.units[grammar.encode(sentences)[sentences.roots]])
+
+
+def test_regions_part_where_the_vectors_jump(rings, pooled):
+    codebook = np.array([[0], [0.1], [0.2], [9], [1], [9.1]], np.float32)
+    model = somsd.Model.from_som(pooled.som._replace(codebook=codebook), label_width=1)
+    found = somsd.cluster(model, Graphs.from_arrays([9, 0, 1]), 2)
+    assert (found.units.tolist(), found.graphs.tolist()) == ([0, 0, 0, 1, 0, 1], [1, 0, 0])
+    with refused("the number of clusters must be a whole number from 1 to 6"):
+        somsd.cluster(pooled, rings, 7)
