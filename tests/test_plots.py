@@ -103,6 +103,16 @@ def test_a_receptive_field_is_drawn_by_position():
     np.testing.assert_array_equal(right.collections[1].get_offsets(), lattice.positions[[1, 2]])
 
 
+def test_a_receptive_field_of_categories_counts_them_by_position(ax):
+    graphs = Graphs.from_nested([("S", ["NP", "VP"]), ("S", ["VP", "VP"]), ("S", [f"rare {k}" for k in range(30)])])
+    plots.receptive_field(ax, graphs[:2], [0, 1, 1, 0, 1, 1], 0)
+    assert [text.get_text() for text in ax.get_yticklabels()] == ["VP", "NP"]
+    assert ax.collections[0].get_offsets().tolist() == [[1, 0], [1, 1], [2, 0]]
+    assert (ax.collections[0].get_sizes() / ax.collections[0].get_sizes()[0]).tolist() == [1, 1, 2]
+    plots.receptive_field(ax, graphs, [0] * graphs.n_vertices, 0)
+    assert ax.get_yticklabels()[-1].get_text() == "12 rarer"
+
+
 def test_a_graph_has_parents_above_children_in_slot_order(ax):
     shared = (0, [])
     plots.graph(ax, Graphs.from_nested([(0, [(0, [shared]), (0, [shared, 0]), 0])]))
@@ -144,6 +154,8 @@ def test_curves_show_the_history_and_a_sweeps_mean_and_spread(model):
     [
         lambda ax: plots.class_map(ax, Lattice(7, 1), Graphs.from_arrays(range(7), classes=MARKUP), np.arange(7)),
         lambda ax: plots.graph(ax, Graphs.from_arrays(range(7), sizes=[7], vertex_ids=MARKUP)),
+        lambda ax: plots.graph(ax, Graphs.from_arrays(MARKUP, sizes=[7])),
+        lambda ax: plots.receptive_field(ax, Graphs.from_nested([("S", MARKUP)]), [0] * 8, 0),
         lambda ax: plots.trace(
             ax, Lattice(7, 1), Graphs.from_arrays(range(7), sizes=[7], vertex_ids=MARKUP), np.arange(7)
         ),

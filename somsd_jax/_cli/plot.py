@@ -1,13 +1,16 @@
 """`somsd plot`."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from .._errors import InputError
 from .._evaluation import score_levels
 from .._graphs import Graphs
 from .._model import Model
 from .arguments import Commands, add_command, check_outputs, load_for, read_data
+from .selection import find_graph, find_unit, whole_numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,7 +28,7 @@ _OPTIONS = {
     "graph": "graph",
 }
 """Each kind of picture, and the option that says what it shows."""
-_MOST_PANELS = 36
+_MOST_PANELS, _MOST_CATEGORIES = 36, 9
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,18 +39,11 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument
     add("--kind", choices=_OPTIONS, default="hits", help="default: hits")
     add("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
-    add("--columns", type=_whole_numbers, metavar="K[,K]", help="components: of the codebook (default: the label's)")
+    add("--columns", metavar="K[,K]", help="components: numbers, or names such as tag=NP (default: the label's)")
     add("--index", metavar="NAME", help="index: such as E_somsd, C_0 or e (default: C_pi_1)")
     add("--graph", metavar="ID", help="trace, graph: by the data's id (default: the first)")
-    add("--unit", type=_whole_numbers, metavar="X,Y", help="field: (default: the one with the largest field)")
+    add("--unit", type=whole_numbers, metavar="X,Y", help="field: (default: the one with the largest field)")
     add("--names", metavar="NAME[,NAME]", help="history: the curves (default: label_error)")
-
-
-def _whole_numbers(text: str) -> list[int]:
-    try:
-        return [int(part) for part in text.split(",")]
-    except ValueError:
-        raise ArgumentTypeError(f"expected whole numbers with commas between them; got {text!r}") from None
 
 
 def _plot(arguments: Namespace) -> None:
@@ -84,21 +80,21 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
         case "history":
             plots.training_curves(ax, model.history, (arguments.names or "label_error").split(","))
         case "graph":
-            plots.graph(ax, _graph(graphs, arguments.graph))
+            plots.graph(ax, find_graph(graphs, arguments.graph))
         case "components":
-            columns = arguments.columns or range(model.label_width or 2)
+            columns, names = _columns(model, arguments.columns), dict(enumerate(model.label_columns))
             figure, axes = _panels(len(columns), 5.5, "--columns")
             for ax, column in zip(axes, columns, strict=True):
-                plots.component_plane(ax, model.som, column)
+                plots.component_plane(ax, model.som, column, name=names.get(column))
         case "trace":
-            graph = _graph(graphs, arguments.graph)
+            graph = find_graph(graphs, arguments.graph)
             figure, axes = _panels(len(model.levels), side, "--level")
             for level, (ax, found) in enumerate(zip(axes, model.encode_levels(graph), strict=True)):
                 title = f"graph {graph.graph_ids[0]}, level {level}"
                 plots.trace(ax, lattice, graph, found.winners).set_title(title, parse_math=False)
         case "field":
             scores = score_levels(model, graphs)[-1]
-            unit = _unit(model, arguments.unit) if arguments.unit else int(scores.index("C_0").counts.argmax())
+            unit = find_unit(lattice, arguments.unit) if arguments.unit else int(scores.index("C_0").counts.argmax())
             figure, (left, right) = plots.subplots(1, 2)
             plots.receptive_field(left, graphs, scores.encoding.winners, unit)
             plots.receptive_field_on_map(right, lattice, graphs, scores.encoding.winners, unit)
@@ -117,15 +113,18 @@ def _panels(count: int, width: float, option: str) -> tuple["Figure", list]:
     return figure, figure.axes
 
 
-def _graph(graphs: Graphs, wanted: str | None) -> Graphs:
-    ids = [str(graph_id) for graph_id in graphs.graph_ids]
-    if wanted is not None and wanted not in ids:
-        raise graphs._error(f"there is no graph {wanted!r}; the ids begin {', '.join(ids[:3])}")
-    return graphs[0 if wanted is None else ids.index(wanted)]
-
-
-def _unit(model: Model, place: list[int]) -> int:
-    width, height = model.lattice.width, model.lattice.height
-    if len(place) != 2 or not (0 <= place[0] < width and 0 <= place[1] < height):
-        raise InputError(f"--unit must be X,Y from 0,0 to {width - 1},{height - 1}; got {','.join(map(str, place))}")
-    return place[1] * width + place[0]
+def _columns(model: Model, wanted: str | None) -> list[int]:
+    """By number or by name. By default the label's; of too many categories, those that cover most of the map."""
+    if wanted is None and model.vocabularies:
+        one_hot = sum(len(known) + 1 for known in model.vocabularies)
+        first = model.label_width - one_hot
+        commonest = np.argsort(-model.codebook[:, first : model.label_width].sum(axis=0), kind="stable")
+        return [*range(first), *(first + commonest[:_MOST_CATEGORIES]).tolist()]
+    if wanted is None:
+        return list(range(model.label_width or 2))
+    places = {name.replace(" = ", "=", 1): place for place, name in enumerate(model.label_columns)}
+    parts = [part.strip().replace(" = ", "=", 1) for part in wanted.split(",")]
+    for part in parts:
+        if not (part.removeprefix("-").isdecimal() or part in places):
+            raise InputError(f"there is no column {part!r}; give numbers, or names such as {', '.join([*places][:3])}")
+    return [places[part] if part in places else int(part) for part in parts]

@@ -19,7 +19,7 @@ from .._errors import InputError, check_whole
 from .._graphs import Graphs
 from .._lattice import Lattice
 from ..indices._result import as_winners
-from ._style import COLOURS, IDLE, INK, add_legend, draw_cells, outlines
+from ._style import COLOURS, IDLE, INK, add_legend, as_text, draw_cells, outlines
 
 _HATCHES = "", "//////", "......", "xxxxx", "||||||"
 
@@ -64,9 +64,11 @@ def u_matrix(ax: Axes, som: core.Som) -> Axes:
     return unit_map(ax, som.lattice, indices.u_matrix(som), label="distance to the neighbours", cmap="cividis")
 
 
-def component_plane(ax: Axes, som: core.Som, column: int) -> Axes:
-    """One column of the codebook, counted from 0; the label's come first."""
+def component_plane(ax: Axes, som: core.Som, column: int, *, name: str | None = None) -> Axes:
+    """One column of the codebook, counted from 0. The label's come first, and `Model.label_columns` names them."""
     check_whole("the column", column, 0, som.codebook.shape[1] - 1)
+    if name is not None:
+        ax.set_title(as_text(name))
     return unit_map(ax, som.lattice, np.asarray(som.codebook)[:, column], label=f"column {column} of the codebook")
 
 

@@ -28,7 +28,7 @@ _ACTIVITY = LinearSegmentedColormap.from_list("activity", ["#fff7d6", COLOURS[1]
 
 
 def graph(ax: Axes, graph: Graphs) -> Axes:
-    """One graph, with its vertices' ids. Parents stand above their children, which are in slot order."""
+    """One graph, with its vertices' ids and any categories. Parents stand above their children, in slot order."""
     _check_one(graph)
     places, (parent, _, child) = layout(graph), graph.edges
     if graph.n_vertices > _MOST_NAMED:
@@ -41,8 +41,8 @@ def graph(ax: Axes, graph: Graphs) -> Axes:
         for (a, b), count in pairs.items():
             for copy in range(count):
                 ax.add_patch(_edge(places[a], places[b], copy, graph.directed))
-        for place, name in zip(places, graph.vertex_ids, strict=True):
-            _write_id(ax, place, name)
+        for place, name, categories in zip(places, graph.vertex_ids, graph.categories, strict=True):
+            _write_vertex(ax, place, str(name), "/".join(categories))
     ax.set(xlim=(-0.12, 1.12), ylim=(-0.12, 1.12))
     ax.set_axis_off()
     return ax
@@ -143,6 +143,10 @@ def _edge(start: np.ndarray, end: np.ndarray, copy: int, directed: bool) -> Fanc
     return arrow
 
 
-def _write_id(ax: Axes, place: np.ndarray, name: object) -> None:
-    box = {"boxstyle": "circle" if len(str(name)) < 3 else "round", "facecolor": "#d6ebf8", "edgecolor": COLOURS[0]}
-    ax.text(place[0], place[1], str(name), ha="center", va="center", fontsize="small", bbox=box, parse_math=False)
+def _write_vertex(ax: Axes, place: np.ndarray, name: str, categories: str) -> None:
+    """The categories in a box with the id at its corner or, without any, the id in the box."""
+    text = categories or name
+    box = {"boxstyle": "circle" if len(text) < 3 else "round", "facecolor": "#d6ebf8", "edgecolor": COLOURS[0]}
+    boxed = ax.text(place[0], place[1], text, ha="center", va="center", fontsize="small", bbox=box, parse_math=False)
+    if categories:
+        ax.annotate(name, (1, 1), (3, 3), boxed, "offset points", fontsize="xx-small", parse_math=False)

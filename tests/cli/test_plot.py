@@ -41,6 +41,7 @@ def test_every_kind_is_drawn(run, flags, text):
         ("--kind index --index best", "there is no index 'best'"),
         ("--kind trace --graph other", "there is no graph 'other'"),
         ("--kind components --columns 99", "the column must be"),
+        ("--kind components --columns tag=NP", "there is no column 'tag=NP'"),
     ],
 )
 def test_a_mistake_gets_a_message_and_no_picture(run, flags, message):
