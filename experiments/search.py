@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, plots
@@ -16,7 +17,7 @@ from somsd_jax import Graphs, plots
 from .common import Experiment, Setup, spread
 
 K = 10
-SPREADS = 0, 0.5, 1, 2
+SPREADS = 0.5, 1, 2
 
 Search = Callable[[Graphs], list[list[int]]]
 """From queries to the positions of each one's K best matches."""
@@ -77,6 +78,10 @@ def by_edit_distance(graphs: Graphs) -> Search:
     return lambda queries: [best(*query) for query in trees(queries)]
 
 
+def _precision(graphs: Graphs, queries: Graphs, found: list[list[int]]) -> float:
+    return float(np.mean(graphs.classes[np.array(found)] == queries.classes[:, None]))
+
+
 def _timed(function: Callable[[Graphs], Any], graphs: Graphs) -> tuple[Any, float]:
     start = time.perf_counter()
     return function(graphs), time.perf_counter() - start
@@ -90,40 +95,47 @@ def _measure(build: Callable[[Graphs], Search], graphs: Graphs, queries: Graphs,
     return {
         "indexed": len(graphs),
         "queries": len(queries),
-        "precision": np.mean(graphs.classes[np.array(found)] == queries.classes[:, None]),
+        "precision": _precision(graphs, queries, found),
         "index_s": seconds,
         "query_ms": 1000 * np.median(times),
         "query_ms_95": 1000 * np.percentile(times, 95),
     }
 
 
+def _choose_spread(model: somsd.Model, train: Graphs, most: int, rng: np.random.Generator) -> float:
+    """No test graph is read: a quarter of the training graphs query the others, or `most` of them."""
+    held, others = np.split(rng.permutation(len(train)), [len(train) // 4])
+    graphs, queries = train[others[:most]], train[held]
+    return max(SPREADS, key=lambda sigma: _precision(graphs, queries, by_map(model, sigma, graphs)(queries)))
+
+
 def compute(setup: Setup) -> pd.DataFrame:
     source, train, test = setup.inex
     assert test is not None
-    timed, sample, sample_queries, large = (2, 12, 2, 24) if setup.quick else (100, 250, 20, 50_000)
+    timed, sample, sample_queries, large = (2, 12, 2, 24) if setup.quick else (60, 250, 20, 50_000)
     rows = []
     for seed in setup.seeds(3):
         rule, rng = somsd.Batch(epochs=setup.epochs(somsd.Batch.epochs)), np.random.default_rng(seed)
         model = somsd.fit(train, seed=seed, grid=setup.grid(60, 40), rule=rule, progress=False)
-        held = rng.permutation(len(train)) % 4 == 0
-        tried = {sigma: _measure(partial(by_map, model, sigma), train[~held], train[held], 2) for sigma in SPREADS}
-        rows += [
-            {"task": "choice", "method": f"spread {sigma}", "seed": seed, "precision": result["precision"]}
-            for sigma, result in tried.items()
+        few, few_queries = (
+            train[rng.permutation(len(train))[:sample]],
+            test[rng.permutation(len(test))[:sample_queries]],
+        )
+        for_all, for_few = (_choose_spread(model, train, len(graphs), rng) for graphs in (train, few))
+        tasks = [
+            ("all", train, test, for_all),
+            ("sample", few, few_queries, for_few),
+            ("repeated", train[np.arange(large) % len(train)], test[:timed], for_all),
         ]
-        methods = {
-            "map": partial(by_map, model, max(tried, key=lambda sigma: tried[sigma]["precision"])),
-            "tags": partial(by_tags, weighted=False),
-            "weighted tags": partial(by_tags, weighted=True),
-        }
-        tasks = {
-            "all": (train, test),
-            "sample": (train[rng.permutation(len(train))[:sample]], test[rng.permutation(len(test))[:sample_queries]]),
-            "repeated": (train[np.arange(large) % len(train)], test[:timed]),
-        }
-        for task, (graphs, queries) in tasks.items():
+        for task, graphs, queries, sigma in tasks:
+            methods = {
+                "map": partial(by_map, model, sigma),
+                "tags": partial(by_tags, weighted=False),
+                "weighted tags": partial(by_tags, weighted=True),
+            }
             for method, build in (methods | ({"edit distance": by_edit_distance} if task == "sample" else {})).items():
-                rows.append({"task": task, "method": method, "seed": seed, **_measure(build, graphs, queries, timed)})
+                settings = {"task": task, "method": method, "seed": seed, "spread": sigma if method == "map" else None}
+                rows.append(settings | _measure(build, graphs, queries, timed))
     table = pd.DataFrame(rows).assign(source=source)
     # Copies of one match fill the list, so only the times mean anything there.
     return table.assign(precision=table["precision"].where(table["task"] != "repeated"))
@@ -131,12 +143,12 @@ def compute(setup: Setup) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     figure, (left, right) = plots.subplots(1, 2, size=(5.6, 3.4))
-    rows = table[table["task"] != "choice"]
-    rows = rows.assign(graphs=[f"{count:,.0f}" for count in rows["indexed"]]).sort_values("indexed", kind="stable")
+    rows = table.assign(graphs=[f"{count:,}" for count in table["indexed"]]).sort_values("indexed", kind="stable")
     plots.sweep_curves(left, rows.dropna(subset="precision"), "graphs", "precision", by="method").get_legend().remove()
     plots.sweep_curves(right, rows, "graphs", "query_ms", by="method")
     left.set(xlabel="graphs indexed", ylabel=f"precision at {K}, by class")
     right.set(xlabel="graphs indexed", ylabel="one query (ms)", yscale="log")
+    right.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator(), major_formatter="{x:g}")
     figure.suptitle(f"Search. Data: {table['source'][0]}")
     return figure
 

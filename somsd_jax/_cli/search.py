@@ -3,13 +3,11 @@
 from argparse import Namespace
 from typing import Any
 
-import numpy as np
-
 from .._errors import InputError, check_whole
 from .._explore.search import Match, SearchIndex
 from .._graphs import Graphs
 from .arguments import Commands, add_command, load_for, read_data
-from .output import print_json, print_table
+from .output import print_json
 from .selection import find_graph, find_vertex
 
 
@@ -23,7 +21,7 @@ def add_commands(commands: Commands) -> None:
     add("--graph", metavar="ID", help="only this graph of the query")
     add("--vertex", metavar="ID", help="look for the subtree below this vertex, anywhere in DATA")
     add("--matched", action="store_true", help="show which vertices matched")
-    add("--spread", type=float, metavar="S", help="of a hit on the map (default: 0.5 with categories, else 2)")
+    add("--spread", type=float, metavar="S", help="of a hit on the map (default: 1 with categories, else 2)")
     add("--json", action="store_true", help="print JSON: a list of matches for each query")
 
 
@@ -42,7 +40,8 @@ def _similar(arguments: Namespace) -> None:
     if arguments.json:
         print_json(results)
     else:
-        _print(queries.graph_ids, results)
+        for name, entries in zip(queries.graph_ids, results, strict=True):
+            print(f"query {name}", *map(_as_text, entries), sep="\n")
 
 
 def _vertex(queries: Graphs, arguments: Namespace) -> int:
@@ -58,12 +57,8 @@ def _entry(match: Match) -> dict[str, Any]:
     return {"graph": match.graph, **vertex, "score": match.score, "identical": match.identical}
 
 
-def _print(names: np.ndarray, results: list[list[dict[str, Any]]]) -> None:
-    rows = []
-    for name, entries in zip(names, results, strict=True):
-        for entry in entries:
-            rows.append({"query": name, **entry, "score": f"{entry['score']:.4f}"})
-            rows[-1]["identical"] = "yes" if entry["identical"] else "no"
-            if "matched" in entry:
-                rows[-1]["matched"] = " ".join(f"{own}={other}" for own, other in entry["matched"])
-    print_table([list(rows[0]), *(list(row.values()) for row in rows)] if rows else [["no matches"]])
+def _as_text(entry: dict[str, Any]) -> str:
+    vertex = f", vertex {entry['vertex']}" if "vertex" in entry else ""
+    line = f"  {entry['score']:.4f}  {entry['graph']}{vertex}{'  (identical)' * entry['identical']}"
+    pairs = " ".join(f"{own}={other}" for own, other in entry.get("matched", []))
+    return f"{line}\n          matched {pairs or 'none'}" if "matched" in entry else line

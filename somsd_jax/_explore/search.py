@@ -16,7 +16,7 @@ from .pairing import pair_up
 from .space import Space
 from .subtrees import Subtrees
 
-_SPREAD_OF_NUMBERS, _SPREAD_OF_CATEGORIES = 2.0, 0.5
+_SPREAD_OF_NUMBERS, _SPREAD_OF_CATEGORIES = 2.0, 1.0
 """Numbers change smoothly across a map, but neighbouring units may hold unrelated categories."""
 
 
@@ -47,7 +47,7 @@ class SearchIndex:
         model: a map, or a stack.
         graphs: the graphs to search.
         spread: σ of the activation mask, as in `embed`. With 0, only hits on the very same unit count. By
-            default 0.5 for labels with categories, and 2 for numbers alone.
+            default 1 for labels with categories, and 2 for numbers alone.
     """
 
     def __init__(self, model: Model, graphs: Graphs, *, spread: float | None = None) -> None:

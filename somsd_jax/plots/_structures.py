@@ -24,6 +24,7 @@ from ._style import COLOURS, IDLE, INK, draw_cells, label_axes, outline_units
 
 _MOST_NAMED = 60
 """Beyond this many vertices, ids and arrowheads would hide the graph."""
+_TYPE_SIZES = 4, 8.33
 _ACTIVITY = LinearSegmentedColormap.from_list("activity", ["#fff7d6", COLOURS[1]])
 
 
@@ -41,8 +42,9 @@ def graph(ax: Axes, graph: Graphs) -> Axes:
         for (a, b), count in pairs.items():
             for copy in range(count):
                 ax.add_patch(_edge(places[a], places[b], copy, graph.directed))
+        size = _fitting_size(ax, places, graph.categories)
         for place, name, categories in zip(places, graph.vertex_ids, graph.categories, strict=True):
-            _write_vertex(ax, place, str(name), "/".join(categories))
+            _write_vertex(ax, place, str(name), "\n".join(categories), size)
     ax.set(xlim=(-0.12, 1.12), ylim=(-0.12, 1.12))
     ax.set_axis_off()
     return ax
@@ -143,10 +145,20 @@ def _edge(start: np.ndarray, end: np.ndarray, copy: int, directed: bool) -> Fanc
     return arrow
 
 
-def _write_vertex(ax: Axes, place: np.ndarray, name: str, categories: str) -> None:
+def _fitting_size(ax: Axes, places: np.ndarray, categories: np.ndarray) -> float:
+    """The size of type, in points, at which the categories of vertices side by side stay apart."""
+    letters = np.array([max(map(len, row), default=0) for row in categories])
+    order = np.lexsort(places.T)
+    gaps, rises = np.diff(places[order], axis=0).T
+    ems = 0.3 * (letters[order][1:] + letters[order][:-1]) + 1
+    room = (gaps / ems)[(rises == 0) & letters.any()] * ax.bbox.width * 72 / ax.figure.dpi
+    return float(np.clip(room.min(initial=np.inf), *_TYPE_SIZES))
+
+
+def _write_vertex(ax: Axes, place: np.ndarray, name: str, categories: str, size: float) -> None:
     """The categories in a box with the id at its corner or, without any, the id in the box."""
     text = categories or name
     box = {"boxstyle": "circle" if len(text) < 3 else "round", "facecolor": "#d6ebf8", "edgecolor": COLOURS[0]}
-    boxed = ax.text(place[0], place[1], text, ha="center", va="center", fontsize="small", bbox=box, parse_math=False)
+    boxed = ax.text(place[0], place[1], text, ha="center", va="center", fontsize=size, bbox=box, parse_math=False)
     if categories:
-        ax.annotate(name, (1, 1), (3, 3), boxed, "offset points", fontsize="xx-small", parse_math=False)
+        ax.annotate(name, (1, 1), (3, 3), boxed, "offset points", fontsize=0.7 * size, parse_math=False)

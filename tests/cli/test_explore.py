@@ -32,10 +32,8 @@ def test_similar_lists_the_matches_of_each_query(run, loaded):
 
 
 def test_similar_shows_matched_vertices_and_finds_subtrees(run):
-    assert [line.split() for line in run(f"{SIMILAR} --graph gap -k 1 --matched").out.splitlines()] == [
-        ["query", "graph", "score", "identical", "matched"],
-        ["gap", "gap", "1.0000", "yes", "0=0", "1=1"],
-    ]
+    lines = run(f"{SIMILAR} --graph gap -k 1 --matched").out.splitlines()
+    assert lines == ["query gap", "  1.0000  gap  (identical)", "          matched 0=0 1=1"]
     found = json.loads(run(f"{SIMILAR} --graph diamond --vertex 30 -k 1 --json").out)
     assert found == [[{"graph": "diamond", "vertex": 30, "score": 1, "identical": True}]]
 

@@ -2,6 +2,7 @@
 
 const MOST_INDENTS = 8;
 const FIRST_MEMBERS = 15;
+const PANEL_LETTERS = 42;
 
 /** Counts as bars. With `onPick`, the values are units to go to. */
 function tally(title, entries, name = String, onPick = null) {
@@ -14,6 +15,15 @@ function tally(title, entries, name = String, onPick = null) {
 
 function sketchItem([label, children]) {
   return html("li", {}, html("span", {}, label), html("ul", {}, ...children.map(sketchItem)));
+}
+
+function sketchLetters([label, children]) {
+  return label.length + 3 + Math.max(0, ...children.map(sketchLetters));
+}
+
+function sketchCard([sketch, count]) {
+  const look = { class: sketchLetters(sketch) > PANEL_LETTERS ? "sketch outline" : "sketch" };
+  return html("div", look, html("p", { class: "note" }, counted(count, "hit")), html("ul", {}, sketchItem(sketch)));
 }
 
 function unitPanel(explorer) {
@@ -30,15 +40,13 @@ function unitPanel(explorer) {
     byId("unit").firstChild.focus(); // The button that had the focus is gone.
   };
   const links = (title, entries) => tally(title, entries, (other) => map.name(other), goTo);
-  const sketches = facts.substructures.map(([sketch, count]) =>
-    html("div", { class: "sketch" }, html("p", { class: "note" }, counted(count, "hit")), html("ul", {}, sketchItem(sketch))));
   const members = graphs.members(level, unit);
   const member = (vertex) => graphRow(explorer, graphs.owners[vertex], `#${graphs.vertexIds[vertex]}`);
   return [
     ...heading,
     html("div", { class: "columns" }, tally("Labels", facts.labels), tally("Classes", facts.classes)),
     html("h3", {}, "Typical substructures"),
-    ...sketches,
+    ...facts.substructures.map(sketchCard),
     graphs.directed
       ? html("div", { class: "columns" }, links("Children land on", facts.children), links("Parents land on", facts.parents))
       : links("Neighbours land on", facts.children),
