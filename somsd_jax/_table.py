@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from ._arrays import gather_runs, offsets_of, positions_in_runs
+from ._arrays import gather_runs, offsets_of
 from ._slots import cells_of
 from ._topology import Edges
 
@@ -55,11 +55,6 @@ class Layout:
     def one_hot(self) -> slice:
         return slice(self.n_numbers, self.label_width)
 
-    @property
-    def reaches(self) -> list[int]:
-        """0, 2, 4, 8, … The search of an input stops at the first that holds its last filled slot."""
-        return [0, *(2 << k for k in range(max(self.slots - 1, 1).bit_length() if self.slots else 0))]
-
 
 class Links(NamedTuple):
     """The edges of R rows. Row r owns those from `offsets[r]` up to `offsets[r + 1]`."""
@@ -74,7 +69,7 @@ class Links(NamedTuple):
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True, eq=False)
 class Table:
-    """D distinct inputs. A chunk is a run of rows that are searched together, after those that they link to."""
+    """D distinct inputs. They are sorted by height, so each follows those that it links to, and then by width."""
 
     features: Any
     """(D, F)"""
@@ -85,12 +80,12 @@ class Table:
     links: Links
     owners: Any
     """(E,) the row of each link."""
-    chunk_offsets: Any
-    """(S + 1,)"""
-    chunk_reaches: Any
-    """(S,) indices into `layout.reaches`."""
-    n_chunks: Any
+    ends: Any
+    """(D,) where the rows of each row's height end."""
+    n_rows: Any
+    """The rows before the padding."""
     chunk_size: int = field(metadata={"static": True})
+    """How many rows of one height XLA searches together."""
     layout: Layout = field(metadata={"static": True})
 
 
@@ -117,17 +112,18 @@ def tabulate(
     _, first, kind_of, counts = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
     starts, ends = links.offsets[first], links.offsets[first + 1]
     used = np.where(ends > starts, np.append(0, links.slots + 1)[ends], 0)
-    keys = np.searchsorted(layout.reaches, used) + (0 if heights is None else heights[first] * len(layout.reaches))
-    order = np.argsort(keys, kind="stable")
+    levels = np.zeros_like(used) if heights is None else heights[first]
+    order = np.lexsort((used, levels))
     rows = np.empty(len(order), np.int32)
     rows[order] = np.arange(len(order))
     rows, chosen = rows[kind_of], first[order]
-    size, chunk_starts = _chunks(np.unique(keys, return_counts=True)[1])
+    runs = np.unique(levels, return_counts=True)[1]
+    size = _chunk_size(runs)
 
     edges, owners = gather_runs(links.offsets, chosen)
     targets = links.targets[edges] if heights is None else rows[links.targets[edges]]
     # A chunk is read at its full size, so the last one needs room after it.
-    n_rows, n_edges, n_chunks = map(rounded_up, (len(chosen) + size, len(edges), len(chunk_starts)))
+    n_rows, n_edges = rounded_up(len(chosen) + size), rounded_up(len(edges))
     table = Table(
         padded(features[chosen], n_rows),
         padded(categories[chosen], n_rows),
@@ -137,9 +133,8 @@ def tabulate(
             *(padded(array, n_edges) for array in (links.slots[edges], targets, links.shares[edges])),
         ),
         padded(owners, n_edges),
-        padded(chunk_starts, n_chunks + 1, len(chosen)),
-        padded(keys[order[chunk_starts]] % len(layout.reaches), n_chunks),
-        np.int32(len(chunk_starts)),
+        padded(np.repeat(np.cumsum(runs), runs), n_rows),
+        np.int32(len(chosen)),
         size,
         layout,
     )
@@ -158,10 +153,8 @@ def padded(array: np.ndarray, size: int, value: int = 0) -> np.ndarray:
     return filled
 
 
-def _chunks(runs: np.ndarray) -> tuple[int, np.ndarray]:
-    """The cheapest size for chunks that cut runs of these lengths, and where each chunk starts."""
-    # A step of the loop costs as much as searching this many rows.
-    sizes, step_cost = ((16, 256), 8) if jax.default_backend() == "cpu" else ((256, 4096), 2048)
-    size = min(sizes, key=lambda size: np.sum(-(-runs // size)) * (size + step_cost))
-    per_run = -(-runs // size)
-    return size, np.repeat(offsets_of(runs)[:-1], per_run) + size * positions_in_runs(per_run)
+def _chunk_size(runs: np.ndarray) -> int:
+    """A chunk's distances should fit a CPU's cache, and fill an accelerator unless the runs of one height are short."""
+    if jax.default_backend() == "cpu":
+        return 64
+    return 4096 if runs.mean() > 1024 else 256

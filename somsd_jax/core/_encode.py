@@ -1,6 +1,5 @@
 """Inputs from winners, and winners for whole graphs."""
 
-from collections.abc import Callable
 from functools import partial
 
 import jax
@@ -9,14 +8,14 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
+from .. import _kernel
 from .._errors import InputError
 from .._lattice import Lattice
 from .._packing import Packed
 from .._table import Links, Table
-from ._som import Som, check_fits
+from ._som import Som, as_float32, check_fits
 from ._winners import add_distances, as_columns, first_minimum
 
-_SLOTS_A_PASS = 4
 _EDGES_A_PASS = 8
 
 
@@ -52,8 +51,7 @@ def encode(som: Som, packed: Packed) -> Int[Array, " V"]:
 
 @jax.jit
 def encode_table(som: Som, table: Table) -> Int[Array, " D"]:
-    search = _chunk_search(som, table, None)
-    return _fill(table, lambda chunk, winners: search(chunk, winners, None))
+    return _dispatch(som, table, False, np.ones(som.lattice.n_units, bool), jnp.full_like(table.ends, -1))
 
 
 @jax.jit
@@ -61,8 +59,7 @@ def search_table(
     som: Som, table: Table, among: Bool[ArrayLike, " N"], barred: Int[ArrayLike, " D"]
 ) -> Int[Array, " D"]:
     """For a table whose links lead to units: each row's best unit in `among`, other than its barred one."""
-    search, units = _chunk_search(som, table, among), jnp.arange(som.lattice.n_units, dtype=jnp.int32)
-    return _fill(table, lambda chunk, _: search(chunk, units, jnp.asarray(barred)))
+    return _dispatch(som, table, True, among, jnp.asarray(barred))
 
 
 @jax.jit
@@ -93,60 +90,56 @@ def _context(links: Links, starts: Array, ends: Array, winners: Array, lattice: 
     return sums.reshape(len(starts), 2 * slots) - 1
 
 
-def _fill(table: Table, find: Callable[[Array, Array], Array]) -> Array:
-    """A unit for each row, from `find(chunk, units so far)`. What a chunk writes past its end, later ones replace."""
+def _dispatch(som: Som, table: Table, is_settled: bool, among: ArrayLike, barred: Array) -> Array:
+    check_fits(som, table.layout.n_columns)
+    if _kernel.is_used():
+        result = jax.ShapeDtypeStruct(table.ends.shape, jnp.int32)
+        return _kernel.call("search", result, (som.lattice, is_settled), *as_float32(som), table, among, barred)
+    return _search(som, table, is_settled, among, barred)
 
-    def step(chunk: Array, units: Array) -> Array:
-        return lax.dynamic_update_slice_in_dim(units, find(chunk, units), table.chunk_offsets[chunk], 0)
 
-    return lax.fori_loop(jnp.int32(0), table.n_chunks, step, jnp.zeros_like(table.counts, jnp.int32))
-
-
-def _chunk_search(som: Som, table: Table, among: ArrayLike | None) -> Callable[[Array, Array, Array | None], Array]:
-    """A function that finds the winners of one chunk, at a cost that follows its edges and not the columns."""
-    layout = table.layout
-    check_fits(som, layout.n_columns)
+def _search(som: Som, table: Table, is_settled: bool, among: ArrayLike, barred: Array) -> Array:
+    """The definition, and the path for accelerators. Its cost follows the edges, and not the columns."""
+    layout, links = table.layout, table.links
     columns, start = as_columns(som, among)
     features = columns[layout.feature_columns], som.weights[layout.feature_columns]
-    to_category = category_distances(columns[layout.one_hot], som.weights[layout.one_hot], layout.vocabularies)
-    spare = 2 * (layout.reaches[-1] - layout.slots)
-    slot_columns = jnp.pad(columns[layout.first_slot :], ((0, spare), (0, 0)))
-    slot_weights = jnp.pad(som.weights[layout.first_slot :], (0, spare))
-    # Most slots are empty, and a unit's distance to empty slots is the same for every vertex.
-    empty = (slot_weights[:, None] * (slot_columns + 1)) ** 2
-    empty_tails = jnp.stack([start + empty[2 * reach :].sum(axis=0) for reach in layout.reaches])
+    to_category = _category_distances(columns[layout.one_hot], som.weights[layout.one_hot], layout.vocabularies)
+    slot_weights = som.weights[layout.first_slot :].reshape(layout.slots, 2)
+    slot_columns = columns[layout.first_slot :].reshape(layout.slots, 2, len(start))
+    # Most slots are empty, and a unit's distance to the empty slots from j on is the same for every vertex.
+    empty = jnp.sum((slot_weights[..., None] * (slot_columns + 1)) ** 2, axis=1)
+    empty_tails = lax.cumsum(jnp.vstack([empty, start]), reverse=True)
 
-    def search(slots: int, chunk: Array, winners: Array, barred: Array | None) -> Array:
-        first, reach = table.chunk_offsets[chunk], table.chunk_reaches[chunk]
+    def search_chunk(state: tuple[Array, Array]) -> tuple[Array, Array]:
+        first, winners = state
+        stop = jnp.minimum(first + table.chunk_size, table.ends[first])
         take = partial(lax.dynamic_slice_in_dim, start_index=first, slice_size=table.chunk_size)
-        ends = jnp.minimum(take(table.links.offsets[1:]), table.links.offsets[table.chunk_offsets[chunk + 1]])
-        context = _context(table.links, take(table.links.offsets), ends, winners, som.lattice, slots)
-        width = 2 * min(slots, _SLOTS_A_PASS)
+        starts, ends = take(links.offsets), jnp.minimum(take(links.offsets[1:]), links.offsets[stop])
+        known = jnp.arange(som.lattice.n_units, dtype=jnp.int32) if is_settled else winners
+        context = _context(links, starts, ends, known, som.lattice, layout.slots)
+        reaches = jnp.where(ends > starts, links.slots[ends - 1] + 1, 0)
 
-        def add_slots(step: Array | int, distances: Array) -> Array:
-            part = partial(lax.dynamic_slice_in_dim, start_index=step * width, slice_size=width)
-            return _add_to_all(distances, part(context, axis=1), part(slot_columns), part(slot_weights))
+        def add_slot(slot: Array, distances: Array) -> Array:
+            places = lax.dynamic_slice_in_dim(context, 2 * slot, 2, axis=1)
+            added = _add_to_all(distances, places, slot_columns[slot], slot_weights[slot])
+            return jnp.where(slot < reaches[:, None], added, distances)
 
-        distances = jnp.broadcast_to(empty_tails[reach], (table.chunk_size, len(start)))
-        for entries in take(table.categories).T:
-            distances += to_category[entries]
-        distances = add_slots(0, _add_to_all(distances, take(table.features), *features))
-        if slots > _SLOTS_A_PASS:
-            passes = jnp.asarray(layout.reaches, jnp.int32)[reach] // _SLOTS_A_PASS
-            distances = lax.fori_loop(jnp.int32(1), passes, add_slots, distances)
-        if barred is not None:
-            distances = jnp.where(jnp.arange(len(start))[None] == take(barred)[:, None], jnp.inf, distances)
-        return jax.vmap(first_minimum)(distances)
+        distances = empty_tails[reaches] + sum(to_category[entries] for entries in take(table.categories).T)
+        distances = _add_to_all(distances, take(table.features), *features)
+        if layout.slots:
+            distances = lax.fori_loop(jnp.int32(0), reaches.max(), add_slot, distances)
+        distances = jnp.where(jnp.arange(len(start))[None] == take(barred)[:, None], jnp.inf, distances)
+        # What a chunk writes past `stop`, later ones replace.
+        return stop, lax.dynamic_update_slice_in_dim(winners, jax.vmap(first_minimum)(distances), first, 0)
 
-    # Leaves and narrow vertices are the commonest, and get code with no loop. One branch serves all the others.
-    branches = [partial(search, slots) for slots in sorted({*layout.reaches[:2], layout.reaches[-1]})]
-    return lambda chunk, winners, barred: lax.switch(table.chunk_reaches[chunk], branches, chunk, winners, barred)
+    nothing_found = jnp.zeros_like(table.n_rows), jnp.zeros_like(table.ends)
+    return lax.while_loop(lambda state: state[0] < table.n_rows, search_chunk, nothing_found)[1]
 
 
 _add_to_all = jax.vmap(add_distances, (0, 0, None, None))
 
 
-def category_distances(
+def _category_distances(
     columns: Float[Array, "C P"], weights: Float[Array, " C"], vocabularies: tuple[int, ...]
 ) -> Float[Array, "C P"]:
     """The weighted squared distance from each category's one-hot vector to each unit, within its vocabulary."""

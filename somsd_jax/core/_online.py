@@ -1,17 +1,19 @@
 """The papers' online rule: the map moves after every vertex."""
 
 from functools import partial
+from typing import get_args
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
 
+from .. import _kernel
+from .._errors import check_choice
 from .._packing import Packed
 from ._encode import build_inputs
 from ._neighbourhood import Neighbourhood, around
-from ._som import EpochInfo, Som, check_fits
+from ._som import EpochInfo, Som, as_float32, check_fits
 from ._winners import add_distances, as_columns, first_minimum
 
 _Steps = tuple[Array, Array, Array]
@@ -53,11 +55,16 @@ def online_epoch(
     in input order. `rate` (α) and `radius` (σ) are scalars, or (V,) with a value for each presentation.
     """
     check_fits(som, packed.n_columns)
+    check_choice("the neighbourhood", neighbourhood, get_args(Neighbourhood))
     rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), packed.n_vertices) for v in (rate, radius))
     turn = jnp.argsort(jax.random.permutation(key, packed.n_graphs))
     order = packed._bottom_up[jnp.argsort(turn[packed._graph_index[packed._bottom_up]], stable=True)]
-    paths = {"cpu": partial(_call_kernel, neighbourhood), "default": partial(_scan, neighbourhood)}
-    codebook, winners, error = lax.platform_dependent(som, packed, (order, rates, radii), **paths)
+    if _kernel.is_used():
+        results = jax.eval_shape(lambda: (as_float32(som)[0], packed._rows, jnp.float32(0)))
+        arrays = *as_float32(som), packed._table, packed._rows, packed._links, (order, rates, radii)
+        codebook, winners, error = _kernel.call("online", results, (som.lattice, neighbourhood == "bubble"), *arrays)
+    else:
+        codebook, winners, error = _scan(neighbourhood, som, packed, (order, rates, radii))
     return som._replace(codebook=codebook), EpochInfo(winners, error)
 
 
@@ -82,20 +89,6 @@ def _scan(neighbourhood: Neighbourhood, som: Som, packed: Packed, steps: _Steps)
     carry = (columns, jnp.full(packed.n_vertices, -1, jnp.int32), *nothing_pending)
     (columns, winners, *pending), errors = lax.scan(present, carry, steps)
     return _pull(columns, *pending)[:, : som.lattice.n_units].T, winners, errors.mean()
-
-
-def _call_kernel(neighbourhood: Neighbourhood, som: Som, packed: Packed, steps: _Steps) -> tuple[Array, Array, Array]:
-    """`_scan`, by the CPU kernel."""
-    table, lattice = packed._table, som.lattice
-
-    def run(*arguments: Array) -> tuple[np.ndarray, ...]:
-        from .._cpu_kernel import run_epoch  # Numba is slow to import, and only this rule needs it.
-
-        return run_epoch(layout, lattice, neighbourhood == "bubble", *arguments)
-
-    layout, results = table.layout, (som.codebook, packed._rows, jax.ShapeDtypeStruct((), jnp.float32))
-    arguments = som.codebook, som.weights, table.features, table.categories, packed._rows, *packed._links, *steps
-    return jax.pure_callback(run, results, *arguments, vmap_method="sequential")
 
 
 def _pull(columns: Float[Array, "K P"], x: Float[Array, " K"], strength: Float[Array, " P"]) -> Float[Array, "K P"]:

@@ -83,6 +83,10 @@ def _column_weights(layout: Layout, mu: ArrayLike | Sequence[ArrayLike]) -> Arra
     return mu[layout.groups]
 
 
+def as_float32(som: Som) -> tuple[Array, Array]:
+    return jnp.asarray(som.codebook, jnp.float32), jnp.asarray(som.weights, jnp.float32)
+
+
 def check_fits(som: Som, n_columns: int) -> None:
     expected = (som.lattice.n_units, n_columns), (n_columns,)
     if (som.codebook.shape, som.weights.shape) != expected:

@@ -1,4 +1,4 @@
-"""The online epoch as a Numba loop, for the CPU. `core._online._scan` defines what it computes.
+"""The online epoch of `core._online._scan`.
 
 XLA's loop touches every column of every unit at each step. Here a step touches only the columns that its input
 fills, and updates only the rows of the map that it can move. To that end, one-hot columns and slots are counted
@@ -8,14 +8,11 @@ one product.
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
-from ._lattice import Lattice
-from ._table import Layout, Links
-
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
-_inner = numba.njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+from .._lattice import Lattice
+from .._table import Links, Table
+from .compiling import entry, inner
 
 _VECTOR = 32
 """Loops run over whole multiples of this, from aligned addresses, so that no part of one is scalar."""
@@ -37,9 +34,10 @@ class _Block(NamedTuple):
     """For slots, row j is ‖uΛ‖² from slot j on. For one-hot columns, the two rows are ‖uΛ‖² and ‖u‖²."""
 
 
-def run_epoch(layout: Layout, lattice: Lattice, is_bubble: bool, *arguments: Any) -> tuple[np.ndarray, ...]:
-    """From (codebook, weights, features, categories, rows, *links, order, rates, radii) to what `_scan` returns."""
-    codebook, weights, features, categories, rows, *rest = map(np.array, arguments)
+def run(
+    lattice: Lattice, is_bubble: bool, codebook: Any, weights: Any, table: Table, rows: Any, links: Links, steps: Any
+) -> tuple[np.ndarray, ...]:
+    layout, codebook = table.layout, codebook.copy()
     n, size = lattice.n_units, (max(lattice.n_units, 2 * lattice.height) // _VECTOR + 2) * _VECTOR
 
     def aligned(count: int, dtype: type = np.float32) -> np.ndarray:
@@ -55,15 +53,15 @@ def run_epoch(layout: Layout, lattice: Lattice, is_bubble: bool, *arguments: Any
         columns[:, :n], scale[:] = codebook.T[part] - empty, 1
         blocks.append(_Block(columns, weights[part].astype(dtype), scale, push, aligned(n_norms, dtype)))
     grid = lattice.width, lattice.height, int(lattice.topology == "hexagonal"), int(is_bubble)
-    inputs = features, categories, rows, Links(*rest[:4]), np.zeros(2 * layout.slots, np.float32), layout.n_numbers
+    inputs = table.features, table.categories, rows, links, np.zeros(2 * layout.slots, np.float32), layout.n_numbers
     winners = np.zeros(len(rows), np.int32)
-    error = _present_all(*blocks, grid, inputs, tuple(rest[4:]), aligned(5), winners)
+    error = _present_all(*blocks, grid, inputs, steps, aligned(5), winners)
     for (part, empty, *_), block in zip(parts, blocks, strict=True):
         codebook.T[part] = (block.columns * block.scale)[:, :n] + empty
     return codebook, winners, np.array(error / len(rows), np.float32)
 
 
-@numba.njit(cache=True, nogil=True, **_OPTIONS)
+@entry
 def _present_all(
     dense: _Block, one_hot: _Block, slots: _Block, grid: Any, inputs: Any, steps: Any, work: Any, winners: Any
 ) -> float:
@@ -88,8 +86,8 @@ def _present_all(
 
         scale = one_hot.scale[winner]
         missed = scale * scale * one_hot.norms[1, winner]
-        for entry in entries:
-            missed += 1 - 2 * scale * one_hot.columns[entry, winner]
+        for place in entries:
+            missed += 1 - 2 * scale * one_hot.columns[place, winner]
         for k in range(n_numbers):
             missed += (x[k] - dense.columns[k, winner]) * (x[k] - dense.columns[k, winner])
         error += abs(missed)
@@ -99,7 +97,7 @@ def _present_all(
     return error
 
 
-@_inner
+@inner
 def _read_slots(links: Links, vertex: int, winners: np.ndarray, width: int, places: np.ndarray) -> np.ndarray:
     """(x + 1, y + 1) for each slot up to the last filled one."""
     first, end = links.offsets[vertex], links.offsets[vertex + 1]
@@ -112,7 +110,7 @@ def _read_slots(links: Links, vertex: int, winners: np.ndarray, width: int, plac
     return places[:used]
 
 
-@_inner
+@inner
 def _measure(dense: _Block, one_hot: _Block, slots: _Block, x: Any, entries: Any, context: Any, distances: Any) -> None:
     units, scale, tail = range(len(distances)), slots.scale, slots.norms[len(context) // 2]
     for i in units:
@@ -138,7 +136,7 @@ def _measure(dense: _Block, one_hot: _Block, slots: _Block, x: Any, entries: Any
         distances[i] += np.float32(abs(total[i]))
 
 
-@_inner
+@inner
 def _first_minimum(distances: np.ndarray) -> Any:
     # Floats of one sign sort as their bits do, and integer minima vectorise.
     bits, least = distances.view(np.int32), np.int32(2**31 - 1)
@@ -150,7 +148,7 @@ def _first_minimum(distances: np.ndarray) -> Any:
     return first
 
 
-@_inner
+@inner
 def _neighbourhood(grid: Any, winner: int, rate: float, radius: float, work: Any, pull: Any) -> tuple[int, int]:
     """Write α·h(i, winner) for the rows of the map where it is not 0, and return the range of their units."""
     width, height, is_hexagonal, is_bubble = grid
@@ -184,7 +182,7 @@ def _neighbourhood(grid: Any, winner: int, rate: float, radius: float, work: Any
     return start, stop
 
 
-@_inner
+@inner
 def _gaussian(table: np.ndarray, precision: float) -> None:
     """exp(−precision·k²/2) for k from 0, by products, which cost far less than `exp`."""
     value, ratio = 1.0, np.exp(-precision / 2)
@@ -194,7 +192,7 @@ def _gaussian(table: np.ndarray, precision: float) -> None:
         value, ratio = value * ratio, ratio * fall if value else 0.0
 
 
-@_inner
+@inner
 def _update(
     dense: _Block, one_hot: _Block, slots: _Block, x: Any, entries: Any, context: Any, pull: Any, start: int
 ) -> None:
@@ -222,15 +220,15 @@ def _update(
     for i in range(len(pull) if len(entries) else 0):
         wide_scale[i] *= max(1.0 - pull[i], _LEAST_KEPT)
         wide_push[i] = pull[i] / wide_scale[i]
-    for entry in entries:
-        hot, factor = one_hot.columns[entry][start:], one_hot.weights[entry] * one_hot.weights[entry]
+    for place in entries:
+        hot, factor = one_hot.columns[place][start:], one_hot.weights[place] * one_hot.weights[place]
         weighted, plain = one_hot.norms[0][start:], one_hot.norms[1][start:]
         for i in units:
             growth = wide_push[i] * (2 * hot[i] + wide_push[i])
             hot[i], weighted[i], plain[i] = hot[i] + wide_push[i], weighted[i] + factor * growth, plain[i] + growth
 
 
-@_inner
+@inner
 def _rescale_slots(slots: _Block) -> None:
     scale = slots.scale
     for k in range(len(slots.columns)):
@@ -247,7 +245,7 @@ def _rescale_slots(slots: _Block) -> None:
         scale[i] = 1
 
 
-@_inner
+@inner
 def _rescale_one_hot(one_hot: _Block) -> None:
     scale, weighted, plain = one_hot.scale, one_hot.norms[0], one_hot.norms[1]
     for k in range(len(one_hot.columns)):

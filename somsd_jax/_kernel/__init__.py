@@ -1,0 +1,32 @@
+"""The CPU kernel: Numba loops for the two steps that XLA runs slowly there. `core` defines what they compute."""
+
+import os
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+
+
+def is_used() -> bool:
+    """Read when a function is traced."""
+    return jax.default_backend() == "cpu" and os.environ.get("SOMSD_KERNEL") != "off"
+
+
+def call(name: str, results: Any, settings: tuple[Any, ...], *arrays: Any) -> Any:
+    """Run `run(*settings, *arrays)` of one of this package's modules, under `jit`, `vmap` or `shard_map`."""
+
+    def on_host(*arrays: Any) -> Any:
+        # Numba is slow to import, so it waits until now.
+        run: Callable[..., Any] = pkgutil.resolve_name(f"{__name__}.{name}:run")
+        return run(*settings, *jax.tree.map(_read_only, arrays))
+
+    return jax.pure_callback(on_host, results, *arrays, vmap_method="sequential")
+
+
+def _read_only(array: Any) -> np.ndarray:
+    """Numba compiles anew for each layout and for writable arrays, so all come in one form."""
+    view = np.require(array, requirements="CA").view()
+    view.flags.writeable = False
+    return view
