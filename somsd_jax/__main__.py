@@ -1,3 +1,18 @@
-from ._cli import main
+"""The `somsd` program."""
 
-raise SystemExit(main())
+import gc
+
+
+def run() -> int:
+    # The imports make many objects and little garbage. Searching them, then and at exit, is a quarter of a short run.
+    gc.set_threshold(200_000)
+    from ._cli import main
+
+    try:
+        return main()
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    raise SystemExit(run())

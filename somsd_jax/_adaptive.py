@@ -9,6 +9,7 @@ import numpy as np
 from . import core
 from ._errors import InputError
 from ._graphs import Graphs
+from ._team import Team
 from .indices import path_statistics
 
 _LARGEST_STEP = 3.0
@@ -50,9 +51,9 @@ class AdaptiveMu:
         return min(float(odds / (1 + odds)), math.nextafter(1, 0))
 
 
-def balance(graphs: Graphs, info: core.EpochInfo) -> float | None:
+def balance(graphs: Graphs, info: core.EpochInfo, team: Team) -> float | None:
     """None where there is nothing to weigh: no edges, or no label error."""
-    paths = path_statistics(graphs, np.asarray(info.winners), 1)
+    paths = path_statistics(graphs, np.asarray(info.winners), 1, shard=team.shard)
     if not (len(paths.counts) and info.label_error > 0):
         return None
     return float(np.average(paths.variances, weights=paths.counts)) / float(info.label_error)

@@ -7,22 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import InputError
-from ._files import PathLike, check_writable
+from ._files import PathLike, check_writable, read_bytes
 from ._model import Model
 from ._run import identity_of
-from ._storage import load, save
+from ._storage import parse, save
+from ._team import Team
 
 _WORK_PER_SAVE = 20
 """Train this many times as long as a save takes before the next, so that saving costs at most 5%."""
 
 
 class Checkpoints:
-    """Keeps the newest finished epoch on disk; `flush` writes one that is still waiting."""
+    """Keeps the newest finished epoch on the first process's disk; `flush` writes one that is still waiting."""
 
-    def __init__(self, path: PathLike | None) -> None:
-        if path is not None:
+    def __init__(self, path: PathLike | None, team: Team) -> None:
+        self._path, self._team, self._due = path, team, 0.0
+        if path is not None and not team.rank:
             check_writable(path)
-        self._path, self._due = path, 0.0
         self._waiting: Model | None = None
 
     def offer(self, model: Model) -> None:
@@ -31,7 +32,7 @@ class Checkpoints:
             self.flush()
 
     def flush(self) -> None:
-        if self._path is not None and self._waiting is not None:
+        if self._path is not None and self._waiting is not None and not self._team.rank:
             start = time.monotonic()
             save(self._waiting, self._path)
             self._waiting, self._due = None, start + (_WORK_PER_SAVE + 1) * (time.monotonic() - start)
@@ -40,10 +41,11 @@ class Checkpoints:
         """The levels that the same run has begun; the last may be unfinished."""
         if self._path is None:
             raise InputError("to resume, name the checkpoint")
-        if not Path(self._path).exists():
+        own = None if self._team.rank or not Path(self._path).exists() else read_bytes(self._path).hex()
+        if (content := self._team.gather(own)[0]) is None:
             warnings.warn(f"{self._path}: there is no checkpoint yet; training from the start", stacklevel=3)
             return ()
-        saved = load(self._path)
+        saved = parse(bytes.fromhex(content), self._path)
         then = identity_of(saved._wiring, saved.settings)
         differing = [name for name in {**identity, **then} if then.get(name) != identity.get(name)]
         if differing:

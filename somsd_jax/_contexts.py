@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from ._errors import InputError, check_choice, check_whole
 from ._graphs import Graphs
 from ._slots import DEFAULT_SLOTS
+from ._team import Team
 
 Name = Literal["parents", "all-levels", "ancestors", "single-map", "pooled", "pooled-single-map"]
 
@@ -63,13 +64,13 @@ class Context:
     def _is_single_map(self) -> bool:
         return self.name.endswith("single-map")
 
-    def _sized_for(self, graphs: Graphs) -> "Context":
+    def _sized_for(self, graphs: Graphs, team: Team) -> "Context":
         """The context with the sizes that depend on the training data filled in."""
         sized = self
         if self.parent_slots is None and not self._is_pooled:
-            sized = replace(sized, parent_slots=min(int(graphs.in_degrees.max()), DEFAULT_SLOTS))
+            sized = replace(sized, parent_slots=min(int(team.most(graphs.in_degrees.max())), DEFAULT_SLOTS))
         if self.levels == "auto":
             if graphs.depth is None and self._is_pooled:
                 raise graphs._error("levels 'auto' needs a longest path, and a cycle has none; give a number")
-            sized = replace(sized, levels=int(graphs.heights.max()) + 1)
+            sized = replace(sized, levels=int(team.most(graphs.heights.max())) + 1)
         return sized

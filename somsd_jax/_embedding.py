@@ -15,16 +15,17 @@ _REACH = 3
 """A hit spreads this many σ; beyond, a Gaussian is about 1% of its peak."""
 
 
-def embed(model: Model, graphs: Graphs, *, spread: float = 0.0) -> scipy.sparse.csr_array:
+def embed(model: Model, graphs: Graphs, *, spread: float = 0.0, shard: bool = False) -> scipy.sparse.csr_array:
     """(G, L·N) float32: how many of each graph's vertices each unit wins. Unit i of level l is column l·N + i.
 
     Args:
         model: a map, or a stack of L maps.
         graphs: the data; a row for each graph, in their order.
         spread: σ of an activation mask. A hit then adds exp(−d²/2σ²) to every unit within d ≤ 3σ of it.
+        shard: as in `Model.encode`.
     """
     mask = activation_mask(model.lattice, spread)
-    levels = [hits(graphs, found.winners, model.lattice.n_units) for found in model.encode_levels(graphs)]
+    levels = [hits(graphs, found.winners, model.lattice.n_units) for found in model.encode_levels(graphs, shard=shard)]
     if spread:
         levels = [level @ mask for level in levels]
     return scipy.sparse.hstack(levels, format="csr")

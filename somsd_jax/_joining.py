@@ -21,8 +21,10 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
         raise InputError("there are no graphs")
     for part in parts:
         check_type("each item", part, Graphs, "Graphs")
-        if _kind(part) != _kind(parts[0]):
-            raise part._error(f"it has {_kind(part)}, but {parts[0].source or 'the first set'} has {_kind(parts[0])}")
+        if describe_kind(part) != describe_kind(parts[0]):
+            raise part._error(
+                f"it has {describe_kind(part)}, but {parts[0].source or 'the first set'} has {describe_kind(parts[0])}"
+            )
     starts = offsets_of(np.array([part.n_vertices for part in parts]))
     parent, slot, child = (np.concatenate(column) for column in zip(*(part.edges for part in parts), strict=True))
     shift = np.repeat(starts[:-1], [len(part.edges.child) for part in parts])
@@ -37,7 +39,7 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     )
 
 
-def _kind(graphs: Graphs) -> str:
+def describe_kind(graphs: Graphs) -> str:
     label = describe_label(graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names)
     return f"{'directed' if graphs.directed else 'undirected'} edges and {label}"
 

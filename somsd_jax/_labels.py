@@ -2,6 +2,7 @@
 
 import hashlib
 import warnings
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from ._conversion import as_numbers
 from ._errors import InputError, check_choice, check_type, check_whole
 from ._graphs import Graphs
 from ._joining import describe_label
+from ._team import Team
 
 Scale = Literal["auto", "none", "standard"]
 
@@ -48,21 +50,25 @@ class Labels:
         for table in self.vectors.values() if isinstance(self.vectors, Mapping) else [None]:
             check_type("vectors", table, Mapping, "a dict for each column, such as {'word': {'cat': [0.1, 0.2]}}")
 
-    def _learn(self, graphs: Graphs) -> "Labelling":
+    def _learn(self, graphs: Graphs, team: Team) -> "Labelling":
         tables = {_position(graphs, column): table for column, table in self.vectors.items()}
         codes = tuple(
-            _as_vectors(tables[column]) if column in tables else Code(self._vocabulary(names, np.bincount(places)))
+            _as_vectors(tables[column]) if column in tables else Code(self._vocabulary(names, places, team))
             for column, (names, places) in enumerate(graphs._coded)
         )
         labelling = Labelling(graphs.label_width, graphs.label_names, graphs.category_names, codes)
         if self.scale == "none" or (self.scale == "auto" and not codes):
             return labelling
-        scales = np.where(np.ptp(graphs.labels, axis=0) > 0, graphs.labels.std(axis=0), 1)
-        return replace(labelling, centres=tuple(graphs.labels.mean(axis=0).tolist()), scales=tuple(scales.tolist()))
+        centres, variances = team.moments(graphs.n_vertices, graphs.labels.mean(axis=0), graphs.labels.var(axis=0))
+        varies = team.most(graphs.labels.max(axis=0)) > team.least(graphs.labels.min(axis=0))
+        scales = np.where(varies & (variances > 0), np.sqrt(variances), 1)
+        return replace(labelling, centres=tuple(centres.tolist()), scales=tuple(scales.tolist()))
 
-    def _vocabulary(self, names: list[str], counts: np.ndarray) -> tuple[str, ...]:
-        first_left_out = np.sort(counts)[::-1][self.max_categories :].max(initial=0)
-        return tuple(names[i] for i in np.flatnonzero(counts >= max(self.min_count, first_left_out + 1)))
+    def _vocabulary(self, names: list[str], places: np.ndarray, team: Team) -> tuple[str, ...]:
+        own = dict(zip(names, np.bincount(places).tolist(), strict=True))
+        counts = sum(map(Counter, team.gather(own)), Counter[str]())
+        first_left_out = max(sorted(counts.values(), reverse=True)[self.max_categories :], default=0)
+        return tuple(sorted(name for name, count in counts.items() if count >= max(self.min_count, first_left_out + 1)))
 
 
 class Code(NamedTuple):

@@ -13,6 +13,7 @@ from ._errors import InputError, check_whole
 from ._graphs import Graphs
 from ._labels import Code, Labelling
 from ._lattice import Lattice
+from ._team import Team
 from ._wiring import Encoding, Inputs, Wiring
 from .core._som import check_fits
 
@@ -126,9 +127,12 @@ class Model:
             levels.append(replace(level, _wiring=wiring, _below=tuple(levels)))
         return levels[-1]
 
-    def encode(self, graphs: Graphs) -> np.ndarray:
-        """(V,) the index of each vertex's winning unit; `lattice.coordinates` turns it into (x, y)."""
-        top = self.encode_levels(graphs)[-1]
+    def encode(self, graphs: Graphs, *, shard: bool = False) -> np.ndarray:
+        """(V,) the index of each vertex's winning unit; `lattice.coordinates` turns it into (x, y).
+
+        With `shard`, the graphs are spread over this process's devices.
+        """
+        top = self.encode_levels(graphs, shard=shard)[-1]
         if top.unsettled:
             warnings.warn(
                 f"{top.unsettled:.2%} of the vertices had not settled after {self._wiring.context.sweeps} sweeps",
@@ -136,9 +140,9 @@ class Model:
             )
         return top.winners
 
-    def encode_levels(self, graphs: Graphs) -> list[Encoding]:
+    def encode_levels(self, graphs: Graphs, *, shard: bool = False) -> list[Encoding]:
         """Pass the graphs through all the levels, and return what each one read and chose."""
-        inputs = Inputs(self._wiring, graphs)
+        inputs = Inputs(self._wiring, graphs, Team(shard))
         encodings: list[Encoding] = []
         for level in self.levels:
             encodings.append(inputs.encode(level.som, [encoding.winners for encoding in encodings]))

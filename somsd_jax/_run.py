@@ -10,18 +10,22 @@ from typing import Any
 import jax
 import numpy as np
 
-from . import core
+from . import _fingerprints, core
 from ._adaptive import balance
 from ._contexts import Context
 from ._errors import InputError, check_type, check_whole
 from ._graphs import Graphs
+from ._joining import describe_kind
 from ._labels import Labels
 from ._lattice import Lattice, as_lattice, default_grid
 from ._model import Model
 from ._mu_plan import Mu, MuPlan
 from ._rules import Batch, Rule, describe_rule, values_in_epoch
+from ._shards import Shards
 from ._slots import DEFAULT_SLOTS
-from ._wiring import Inputs, Wiring, winners_of
+from ._team import ALONE, Team
+from ._wiring import Inputs, Wiring
+from .core._som import label_range, start_between
 
 Watcher = Callable[[Model], Mapping[str, float]]
 
@@ -40,6 +44,7 @@ class Run:
         labels: Labels | None = None,
         slots: int | None = None,
         strict: bool = False,
+        team: Team = ALONE,
     ) -> None:
         rule, context = Batch() if rule is None else rule, Context(levels=1) if context is None else context
         check_type("graphs", graphs, Graphs, "Graphs")
@@ -47,22 +52,28 @@ class Run:
         check_type("context", context, Context, "a Context, such as Context('pooled')")
         check_whole("the seed", seed, 0, 2**32 - 1)
         check_type("labels", labels, Labels | None, "Labels(...)")
-        labelling = (labels or Labels())._learn(graphs)
+        if team.shard and not isinstance(rule, Batch):
+            raise InputError("the online rule takes one vertex at a time, and cannot be sharded; use the batch rule")
+        team.agree({"the kind of graphs (see --label)": describe_kind(graphs)})
+        labelling = (labels or Labels())._learn(graphs, team)
         if not labelling.scales:
             _check_label_scale(graphs)
-        lattice = as_lattice(default_grid(graphs.n_vertices) if grid is None else grid)
-        self.graphs, self.rule = graphs, rule
+        n_vertices = int(team.total(graphs.n_vertices))
+        lattice = as_lattice(default_grid(n_vertices) if grid is None else grid)
+        self.graphs, self.rule, self.team = graphs, rule, team
         self.wiring = Wiring(
             lattice,
-            context._sized_for(graphs),
+            context._sized_for(graphs, team),
             labelling,
-            _slots_for(graphs, context, slots),
+            _slots_for(int(team.most(graphs.n_slots)), context, slots),
             graphs.directed,
             bool(strict),
         )
         self.plan = MuPlan(mu, self.wiring, rule.epochs)
-        self.settings = {"data": fingerprint(graphs), "seed": int(seed), "mu": self.plan.describe()}
-        self.settings |= describe_rule(rule, lattice, graphs.n_vertices)
+        data = _shared_fingerprint(graphs, team) if team.shard else fingerprint(graphs)
+        self.settings = {"data": data, "seed": int(seed), "mu": self.plan.describe()}
+        self.settings |= describe_rule(rule, lattice, n_vertices)
+        team.agree(self.identity)
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -70,7 +81,7 @@ class Run:
 
     def epochs(self, begun: tuple[Model, ...], monitors: Sequence[Watcher]) -> Iterator[Model]:
         """The model after each epoch that is still to do, level by level."""
-        inputs, n_levels = Inputs(self.wiring, self.graphs), self.wiring.n_levels
+        inputs, n_levels = Inputs(self.wiring, self.graphs, self.team), self.wiring.n_levels
         inputs.check_all_levels()
         finished: tuple[Model, ...] = ()
         winners: list[np.ndarray] = []
@@ -78,16 +89,23 @@ class Run:
             model = begun[level] if level < len(begun) else None
             packed = inputs.packed(winners)
             spreads = inputs.spreads(packed)
+            shards = Shards(packed, self.team) if self.team.shard else None
             while model is None or len(model._rows) < self.rule.epochs:
-                model = self._epoch(model, finished, inputs, packed, self.plan.next_mu(spreads, model))
+                model = self._epoch(model, finished, inputs, packed, shards, self.plan.next_mu(spreads, model))
                 model = _watched(model, monitors)
                 yield model
             finished = model.levels
             if level + 1 < n_levels:
-                winners.append(winners_of(model.som, packed))
+                winners.append(inputs.winners(model.som, packed))
 
     def _epoch(
-        self, model: Model | None, below: tuple[Model, ...], inputs: Inputs, packed: core.Packed, mu: tuple[float, ...]
+        self,
+        model: Model | None,
+        below: tuple[Model, ...],
+        inputs: Inputs,
+        packed: core.Packed,
+        shards: Shards | None,
+        mu: tuple[float, ...],
     ) -> Model:
         lattice, rows = self.wiring.lattice, model._rows if model else ()
         weights = np.array(mu, np.float32)[packed._table.layout.groups]
@@ -95,7 +113,7 @@ class Run:
             raise InputError(f"mu={mu} gives no weight to any column that level {len(below)} has")
         level_key = jax.random.fold_in(jax.random.key(np.uint32(self.settings["seed"])), len(below))
         start_key, order_key = jax.random.split(level_key)
-        som = model.som if model else core.init_som(start_key, packed, lattice, np.array(mu))
+        som = model.som if model else self._start(start_key, packed, mu)
         som = som._replace(weights=jax.device_put(weights))
 
         values = values_in_epoch(self.rule, lattice, self.graphs.n_vertices, len(rows))
@@ -104,12 +122,24 @@ class Run:
         row |= {f"mu{k}": weight for k, weight in enumerate(mu, 1)}
         if self.wiring.context._is_single_map:
             # The epoch reads the very context that encoding would give, and a checkpoint needs no more state.
-            _, packed, row["unsettled_at_start"] = inputs.encode(som, [])
-        som, info = self.rule._epoch(jax.random.fold_in(order_key, len(rows)), som, packed, values)
+            _, packed, unsettled = inputs.encode(som, [])
+            row["unsettled_at_start"] = float(self.team.moments(packed.n_vertices, unsettled)[0])
+            shards = shards and Shards(packed, self.team)
+        if shards:
+            self.team.gather(None)  # A process that has failed says so here, before the others wait for its sums.
+            som, info = shards.batch_epoch(som, values["radius"][0], self.rule.neighbourhood)
+        else:
+            som, info = self.rule._epoch(jax.random.fold_in(order_key, len(rows)), som, packed, values)
         row["label_error"] = float(info.label_error)
         if self.plan.controller:
-            row["balance"] = balance(self.wiring.labelling.as_seen(self.graphs), info)
+            row["balance"] = balance(self.wiring.labelling.as_seen(self.graphs), info, self.team)
         return Model(som=som, mu=mu, settings=self.settings, _wiring=self.wiring, _rows=(*rows, row), _below=below)
+
+    def _start(self, key: jax.Array, packed: core.Packed, mu: tuple[float, ...]) -> core.Som:
+        """`core.init_som`, over the labels of all the processes."""
+        low, high = jax.device_get(label_range(packed._table))
+        low, high = (np.float32(end) for end in (self.team.least(low), self.team.most(high)))
+        return start_between(key, low, high, packed._table.layout, self.wiring.lattice, np.array(mu))
 
 
 def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -128,9 +158,15 @@ def fingerprint(graphs: Graphs) -> str:
     return digest.hexdigest()
 
 
-def _slots_for(graphs: Graphs, context: Context, slots: int | None) -> int:
+def _shared_fingerprint(graphs: Graphs, team: Team) -> str:
+    """It does not depend on how the graphs are shared out, so a run can resume on fewer machines."""
+    own = _fingerprints.of_listings(graphs, _fingerprints.of_labels(graphs))
+    return f"{sum(team.gather(int(own.sum()))) % 2**64:016x}"
+
+
+def _slots_for(in_data: int, context: Context, slots: int | None) -> int:
     if slots is None:
-        return graphs.n_slots if context._is_pooled else min(graphs.n_slots, DEFAULT_SLOTS)
+        return in_data if context._is_pooled else min(in_data, DEFAULT_SLOTS)
     if context._is_pooled:
         raise InputError(f"the context {context.name} reads any number of neighbours, and has no slots")
     check_whole("slots", slots, 0, 100_000)

@@ -55,11 +55,14 @@ def load(path: PathLike, *, label_width: int | None = None) -> Model:
         label_width: the p of the data. The C program's maps need it, since they do not record where the
             label ends. Other files ignore it.
     """
-    content = read_bytes(path)
+    return parse(read_bytes(path), path, label_width)
+
+
+def parse(content: bytes, path: PathLike, label_width: int | None = None) -> Model:
     if not content.startswith(b"PK"):
         return somsd_map.parse(content, path, label_width)
     try:
-        return _parse(content)
+        return _parse_archive(content)
     except _NewerFile as error:
         raise InputError(f"{path}: {error}") from None
     except (
@@ -79,7 +82,7 @@ class _NewerFile(Exception):
     pass
 
 
-def _parse(content: bytes) -> Model:
+def _parse_archive(content: bytes) -> Model:
     # Reading each member whole makes zipfile verify its checksum.
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}

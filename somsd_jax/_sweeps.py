@@ -1,44 +1,43 @@
 """Many runs in one call, as a tidy table."""
 
 import hashlib
-import io
 import itertools
 import json
 import os
 import platform
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jax
+from tqdm import tqdm
 
 from ._classification import check_classes
 from ._contexts import Context
 from ._errors import InputError, check_type, check_whole
 from ._evaluation import evaluate, flatten
-from ._files import PathLike, check_writable, read_bytes, write_bytes
+from ._files import PathLike
 from ._graphs import Graphs
 from ._labels import Labels
 from ._lattice import Lattice
+from ._memory import check_memory
+from ._model import Model
 from ._mu_plan import Mu
 from ._rules import Rule
 from ._run import Run, fingerprint
+from ._sweep_table import PACKAGES, Row, SweepTable
+from ._team import Team
 from ._training import progress_bar
 from ._wiring import Inputs
 from .indices._paths import check_path_count
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Row = dict[str, Any]
-
-_PACKAGES = "somsd_jax", "jax", "numpy"
-_TEXT_COLUMNS = "run", "data", "mu", "python", *_PACKAGES
 
 
 def sweep(
@@ -56,6 +55,7 @@ def sweep(
     path: PathLike | None = None,
     workers: int | None = None,
     progress: bool = True,
+    shard: bool = False,
 ) -> "pd.DataFrame":
     """Fit and evaluate every combination of the settings. Returns a row for each level of each run.
 
@@ -69,97 +69,91 @@ def sweep(
             repeated, and rows of other sweeps stay in it.
         workers: the runs at a time; by default one for each core, up to 8. Results do not depend on it.
         progress: show a bar on standard error.
+        shard: share the runs among all devices. With `jax.distributed`, every process calls this with all the
+            data and gets the whole table; the first keeps the file.
     """
     axes = {"contexts": contexts, "grids": grids, "rules": rules, "mus": mus, "seeds": seeds}
-    combinations = itertools.product(*(_values(name, values) for name, values in axes.items()))
-    runs = [Run(graphs, seed, grid, rule, mu, context, labels, slots) for context, grid, rule, mu, seed in combinations]
-    workers = min(os.cpu_count() or 1, 8) if workers is None else workers
-    check_whole("workers", workers, 1)
-    check_whole("depth", depth, 1, 100)
-    _check_data(runs, graphs, test, depth)
-    scoring = [depth, *(part and [fingerprint(part), part.classes.tolist()] for part in (test and graphs, test))]
-    by_id = {_digest([run.identity, scoring]): run for run in runs}
-
-    table = _Table(path)
-    waiting = [run_id for run_id in by_id if run_id not in table.runs]
-    stop, versions = threading.Event(), _versions()
-
-    def work(run_id: str) -> None:
-        start = time.perf_counter()
-        for model in by_id[run_id].epochs((), ()):  # noqa: B007
-            if stop.is_set():
-                return
-        settings, levels = _settings(by_id[run_id]), evaluate(model, graphs, test, depth=depth)["levels"]
-        timing = {"seconds": round(time.perf_counter() - start, 2)}
-        rows = [
-            {"run": run_id, **settings, "level": i, **_weights(level.mu), **flatten(scores), **timing, **versions}
-            for i, (level, scores) in enumerate(zip(model.levels, levels, strict=True))
-        ]
-        table.add(run_id, rows)
-
-    # JAX runs without Python's lock, so threads use every core and still share one compilation for each shape.
-    with progress_bar(len(by_id), len(by_id) - len(waiting), "run", progress) as bar:
-        pool = ThreadPoolExecutor(workers)
-        try:
-            for finished in as_completed([pool.submit(work, run_id) for run_id in waiting]):
-                finished.result()
-                bar.update()
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
-    result = _parse(_as_csv(row for run_id in by_id for row in table.runs[run_id]))
+    team = Team(shard)
+    with team.together():
+        combinations = itertools.product(*(_values(name, values) for name, values in axes.items()))
+        runs = [Run(graphs, seed, grid, rule, mu, c, labels, slots) for c, grid, rule, mu, seed in combinations]
+        workers = max(min(os.cpu_count() or 1, 8), len(_devices(team))) if workers is None else workers
+        check_whole("workers", workers, 1)
+        check_whole("depth", depth, 1, 100)
+        _check_data(runs, graphs, test, depth, min(workers, len(runs)))
+        scoring = [depth, *(part and [fingerprint(part), part.classes.tolist()] for part in (test and graphs, test))]
+        by_id = {_digest([run.identity, scoring]): run for run in runs}
+        team.agree({"the runs": _digest(list(by_id))})
+        table = SweepTable(None if team.rank else path)
+        table.runs = team.gather(table.runs)[0]
+        waiting = {run_id: run for run_id, run in by_id.items() if run_id not in table.runs}
+        with progress_bar(len(by_id), len(by_id) - len(waiting), "run", progress and not team.rank) as bar:
+            _run_all(waiting, partial(evaluate, graphs=graphs, test=test, depth=depth), workers, team, table, bar)
+    result = table.frame(by_id)
     # Rows from the file also have the columns of its other sweeps, empty.
     deeper = [name for name in result.filter(regex=r"^sigma_gamma_") if int(name.rpartition("_")[2]) > depth]
     empty = [name for name in result.filter(regex=r"^C_|^accuracy$") if result[name].isna().all()]
     return result.drop(columns=deeper + empty)
 
 
-def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int) -> None:
+def _run_all(
+    runs: dict[str, Run],
+    score: Callable[[Model], Any],
+    workers: int,
+    team: Team,
+    table: SweepTable,
+    bar: tqdm,
+) -> None:
+    """JAX and the kernel run without Python's lock, so threads use every core and share their compilations."""
+    stop, versions, turns = threading.Event(), _versions(), itertools.cycle(_devices(team))
+
+    def work(run_id: str, device: Any) -> None:
+        start = time.perf_counter()
+        with jax.default_device(device):
+            for model in runs[run_id].epochs((), ()):  # noqa: B007
+                if stop.is_set():
+                    return
+            settings, levels = _settings(runs[run_id]), score(model)["levels"]
+        timing = {"seconds": round(time.perf_counter() - start, 2)}
+        rows = [
+            {"run": run_id, **settings, "level": i, **_weights(level.mu), **flatten(scores), **timing, **versions}
+            for i, (level, scores) in enumerate(zip(model.levels, levels, strict=True))
+        ]
+        table.add({run_id: rows})
+
+    # Processes can exchange rows only when all of them are ready, so they work in rounds.
+    ids, size = list(runs), int(team.total(workers)) if team.size > 1 else max(len(runs), 1)
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for first in range(0, len(ids), size):
+            everyone = ids[first : first + size]
+            own = everyone[team.share(len(everyone))]
+            for finished in as_completed([pool.submit(work, run_id, next(turns)) for run_id in own]):
+                finished.result()
+                bar.update()
+            for rows in team.gather({run_id: table.runs[run_id] for run_id in own}):
+                table.add(rows)
+            bar.update(len(everyone) - len(own))
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _devices(team: Team) -> list[Any]:
+    return list(jax.local_devices()) if team.shard else [None]
+
+
+def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int, at_once: int) -> None:
     """What cannot be scored should fail before anything is trained."""
     check_path_count(graphs, depth)
+    for run in runs:
+        check_memory(run.wiring, graphs, at_once)
     if test is not None:
         check_classes(graphs, "training")
         check_classes(test, "test")
     wirings = {run.wiring.context: run.wiring for run in runs}.values()
     for wiring, data in itertools.product(wirings, [graphs] if test is None else [graphs, test]):
         Inputs(wiring, data).check_all_levels()
-
-
-class _Table:
-    """The rows of the finished runs, by the runs' ids, and their file."""
-
-    def __init__(self, path: PathLike | None) -> None:
-        self.runs: dict[str, list[Row]] = {}
-        self._path, self._lock = path, threading.Lock()
-        if path is not None:
-            check_writable(path)
-        if path is not None and Path(path).is_file() and (content := read_bytes(path)):
-            try:
-                for run_id, rows in _parse(content).groupby("run", sort=False, dropna=False):
-                    if rows["level"].tolist() != list(range(rows["levels"].iloc[0])) or rows["device"].isna().any():
-                        raise ValueError(f"the rows of the run {run_id} are not whole")
-                    self.runs[run_id] = rows.to_dict("records")
-            except (KeyError, TypeError, ValueError) as error:
-                cause = f"it has no column {error}" if isinstance(error, KeyError) else str(error).strip()
-                raise InputError(f"{path}: not the table of a sweep, or damaged: {cause}") from None
-
-    def add(self, run_id: str, rows: list[Row]) -> None:
-        with self._lock:
-            self.runs[run_id] = rows
-            if self._path is not None:
-                write_bytes(self._path, _as_csv(itertools.chain(*self.runs.values())))
-
-
-def _as_csv(rows: Iterable[Row]) -> bytes:
-    import pandas as pd  # Only sweeps need it, and it is slow to import.
-
-    return pd.DataFrame(rows).to_csv(index=False, lineterminator="\n").encode()
-
-
-def _parse(content: bytes) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(_TEXT_COLUMNS, str))
 
 
 def _values(name: str, values: Iterable[Any]) -> list[Any]:
@@ -194,5 +188,5 @@ def _weights(mu: tuple[float, ...]) -> Row:
 
 
 def _versions() -> Row:
-    versions = {package: version(package) for package in _PACKAGES}
+    versions = {package: version(package) for package in PACKAGES}
     return versions | {"python": platform.python_version(), "device": jax.devices()[0].device_kind}

@@ -157,4 +157,4 @@ def _chunk_size(runs: np.ndarray) -> int:
     """A chunk's distances should fit a CPU's cache, and fill an accelerator unless the runs of one height are short."""
     if jax.default_backend() == "cpu":
         return 64
-    return 4096 if runs.mean() > 1024 else 256
+    return 4096 if runs.sum() > 1024 * len(runs) else 256

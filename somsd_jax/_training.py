@@ -11,10 +11,12 @@ from ._files import PathLike
 from ._graphs import Graphs
 from ._labels import Labels
 from ._lattice import Lattice
+from ._memory import check_memory
 from ._model import Model
 from ._mu_plan import Mu
 from ._rules import Rule
 from ._run import Run, Watcher
+from ._team import Team
 
 
 def fit(
@@ -32,6 +34,7 @@ def fit(
     checkpoint: PathLike | None = None,
     resume: bool = False,
     progress: bool = True,
+    shard: bool = False,
 ) -> Model:
     """Train a SOM-SD or a contextual model. The same arguments give the same model, bit for bit.
 
@@ -51,22 +54,29 @@ def fit(
         checkpoint: a file that follows the run, and is brought up to date when the run is interrupted.
         resume: go on from the checkpoint, which must come from the same data and settings.
         progress: show a bar on standard error once the run has taken two seconds.
+        shard: spread the graphs over all devices, under the batch rule. With `jax.distributed`, every process
+            calls this with its own graphs and gets the whole model; the first keeps the checkpoint.
     """
     check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
     for monitor in monitors:
         check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
-    run, checkpoints = Run(graphs, seed, grid, rule, mu, context, labels, slots, strict), Checkpoints(checkpoint)
-    begun = checkpoints.restore(run.identity) if resume else ()
-    total, done = run.wiring.n_levels * run.rule.epochs, sum(len(level._rows) for level in begun)
-    with progress_bar(total, done, "epoch", progress) as bar:
-        try:
-            for model in run.epochs(begun, monitors):
-                checkpoints.offer(model)
-                begun = model.levels
-                bar.set_postfix(label_error=model._rows[-1]["label_error"], refresh=False)
-                bar.update()
-        finally:
-            checkpoints.flush()
+    team = Team(shard)
+    with team.together():
+        run = Run(graphs, seed, grid, rule, mu, context, labels, slots, strict, team)
+        check_memory(run.wiring, graphs)
+        checkpoints = Checkpoints(checkpoint, team)
+        team.agree({"resume": bool(resume)})
+        begun = checkpoints.restore(run.identity) if resume else ()
+        total, done = run.wiring.n_levels * run.rule.epochs, sum(len(level._rows) for level in begun)
+        with progress_bar(total, done, "epoch", progress and not team.rank) as bar:
+            try:
+                for model in run.epochs(begun, monitors):
+                    checkpoints.offer(model)
+                    begun = model.levels
+                    bar.set_postfix(label_error=model._rows[-1]["label_error"], refresh=False)
+                    bar.update()
+            finally:
+                checkpoints.flush()
     return begun[-1].with_strict(strict)
 
 

@@ -19,7 +19,9 @@ from ._labels import Labelling
 from ._lattice import Lattice
 from ._packing import Block, pack_inputs, with_frozen
 from ._pooling import pool
-from ._table import CHILDREN, LABEL, PARENTS
+from ._shards import Shards
+from ._table import CHILDREN, PARENTS
+from ._team import ALONE, Team
 from ._topology import Edges
 from .core._encode import encode_table
 
@@ -90,8 +92,9 @@ class Encoding(NamedTuple):
 class Inputs:
     """One set of graphs as a model's levels read it. `below` is the winners of the earlier levels."""
 
-    def __init__(self, wiring: Wiring, graphs: Graphs) -> None:
+    def __init__(self, wiring: Wiring, graphs: Graphs, team: Team = ALONE) -> None:
         check_type("graphs", graphs, Graphs, "Graphs")
+        self._team = team
         self.wiring, self.graphs, self.context = wiring, graphs, wiring.context
         self._labels = wiring.labelling.apply(graphs)
         self._depth = self.context.depth or 1
@@ -120,35 +123,45 @@ class Inputs:
     def encode(self, som: core.Som, below: list[np.ndarray]) -> Encoding:
         packed = self.packed(below)
         if not self.context.sweeps:
-            return Encoding(winners_of(som, packed), packed, 0.0)
+            return Encoding(self.winners(som, packed), packed, 0.0)
         # The first sweep has no earlier one to read, so it gives those columns no weight.
         blind = np.array(som.weights)
         blind[self.wiring.label_width : packed._table.layout.first_slot] = 0
-        winners = winners_of(som._replace(weights=jax.device_put(blind)), packed)
+        winners = self.winners(som._replace(weights=jax.device_put(blind)), packed)
         blocks: list[Block] = []
         for _ in range(self.context.sweeps - 1):
             fresh = self._frozen([winners])
             # All pooled vertices move at once, and neighbours would swap places for ever without damping.
             blocks = list(map(_halfway, blocks, fresh)) if blocks and self.context._is_pooled else fresh
             packed = with_frozen(packed, blocks)
-            previous, winners = winners, winners_of(som, packed)
+            previous, winners = winners, self.winners(som, packed)
             # A damped sweep may still move after a quiet one, and a graph must map the same in any company.
             if not self.context._is_pooled and np.array_equal(previous, winners):
                 break
         return Encoding(winners, packed, float(np.mean(previous != winners)))
+
+    def winners(self, som: core.Som, packed: core.Packed) -> np.ndarray:
+        """`core.encode` with its last step on the host, so that a new number of vertices compiles nothing."""
+        if self._team.shard:
+            return Shards(packed).winners(som)
+        return np.asarray(encode_table(som, packed._table))[np.asarray(packed._rows)]
 
     def spreads(self, packed: core.Packed) -> np.ndarray:
         """D_k, the variance to expect in each group of columns: measured, but for coordinates."""
         table, lattice = jax.device_get(packed._table), self.wiring.lattice
         layout, shares = table.layout, table.counts / table.counts.sum(dtype=np.float64)
         per_slot = ((lattice.width - 1) / 4) ** 2 + ((lattice.height - 1) / 4) ** 2
+        means, measured = np.zeros((2, len(layout.feature_columns)))
+        for k, values in enumerate(table.features.T):
+            shifted = values.astype(np.float64) - values[0]
+            means[k], measured[k] = values[0] + shares @ shifted, shares @ (shifted - shares @ shifted) ** 2
         variances = np.full(layout.n_columns, per_slot / 2)
-        for column, values in zip(layout.feature_columns, table.features.T, strict=True):
-            if layout.groups[column] == LABEL or self.context._is_pooled:
-                shifted = values.astype(np.float64) - values[0]
-                variances[column] = shares @ (shifted - shares @ shifted) ** 2
+        variances[layout.feature_columns] = self._team.moments(packed.n_vertices, means, measured)[1]
+        if not self.context._is_pooled:
+            variances[layout.label_width :] = per_slot / 2
         counts = np.repeat(table.counts, table.categories.shape[1])
-        frequencies = np.bincount(table.categories.ravel(), counts, sum(layout.vocabularies)) / packed.n_vertices
+        hits = self._team.total(np.bincount(table.categories.ravel(), counts, sum(layout.vocabularies)))
+        frequencies = hits / self._team.total(packed.n_vertices)
         variances[layout.one_hot] = frequencies * (1 - frequencies)
         return np.bincount(layout.groups, variances, minlength=2)
 
@@ -188,11 +201,6 @@ class Inputs:
         slots = self.context.parent_slots or 0
         parents = _slots.parent_slots(self.graphs, slots, self.wiring.strict)
         return _slots.to_depth(self.graphs, parents, slots, self._depth)
-
-
-def winners_of(som: core.Som, packed: core.Packed) -> np.ndarray:
-    """`core.encode` with its last step on the host, so that a new number of vertices compiles nothing."""
-    return np.asarray(encode_table(som, packed._table))[np.asarray(packed._rows)]
 
 
 def _halfway(old: Block, new: Block) -> Block:

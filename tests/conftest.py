@@ -5,6 +5,19 @@ import somsd_jax as somsd
 from tests.support import random_dags
 
 jax.config.update("jax_numpy_rank_promotion", "raise")
+jax.config.update("jax_num_cpu_devices", 3)
+
+
+@pytest.fixture
+def without_kernel(monkeypatch):
+    """Calls a function on the path that accelerators take."""
+
+    def call(function, *arguments, **options):
+        with monkeypatch.context() as patch:
+            patch.setenv("SOMSD_KERNEL", "off")
+            return function(*arguments, **options)
+
+    return call
 
 
 @pytest.fixture(scope="session")

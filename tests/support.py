@@ -47,6 +47,13 @@ def random_dags(seed, n_graphs=8, slots=3, width=2, largest=7, offset=0.0):
     return Sample(graphs, labels, children, members)
 
 
+def tagged(graphs, seed=0):
+    """The same graphs, with two columns of categories beside their numbers."""
+    rng = np.random.default_rng(seed)
+    columns = {name: rng.choice(list(values), graphs.n_vertices) for name, values in (("tag", "abcd"), ("side", "lr"))}
+    return graphs.with_labels({"place": graphs.labels, **columns})
+
+
 def grid_of(lattice):
     return lattice.width, lattice.height, lattice.topology == "hexagonal"
 
@@ -68,6 +75,15 @@ def assert_same_model(a, b):
         assert one.mu == other.mu
         np.testing.assert_array_equal(one.som.weights, other.som.weights)
         np.testing.assert_equal(one.history, other.history)
+
+
+def assert_close_models(a, b):
+    """The same but for the order of their sums."""
+    assert (a.context, a.lattice, a.label_columns, a.n_slots) == (b.context, b.lattice, b.label_columns, b.n_slots)
+    for one, other in zip(a.levels, b.levels, strict=True):
+        np.testing.assert_allclose(one.codebook, other.codebook, atol=1e-4)
+        assert list(one.history) == list(other.history)
+        np.testing.assert_allclose(list(one.history.values()), list(other.history.values()), 1e-4)
 
 
 def refused(message):

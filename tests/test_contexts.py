@@ -183,7 +183,7 @@ def test_the_authors_circles_need_pooling():
 def test_a_strict_model_refuses_more_parents_than_slots(dags, stack):
     leaf = ((0, 0), [])
     crowded = Graphs.from_nested([[((1, i), [leaf]) for i in range(20)]])
-    with refused(f"graph 0, vertex 1: it has 20 parents, but the model has {stack.context.parent_slots} parent slots"):
+    with refused("graph 0, vertex 1: it has a parent at position 4, but the model has 3 parent slots"):
         stack.with_strict().encode(crowded)
     assert len(stack.level(0).encode(crowded)) == 21
     with refused("the model has 1 parent slots"):

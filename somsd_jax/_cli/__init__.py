@@ -10,6 +10,7 @@ from typing import Any
 from .._errors import InputError
 from . import apply, data, demo, explore, plot, search, train
 from .arguments import Parser
+from .sharding import connect, team_of
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,7 +29,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = _show_warning
             arguments = parser.parse_args(argv)
-            arguments.run(arguments)
+            connect(arguments)
+            team = team_of(arguments)
+            with team.together():
+                arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
         print(f"somsd: error: {error}", file=sys.stderr)
@@ -39,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         print("; ".join(["somsd: interrupted", *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
         return 130
+    except ConnectionAbortedError as error:
+        print("; ".join([f"somsd: error: {error}", *getattr(error, "__notes__", [])]), file=sys.stderr, flush=True)
+        os._exit(1)  # At a normal exit, JAX would wait for the process that has gone, and then abort.
     except BrokenPipeError:
         # The reader has gone, as after `| head`. Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

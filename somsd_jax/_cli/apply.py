@@ -17,6 +17,7 @@ from .._formats.somsd_map import export
 from .._storage import load
 from .arguments import Commands, add_command, check_outputs, load_for, read_data
 from .output import print_report, write_csv
+from .sharding import add_shard_flag, own_output, team_of
 
 
 def add_commands(commands: Commands) -> None:
@@ -25,12 +26,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_data()
     parser.add_output("FILE.csv", "with the columns graph,vertex,x,y")
     parser.add_argument("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
+    add_shard_flag(parser)
 
     parser = add_command(commands, "embed", _embed, "write each graph as a vector of hits, over all levels")
     parser.add_model()
     parser.add_data()
     parser.add_output("FILE.npy", "a row for each graph; a name that ends in .npz gets SciPy's sparse format")
     parser.add_argument("--spread", type=float, default=0, metavar="S", help="sigma of a mask around each hit")
+    add_shard_flag(parser)
 
     parser = add_command(commands, "evaluate", _evaluate, "measure the indices of every level, and classify")
     parser.add_model()
@@ -48,23 +51,25 @@ def add_commands(commands: Commands) -> None:
 
 
 def _map(arguments: Namespace) -> None:
-    check_outputs([arguments.output], [arguments.model, arguments.data])
+    output, shard = own_output(arguments), team_of(arguments).shard
+    check_outputs([output], [arguments.model, arguments.data])
     graphs = read_data(arguments.data, arguments)
     model = load_for(graphs, arguments).level(arguments.level)
-    x, y = model.lattice.coordinates(model.encode(graphs)).T.tolist()
+    x, y = model.lattice.coordinates(model.encode(graphs, shard=shard)).T.tolist()
     rows = zip(graphs.graph_ids[graphs.graph_index], graphs.vertex_ids, x, y, strict=True)
-    write_csv(arguments.output, ["graph", "vertex", "x", "y"], rows)
+    write_csv(output, ["graph", "vertex", "x", "y"], rows)
 
 
 def _embed(arguments: Namespace) -> None:
-    check_outputs([arguments.output], [arguments.model, arguments.data])
+    output, shard = own_output(arguments), team_of(arguments).shard
+    check_outputs([output], [arguments.model, arguments.data])
     graphs = read_data(arguments.data, arguments)
-    rows, content = embed(load_for(graphs, arguments), graphs, spread=arguments.spread), io.BytesIO()
+    rows, content = embed(load_for(graphs, arguments), graphs, spread=arguments.spread, shard=shard), io.BytesIO()
     if arguments.output.lower().endswith(".npz"):
         scipy.sparse.save_npz(content, rows)
     else:
         np.save(content, rows.toarray())
-    write_bytes(arguments.output, content.getvalue())
+    write_bytes(output, content.getvalue())
 
 
 def _export(arguments: Namespace) -> None:

@@ -14,6 +14,7 @@ from .._formats.folders import is_read_with
 from .._graphs import Graphs
 from .._model import Model
 from .._storage import load
+from .sharding import team_of
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 
@@ -40,6 +41,7 @@ class Parser(argparse.ArgumentParser):
     def add_model(self) -> None:
         self.add_argument("model", metavar="MODEL", help="a model file, or a map of the authors' C program")
         self.add_argument("--label-width", type=int, metavar="P", help="for the authors' maps; by default the data's")
+        self.add_argument("--strict", action="store_true", help="refuse children beyond the slots; do not fold")
 
     def add_output(self, metavar: str, meaning: str) -> None:
         self.add_argument("-o", "--output", required=True, type=_output, metavar=metavar, help=meaning)
@@ -97,6 +99,7 @@ def read_data(path: str, arguments: argparse.Namespace) -> Graphs:
         reverse=arguments.reverse,
         skip_broken=arguments.skip_broken,
         encoding=arguments.encoding,
+        shard=team_of(arguments).shard,
     )
 
 
@@ -110,4 +113,4 @@ def load_for(graphs: Graphs, arguments: argparse.Namespace) -> Model:
             f"which leaves {model.n_slots} child slots, and the data has {graphs.n_slots}; set --label-width",
             stacklevel=1,
         )
-    return model
+    return model.with_strict() if arguments.strict else model

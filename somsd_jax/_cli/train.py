@@ -23,6 +23,7 @@ from ..core._neighbourhood import Neighbourhood
 from .arguments import Commands, add_command, check_outputs, grid, numbers, read_data
 from .labels import add_label_flags, labels_from
 from .output import print_table, write_csv
+from .sharding import add_shard_flag, team_of
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,6 +32,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_output("MODEL", "the model file")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
     parser.add_argument("--quiet", action="store_true", help="show no progress and no summary")
+    add_shard_flag(parser)
 
     add = parser.add_argument_group("the map").add_argument
     add("--grid", type=grid, metavar="WxH", help="default: about 10 x sqrt(vertices) units")
@@ -83,13 +85,15 @@ def _levels(text: str) -> int | str:
 def _train(arguments: Namespace) -> None:
     rule, mu, context = _rule(arguments), _mu(arguments), _context(arguments)
     checkpoint = arguments.checkpoint or (None if is_stream(arguments.output) else f"{arguments.output}.checkpoint")
-    check_outputs(
-        [arguments.output, checkpoint, arguments.history], [arguments.data, arguments.monitor_data, arguments.vectors]
-    )
+    team = team_of(arguments)
+    if team.size > 1 and arguments.monitor:
+        raise InputError("--monitor would see only one process's graphs; evaluate the finished model")
+    outputs = [] if team.rank else [arguments.output, checkpoint, arguments.history]
+    check_outputs(outputs, [arguments.data, arguments.monitor_data, arguments.vectors])
     graphs = read_data(arguments.data, arguments)
-    width, height = arguments.grid or default_grid(graphs.n_vertices)
+    width, height = arguments.grid or default_grid(int(team.total(graphs.n_vertices)))
     monitors = _monitors(arguments, graphs)
-    if checkpoint and Path(checkpoint).is_file() and not arguments.resume:
+    if checkpoint and Path(checkpoint).is_file() and not (arguments.resume or team.rank):
         warnings.warn(f"starting afresh, which replaces {checkpoint}; --resume would go on from it", stacklevel=1)
     try:
         model = fit(
@@ -106,11 +110,14 @@ def _train(arguments: Namespace) -> None:
             checkpoint=checkpoint,
             resume=arguments.resume,
             progress=not arguments.quiet,
+            shard=team.shard,
         )
-    except KeyboardInterrupt as interrupt:
+    except (KeyboardInterrupt, ConnectionAbortedError) as interrupt:
         if checkpoint and Path(checkpoint).is_file():
             interrupt.add_note(f"repeat the command with --resume to go on from {checkpoint}")
         raise
+    if team.rank:
+        return
     save(model, arguments.output)
     if arguments.history:
         write_csv(arguments.history, *_history(model))

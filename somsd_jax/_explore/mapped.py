@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse
 
+from .. import _fingerprints
 from .._embedding import hits
 from .._graphs import Graphs
 from .._model import Model
-from . import fingerprints
 
 _STEPS_ON_CYCLES = 8
 
@@ -28,10 +28,10 @@ class Mapped:
         self.winners = np.array([found.winners for found in model.encode_levels(graphs)])
         levels = [hits(graphs, winners, model.lattice.n_units) for winners in self.winners]
         self.counts = scipy.sparse.hstack(levels, format="csr")
-        labels = fingerprints.of_labels(graphs)
-        self.substructures = fingerprints.of_substructures(graphs, labels, _STEPS_ON_CYCLES)
-        self.contents = fingerprints.of_graphs(graphs, self.substructures)
-        self.listings = fingerprints.of_listings(graphs, labels)
+        labels = _fingerprints.of_labels(graphs)
+        self.substructures = _fingerprints.of_substructures(graphs, labels, _STEPS_ON_CYCLES)
+        self.contents = _fingerprints.of_graphs(graphs, self.substructures)
+        self.listings = _fingerprints.of_listings(graphs, labels)
 
     @cached_property
     def label_sums(self) -> np.ndarray:

@@ -3,8 +3,8 @@
 import numpy as np
 import scipy.sparse
 
+from .._fingerprints import edge_layers
 from .._sketches import on_cycle
-from .fingerprints import edge_layers
 from .mapped import Mapped
 from .space import Space
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import _fingerprints
 from .._arrays import offsets_of
 from .._classification import _class_numbers, sorted_classes
 from .._errors import check_type, check_whole
@@ -14,7 +15,6 @@ from .._graphs import Graphs
 from .._model import Model
 from .._sketches import Sketcher, label_text
 from ..indices._quantization import winner_distances
-from . import fingerprints
 
 
 class Substructure(NamedTuple):
@@ -79,9 +79,9 @@ def describe_level(level: Scores, top: int) -> list[Unit]:
     def tally(owners: np.ndarray, kinds: np.ndarray, examples: np.ndarray) -> list[list[tuple[int, int]]]:
         return _commonest(winners[owners], kinds, examples, lattice.n_units, top)
 
-    categories = fingerprints.of_labels(graphs, numbers=False)
-    labels = tally(rows, (categories if graphs.categories.size else fingerprints.of_labels(graphs))[rows], rows)
-    shapes = tally(rows, fingerprints.of_substructures(graphs, categories, 1)[rows], rows)
+    categories = _fingerprints.of_labels(graphs, numbers=False)
+    labels = tally(rows, (categories if graphs.categories.size else _fingerprints.of_labels(graphs))[rows], rows)
+    shapes = tally(rows, _fingerprints.of_substructures(graphs, categories, 1)[rows], rows)
     names = sorted_classes(graphs)
     numbers = _class_numbers(graphs, names)[graphs.graph_index]
     classed = np.flatnonzero(numbers >= 0)

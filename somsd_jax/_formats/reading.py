@@ -15,6 +15,7 @@ from .._errors import InputError, check_choice, check_type
 from .._files import PathLike
 from .._graphs import Graphs
 from .._joining import concatenate
+from .._team import ALONE, Team
 from . import somsd_data
 from .building import Choices, Names, builder, reversed_graphs, with_graph_classes
 from .detection import READERS, detect
@@ -35,6 +36,7 @@ def read(
     reverse: bool = False,
     skip_broken: bool = False,
     encoding: str | None = None,
+    shard: bool = False,
 ) -> Graphs:
     """Read graphs from a file, which may be gzipped, or from all the files of a folder. See docs/reading.md.
 
@@ -47,6 +49,7 @@ def read(
         reverse: turn every edge around.
         skip_broken: in a folder, warn of each file that cannot be read, and read the others.
         encoding: of text that is not UTF-8. XML files declare their own.
+        shard: with `jax.distributed`, return this process's share. Of a folder it reads only its own files.
     """
     check_type("the path", path, str | os.PathLike, "the name of a file or a folder")
     if format is not None:
@@ -54,20 +57,33 @@ def read(
     if encoding is not None:
         _check_encoding(encoding)
     choices = Choices.of(label, categorical, class_, reverse)
-    if os.path.isdir(path):  # noqa: PTH112, as Path("") would be the working folder
-        files, passed_over = list_folder(Path(path), format, encoding)
-        if passed_over:
-            names = [str(file.relative_to(path)) for file in passed_over[:_SHOWN_FILES]]
-            more = f" and {len(passed_over) - len(names)} more" if len(passed_over) > len(names) else ""
-            warnings.warn(f"{path}: not read as data: {', '.join(names)}{more}", stacklevel=2)
-        return read_files(Path(path), files, choices, skip_broken, encoding)
-    source = Source(path, encoding)
-    found = _parse(source, format or detect(Path(path), source.content, encoding))
-    return _builder([found], choices, str(path))(found)
+    team = Team(shard)
+    with team.together():
+        if os.path.isdir(path):  # noqa: PTH112, as Path("") would be the working folder
+            files, passed_over = list_folder(Path(path), format, encoding)
+            if passed_over and not team.rank:
+                names = [str(file.relative_to(path)) for file in passed_over[:_SHOWN_FILES]]
+                more = f" and {len(passed_over) - len(names)} more" if len(passed_over) > len(names) else ""
+                warnings.warn(f"{path}: not read as data: {', '.join(names)}{more}", stacklevel=2)
+            if len(files) >= team.size:
+                return _read_files(Path(path), files[team.share(len(files))], choices, skip_broken, encoding, team)
+            graphs = _read_files(Path(path), files, choices, skip_broken, encoding, ALONE)
+        else:
+            source = Source(path, encoding)
+            found = _parse(source, format or detect(Path(path), source.content, encoding))
+            graphs = _builder([found], choices, str(path))(found)
+        if len(graphs) < team.size:
+            raise graphs._error(f"{len(graphs)} graph(s) cannot be shared among {team.size} processes")
+        return graphs if team.size == 1 else graphs[team.share(len(graphs))]
 
 
-def read_files(
-    folder: Path, files: Sequence[tuple[Path, str]], choices: Choices, skip_broken: bool, encoding: str | None
+def _read_files(
+    folder: Path,
+    files: Sequence[tuple[Path, str]],
+    choices: Choices,
+    skip_broken: bool,
+    encoding: str | None,
+    team: Team,
 ) -> Graphs:
     """Any share of the files that `list_folder` gave, as one data set."""
     attempt = partial(_attempt_each, folder, skip_broken)
@@ -82,12 +98,13 @@ def read_files(
     # Names that are not UTF-8 come from the system with surrogates, which no output could hold.
     names = [place.as_posix().encode(errors="backslashreplace").decode() for place in places]
     subfolders = [name.partition("/")[0] if "/" in name else None for name in names]
-    if by_folder and not any(subfolders):
+    if by_folder and not team.most(any(subfolders)):
         raise InputError(f"{folder}: the class is to be the subfolder, but no data lies in one")
-    is_lone_set = files[0][1] == "tu" and len(files) == 1
-    if by_folder or (choices.class_ is None and not is_lone_set and set(graphs.vertex_classes) == {None}):
+    is_lone_set = files[0][1] == "tu" and len(files) == team.size == 1
+    has_classes = team.most(set(graphs.vertex_classes) != {None})
+    if by_folder or (choices.class_ is None and not is_lone_set and not has_classes):
         graphs = with_graph_classes(replace(graphs, vertex_classes=np.full(graphs.n_vertices, None)), subfolders)
-    return _with_unique_ids(graphs, names, [len(part) for part in built.values() for _ in range(len(part))])
+    return _with_unique_ids(graphs, names, [len(part) for part in built.values() for _ in range(len(part))], team)
 
 
 def _parse(source: Source, format: str | None) -> Table | Graphs:
@@ -134,10 +151,11 @@ def _attempt_each(
     return results
 
 
-def _with_unique_ids(graphs: Graphs, files: list[str], counts: list[int]) -> Graphs:
+def _with_unique_ids(graphs: Graphs, files: list[str], counts: list[int], team: Team) -> Graphs:
     """Unless the files' own names for their graphs tell all apart, put each graph's file before its id."""
     ids = graphs.graph_ids.tolist()
-    if all(isinstance(name, str) for name in ids) and len(set(ids)) == len(ids):
+    named = [name for part in team.gather([name if isinstance(name, str) else None for name in ids]) for name in part]
+    if None not in named and len(set(named)) == len(named):
         return graphs
     ids = [file if (n, name) == (1, 0) else f"{file}:{name}" for file, n, name in zip(files, counts, ids, strict=True)]
     return replace(graphs, graph_ids=as_objects("graph_ids", ids, len(ids)))

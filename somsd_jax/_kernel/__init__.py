@@ -10,7 +10,6 @@ import numpy as np
 
 
 def is_used() -> bool:
-    """Read when a function is traced."""
     return jax.default_backend() == "cpu" and os.environ.get("SOMSD_KERNEL") != "off"
 
 
@@ -22,11 +21,14 @@ def call(name: str, results: Any, settings: tuple[Any, ...], *arrays: Any) -> An
         run: Callable[..., Any] = pkgutil.resolve_name(f"{__name__}.{name}:run")
         return run(*settings, *jax.tree.map(_read_only, arrays))
 
-    return jax.pure_callback(on_host, results, *arrays, vmap_method="sequential")
+    if any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(arrays)):
+        return jax.pure_callback(on_host, results, *arrays, vmap_method="sequential")
+    # Outside a transformation nothing need be compiled, and threads do not queue for XLA.
+    return jax.device_put(on_host(*arrays))
 
 
 def _read_only(array: Any) -> np.ndarray:
     """Numba compiles anew for each layout and for writable arrays, so all come in one form."""
-    view = np.require(array, requirements="CA").view()
+    view = np.require(array, requirements=["C", "A"]).view()
     view.flags.writeable = False
     return view

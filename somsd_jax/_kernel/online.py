@@ -12,7 +12,7 @@ import numpy as np
 
 from .._lattice import Lattice
 from .._table import Links, Table
-from .compiling import entry, inner
+from .compiling import entry, inner, use_wide_vectors
 
 _VECTOR = 32
 """Loops run over whole multiples of this, from aligned addresses, so that no part of one is scalar."""
@@ -65,6 +65,7 @@ def run(
 def _present_all(
     dense: _Block, one_hot: _Block, slots: _Block, grid: Any, inputs: Any, steps: Any, work: Any, winners: Any
 ) -> float:
+    use_wide_vectors()
     (features, categories, rows, links, places, n_numbers), (order, rates, radii) = inputs, steps
     distances, pull, n_units = work[0], work[1], grid[0] * grid[1]
     error, least_slot_scale, least_one_hot_scale = 0.0, 0.0, 0.0
@@ -112,6 +113,7 @@ def _read_slots(links: Links, vertex: int, winners: np.ndarray, width: int, plac
 
 @inner
 def _measure(dense: _Block, one_hot: _Block, slots: _Block, x: Any, entries: Any, context: Any, distances: Any) -> None:
+    use_wide_vectors()
     units, scale, tail = range(len(distances)), slots.scale, slots.norms[len(context) // 2]
     for i in units:
         distances[i] = scale[i] * scale[i] * tail[i]
@@ -121,11 +123,14 @@ def _measure(dense: _Block, one_hot: _Block, slots: _Block, x: Any, entries: Any
         for i in units:
             gap_u, gap_v = by_u * (at_u - scale[i] * u[i]), by_v * (at_v - scale[i] * v[i])
             distances[i] += gap_u * gap_u + gap_v * gap_v
-    for k in range(len(x)):
-        column, value, weight = dense.columns[k], x[k], dense.weights[k]
+    for k in range(0, len(x), 2):
+        # Two columns a pass halve the traffic; an odd last one is paired with itself, at no weight.
+        j = min(k + 1, len(x) - 1)
+        u, v, at_u, at_v = dense.columns[k], dense.columns[j], x[k], x[j]
+        by_u, by_v = dense.weights[k], dense.weights[j] * np.float32(j - k)
         for i in units:
-            gap = weight * (value - column[i])
-            distances[i] += gap * gap
+            gap_u, gap_v = by_u * (at_u - u[i]), by_v * (at_v - v[i])
+            distances[i] += gap_u * gap_u + gap_v * gap_v
     wide_scale, norm, total = one_hot.scale, one_hot.norms[0], one_hot.push
     for k in range(len(entries)):
         hot, factor = one_hot.columns[entries[k]], one_hot.weights[entries[k]] * one_hot.weights[entries[k]]
@@ -138,6 +143,7 @@ def _measure(dense: _Block, one_hot: _Block, slots: _Block, x: Any, entries: Any
 
 @inner
 def _first_minimum(distances: np.ndarray) -> Any:
+    use_wide_vectors()
     # Floats of one sign sort as their bits do, and integer minima vectorise.
     bits, least = distances.view(np.int32), np.int32(2**31 - 1)
     first = none = np.int32(len(bits))
@@ -151,6 +157,7 @@ def _first_minimum(distances: np.ndarray) -> Any:
 @inner
 def _neighbourhood(grid: Any, winner: int, rate: float, radius: float, work: Any, pull: Any) -> tuple[int, int]:
     """Write α·h(i, winner) for the rows of the map where it is not 0, and return the range of their units."""
+    use_wide_vectors()
     width, height, is_hexagonal, is_bubble = grid
     x0, y0, squared_radius = winner % width, winner // width, max(1.0 * radius * radius, 1e-12)
     extent = abs(radius) * (1.001 if is_bubble else np.sqrt(-2 * np.log(_LEAST_NEIGHBOUR))) + 0.5
@@ -197,6 +204,7 @@ def _update(
     dense: _Block, one_hot: _Block, slots: _Block, x: Any, entries: Any, context: Any, pull: Any, start: int
 ) -> None:
     """m += pull·(x − m), for the units from `start` on."""
+    use_wide_vectors()
     units, scale, push = range(len(pull)), slots.scale[start:], slots.push
     for k in range(len(x)):
         column, value = dense.columns[k][start:], x[k]

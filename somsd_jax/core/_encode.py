@@ -49,17 +49,15 @@ def encode(som: Som, packed: Packed) -> Int[Array, " V"]:
     return by_vertex(encode_table(som, packed._table), packed._rows)
 
 
-@jax.jit
 def encode_table(som: Som, table: Table) -> Int[Array, " D"]:
-    return _dispatch(som, table, False, np.ones(som.lattice.n_units, bool), jnp.full_like(table.ends, -1))
+    return _dispatch(som, table, False, np.ones(som.lattice.n_units, bool), np.full(len(table.ends), -1, np.int32))
 
 
-@jax.jit
 def search_table(
     som: Som, table: Table, among: Bool[ArrayLike, " N"], barred: Int[ArrayLike, " D"]
 ) -> Int[Array, " D"]:
     """For a table whose links lead to units: each row's best unit in `among`, other than its barred one."""
-    return _dispatch(som, table, True, among, jnp.asarray(barred))
+    return _dispatch(som, table, True, among, barred)
 
 
 @jax.jit
@@ -90,7 +88,7 @@ def _context(links: Links, starts: Array, ends: Array, winners: Array, lattice: 
     return sums.reshape(len(starts), 2 * slots) - 1
 
 
-def _dispatch(som: Som, table: Table, is_settled: bool, among: ArrayLike, barred: Array) -> Array:
+def _dispatch(som: Som, table: Table, is_settled: bool, among: ArrayLike, barred: ArrayLike) -> Array:
     check_fits(som, table.layout.n_columns)
     if _kernel.is_used():
         result = jax.ShapeDtypeStruct(table.ends.shape, jnp.int32)
@@ -98,6 +96,7 @@ def _dispatch(som: Som, table: Table, is_settled: bool, among: ArrayLike, barred
     return _search(som, table, is_settled, among, barred)
 
 
+@partial(jax.jit, static_argnames="is_settled")
 def _search(som: Som, table: Table, is_settled: bool, among: ArrayLike, barred: Array) -> Array:
     """The definition, and the path for accelerators. Its cost follows the edges, and not the columns."""
     layout, links = table.layout, table.links

@@ -39,7 +39,6 @@ def online_update(
     return som._replace(codebook=_pull(som.codebook.T, x, jnp.asarray(rate, jnp.float32) * h).T)
 
 
-@partial(jax.jit, static_argnames="neighbourhood")
 def online_epoch(
     key: PRNGKeyArray,
     som: Som,
@@ -56,18 +55,25 @@ def online_epoch(
     """
     check_fits(som, packed.n_columns)
     check_choice("the neighbourhood", neighbourhood, get_args(Neighbourhood))
-    rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), packed.n_vertices) for v in (rate, radius))
-    turn = jnp.argsort(jax.random.permutation(key, packed.n_graphs))
-    order = packed._bottom_up[jnp.argsort(turn[packed._graph_index[packed._bottom_up]], stable=True)]
+    steps = _steps(key, packed, rate, radius)
     if _kernel.is_used():
-        results = jax.eval_shape(lambda: (as_float32(som)[0], packed._rows, jnp.float32(0)))
-        arrays = *as_float32(som), packed._table, packed._rows, packed._links, (order, rates, radii)
+        shapes = (som.codebook.shape, jnp.float32), ((packed.n_vertices,), jnp.int32), ((), jnp.float32)
+        results = tuple(jax.ShapeDtypeStruct(*shape) for shape in shapes)
+        arrays = *as_float32(som), packed._table, packed._rows, packed._links, steps
         codebook, winners, error = _kernel.call("online", results, (som.lattice, neighbourhood == "bubble"), *arrays)
     else:
-        codebook, winners, error = _scan(neighbourhood, som, packed, (order, rates, radii))
+        codebook, winners, error = _scan(neighbourhood, som, packed, steps)
     return som._replace(codebook=codebook), EpochInfo(winners, error)
 
 
+@jax.jit
+def _steps(key: PRNGKeyArray, packed: Packed, rate: ArrayLike, radius: ArrayLike) -> _Steps:
+    rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), packed.n_vertices) for v in (rate, radius))
+    turn = jnp.argsort(jax.random.permutation(key, packed.n_graphs))
+    return packed._bottom_up[jnp.argsort(turn[packed._graph_index[packed._bottom_up]], stable=True)], rates, radii
+
+
+@partial(jax.jit, static_argnames="neighbourhood")
 def _scan(neighbourhood: Neighbourhood, som: Som, packed: Packed, steps: _Steps) -> tuple[Array, Array, Array]:
     """The definition, and the path for accelerators. Returns the codebook, the winners and the mean label error."""
     columns, start = as_columns(som)

@@ -1,7 +1,10 @@
 """The structure-respecting indices: label statistics for each (unit, path of slots) that occurs."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial, reduce
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -10,6 +13,9 @@ from numpy.typing import ArrayLike
 from .._arrays import gather_runs
 from .._errors import InputError, check_whole
 from .._graphs import Graphs
+from .._shards import SPLIT, cuts_between, mesh_of, spread_out
+from .._table import padded
+from .._team import ALONE, Team
 from ._moments import Moments
 from ._result import Index, as_winners, mean_over_all_units
 from ._tally import Tally
@@ -97,22 +103,34 @@ def path_table(graphs: Graphs, winners: ArrayLike, j: int) -> PathTable:
     return PathTable(units, paths, cells, ends)
 
 
-def path_statistics(graphs: Graphs, winners: ArrayLike, j: int) -> PathStatistics:
-    """μ_π(i, p) and σ_π²(i, p) for the paths of length j ≥ 1. Each (start vertex, path) counts once."""
-    table = path_table(graphs, winners, j)
+def path_statistics(graphs: Graphs, winners: ArrayLike, j: int, *, shard: bool = False) -> PathStatistics:
+    """μ_π(i, p) and σ_π²(i, p) for the paths of length j ≥ 1. Each (start vertex, path) counts once.
+
+    With `shard`, the graphs are spread over this process's devices. With `jax.distributed`, every process
+    calls this with its own graphs, and gets the statistics of all.
+    """
+    team = Team(shard)
+    with team.together():
+        table = path_table(graphs, winners, j)
     # Labels are float64 on the host. Taking them relative to one of their cell's keeps their digits in float32.
     origins = np.zeros((len(table.units), graphs.label_width))
     origins[table.cells] = graphs.labels[table.ends]
     # Rounded shapes let the epochs of a monitored run share a compilation.
-    moments = Moments.empty(_rounded_up(len(origins)), graphs.label_width)
-    size = max(_CHUNK, len(moments.counts))
-    for start in range(0, len(table.cells), size):
-        cells, ends = table.cells[start : start + size], table.ends[start : start + size]
-        padding = 0, size - len(cells)
-        values = np.pad((graphs.labels[ends] - origins[cells]).astype(np.float32), (padding, (0, 0)))
-        moments = moments.update(np.pad(cells.astype(np.int32), padding, constant_values=-1), values)
+    empty = Moments.empty(_rounded_up(len(origins)), graphs.label_width)
+    size = max(_CHUNK, len(empty.counts))
+
+    def chunk(start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+        cells, ends = table.cells[start:end][:size], table.ends[start:end][:size]
+        return padded(cells, size, -1), padded(graphs.labels[ends] - origins[cells], size)
+
+    if shard:
+        moments = _on_all_devices(empty, chunk, graphs.graph_index[table.ends], size)
+    else:
+        chunks = (chunk(start, len(table.cells)) for start in range(0, len(table.cells), size))
+        moments = reduce(lambda so_far, pair: so_far.update(*pair), chunks, empty)
     tally = Tally.of(graphs, table.cells, table.ends, len(origins)) if graphs.categories.size else None
-    return _statistics(table.units, table.paths, origins, moments, tally)
+    own = _statistics(table.units, table.paths, origins, moments, tally)
+    return own if team.size == 1 else reduce(PathStatistics.merge, _gathered(own, team))
 
 
 def path_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
@@ -150,6 +168,27 @@ def check_path_count(graphs: Graphs, j: int) -> np.ndarray:
                 f"use a length (--depth) under {length}, or fewer graphs at a time"
             )
     return counts
+
+
+def _on_all_devices(empty: Moments, chunk: Callable[[int, int], Any], graph_index: np.ndarray, size: int) -> Moments:
+    mesh = mesh_of(ALONE)
+    cuts, moments = cuts_between(graph_index, mesh.size), spread_out([empty] * mesh.size, mesh)
+    for done in range(0, np.diff(cuts).max(), size):
+        moments = _update_each(moments, spread_out([chunk(a + done, b) for a, b in pairwise(cuts)], mesh), mesh)
+    return reduce(Moments.merge, (Moments(*fields) for fields in zip(*jax.device_get(moments), strict=True)))
+
+
+@partial(jax.jit, static_argnames="mesh")
+def _update_each(moments: Moments, chunks: tuple[jax.Array, jax.Array], mesh: jax.sharding.Mesh) -> Moments:
+    return jax.shard_map(jax.vmap(Moments.update), mesh=mesh, in_specs=SPLIT, out_specs=SPLIT)(moments, *chunks)
+
+
+def _gathered(own: PathStatistics, team: Team) -> Iterator[PathStatistics]:
+    arrays = own.units, own.paths, own.counts, own.means, own.variances
+    for fields, tally in team.gather((arrays, own._tally and own._tally.as_lists())):
+        n_cells = len(fields[0])
+        typed = (np.array(a, b.dtype).reshape(n_cells, *b.shape[1:]) for a, b in zip(fields, arrays, strict=True))
+        yield PathStatistics(*typed, tally and Tally.from_lists(*tally, n_cells))  # type: ignore[arg-type, call-arg]
 
 
 def _statistics(

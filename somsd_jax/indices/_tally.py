@@ -1,6 +1,6 @@
 """The variance of one-hot labels, from counts of categories, without the one-hot columns."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
@@ -28,6 +28,16 @@ class Tally(NamedTuple):
             for known, places in graphs._coded
         ]
         return cls(names, scipy.sparse.hstack([scipy.sparse.csr_array((n_cells, 0)), *blocks], format="csr"))
+
+    @classmethod
+    def from_lists(cls, names: list[Any], counts: list[float], places: list[list[int]], n_cells: int) -> "Tally":
+        table = scipy.sparse.csr_array((counts, np.array(places, int)), (n_cells, len(names)))
+        return cls([(column, name) for column, name in names], table)
+
+    def as_lists(self) -> tuple[list[Any], ...]:
+        """The names, the counts and their places, for JSON."""
+        found = self.counts.tocoo()
+        return self.names, found.data.tolist(), [found.row.tolist(), found.col.tolist()]
 
     def moved(self, cells: np.ndarray, n_cells: int, names: list[tuple[int, str]]) -> scipy.sparse.csr_array:
         """The counts, with the rows at these places among more cells, and the columns among more names."""

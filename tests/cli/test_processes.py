@@ -14,7 +14,7 @@ from tests.support import assert_same_model
 
 TRAIN = "train set.txt --grid 12x10 --rule online --epochs 150"
 # Tests run in the background of a shell would pass an ignored SIGINT on to the process.
-SOMSD = "import runpy, signal; signal.signal(2, signal.default_int_handler); runpy.run_module('somsd_jax')"
+SOMSD = "import runpy, signal as s; s.signal(2, s.default_int_handler); runpy.run_module('somsd_jax', None, '__main__')"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")

@@ -1,9 +1,6 @@
 import pytest
 
 import somsd_jax as somsd
-from somsd_jax._formats.building import Choices
-from somsd_jax._formats.folders import list_folder
-from somsd_jax._formats.reading import read_files
 from tests.formats.samples import CONLLU, GML, GRAPHML, INEX, symbols
 from tests.support import refused
 
@@ -71,9 +68,3 @@ def test_an_empty_file_among_the_data_is_broken(folder):
 def test_a_folder_without_data(folder):
     with refused("holds no data in a known format"):
         somsd.read(folder({"README": "words"}))
-
-
-def test_a_share_of_the_files_can_be_read(folder):
-    path = folder(DOCUMENTS)
-    share = read_files(path, list_folder(path, None, None).files[1::2], Choices.of(None, (), None, False), False, None)
-    assert (share.graph_ids.tolist(), share.classes.tolist()) == (["source/b.xml", "top.xml"], ["source", None])

@@ -4,8 +4,8 @@ import hashlib
 
 import numpy as np
 
-from .._arrays import offsets_of, positions_in_runs
-from .._graphs import Graphs
+from ._arrays import offsets_of, positions_in_runs
+from ._graphs import Graphs
 
 
 def of_labels(graphs: Graphs, *, numbers: bool = True) -> np.ndarray:

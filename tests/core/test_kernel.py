@@ -1,0 +1,101 @@
+"""The CPU kernel and the sparse JAX code against each other, and against dense inputs."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import jax
+import numpy as np
+import pytest
+
+import somsd_jax as somsd
+from somsd_jax import Graphs, Lattice, core, indices
+from tests.support import assert_nearest, random_dags, tagged
+
+LATTICE = Lattice(13, 9)
+
+
+@pytest.fixture(scope="module")
+def packed():
+    """Numbers, two vocabularies, repeated graphs, and children beyond the slots."""
+    graphs = tagged(random_dags(5, n_graphs=20, slots=5).graphs)
+    with pytest.warns(UserWarning, match="folded"):
+        return core.pack(graphs[[*range(20), 3, 3, 7]], 3)
+
+
+def trained(packed, seed):
+    som = core.init_som(jax.random.key(seed), packed, LATTICE, np.array([0.7, 0.3]))
+    for radius in (4.0, 2.0, 1.0):
+        som, _ = core.batch_epoch(som, packed, radius)
+    return som
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_both_searches_choose_the_nearest_unit_to_the_dense_input(packed, without_kernel, seed):
+    som = trained(packed, seed)
+    codebook, weights = np.asarray(som.codebook, float), np.asarray(som.weights, float)
+    for winners in core.encode(som, packed), without_kernel(core.encode, som, packed):
+        for x, winner in zip(np.asarray(core.build_inputs(packed, winners, LATTICE)), winners.tolist(), strict=True):
+            assert_nearest((((x - codebook) * weights) ** 2).sum(axis=1), winner)
+
+
+def test_the_sparse_update_is_the_dense_one(packed):
+    som = trained(packed, 0)
+    sparse, info = core.batch_epoch(som, packed, 1.5)
+    inputs = core.build_inputs(packed, info.winners, LATTICE)
+    np.testing.assert_allclose(sparse.codebook, core.batch_update(som, inputs, info.winners, 1.5).codebook, atol=2e-5)
+    errors = (np.asarray(inputs) - np.asarray(som.codebook)[info.winners]) ** 2
+    assert info.label_error == pytest.approx(errors[:, :-6].sum(axis=1).mean(), rel=1e-5)
+    assert indices.input_error(packed, info.winners, som).value == pytest.approx(errors.sum(), rel=1e-5)
+
+
+def test_both_searches_find_the_same_second_best_units(packed, without_kernel):
+    som = core.init_som(jax.random.key(1), packed, LATTICE, np.array([0.7, 0.3]))
+    arguments = packed, core.encode(som, packed), som
+    ours, theirs = indices.topographic_error(*arguments), without_kernel(indices.topographic_error, *arguments)
+    np.testing.assert_array_equal(ours.per_unit, theirs.per_unit)
+
+
+@pytest.mark.parametrize("neighbourhood", ["gaussian", "bubble"])
+def test_the_online_kernel_follows_the_scan(packed, without_kernel, neighbourhood):
+    for seed, (rate, radius) in enumerate([(0.3, 2.0), (1.0, 1.0), (0.05, 0.4), (0.9, 0.0)]):
+        key = jax.random.key(seed)
+        arguments = key, core.init_som(key, packed, LATTICE, np.array([0.7, 0.3])), packed, rate, radius
+        if (rate, neighbourhood) == (1.0, "bubble"):
+            continue  # It makes units equal, and rounding then decides between them.
+        ours, info = core.online_epoch(*arguments, neighbourhood=neighbourhood)
+        theirs, expected = without_kernel(core.online_epoch, *arguments, neighbourhood=neighbourhood)
+        np.testing.assert_array_equal(info.winners, expected.winners)
+        np.testing.assert_allclose(ours.codebook, theirs.codebook, atol=5e-5)
+        assert info.label_error == pytest.approx(float(expected.label_error), rel=1e-4)
+
+
+def test_the_kernel_gives_the_same_bits_under_jit_and_vmap_and_from_threads(packed):
+    def epoch(key, som):
+        return core.batch_epoch(core.online_epoch(key, som, packed, 0.3, 1.5)[0], packed, 1.0)[1].winners
+
+    som, keys = trained(packed, 0), jax.random.split(jax.random.key(0), 4)
+    expected, compiled = [epoch(key, som) for key in keys], jax.jit(jax.vmap(epoch, (0, None)))
+    with ThreadPoolExecutor(4) as pool:
+        for found in pool.map(lambda _: np.asarray(compiled(keys, som)), range(12)):
+            np.testing.assert_array_equal(found, expected)
+
+
+def test_a_search_on_several_threads_is_exact():
+    rng = np.random.default_rng(0)
+    graphs = Graphs.from_sequences(rng.normal(size=(1500, 2, 2)).tolist())
+    model = somsd.fit(graphs, seed=0, grid=(40, 30), rule=somsd.Batch(epochs=4, radius=somsd.Decay(10, 2)))
+    (found,) = model.encode_levels(graphs)
+    inputs = np.asarray(core.build_inputs(found.packed, found.winners, model.lattice), float)
+    for x, winner in zip(inputs, found.winners, strict=True):
+        assert_nearest((((x - model.codebook) * np.asarray(model.som.weights)) ** 2).sum(axis=1), winner)
+
+
+def test_without_the_kernel_nothing_leaves_the_device(packed, without_kernel):
+    som = trained(packed, 0)
+
+    def traced():
+        return str(jax.make_jaxpr(lambda: core.online_epoch(jax.random.key(0), som, packed, 0.5, 1.0))()) + str(
+            jax.make_jaxpr(lambda som: core.batch_epoch(som, packed, 1.0))(som)
+        )
+
+    assert "callback" not in without_kernel(traced)
+    assert ("callback" in traced()) == (jax.default_backend() == "cpu")
