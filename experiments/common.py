@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -67,6 +68,10 @@ class Setup:
 
     def sweep(self, data: Data, **settings: Any) -> pd.DataFrame:
         return somsd.sweep(data.train, test=data.test, path=self.unfinished, **settings).assign(source=data.source)
+
+
+def tags_of(graphs: somsd.Graphs) -> list[list[str]]:
+    return [tags.tolist() for tags in np.split(graphs.categories[:, 0], graphs.offsets[1:-1])]
 
 
 def tagged(graphs: somsd.Graphs) -> somsd.Graphs:

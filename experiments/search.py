@@ -14,7 +14,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 import somsd_jax as somsd
 from somsd_jax import Graphs, plots
 
-from .common import Experiment, Setup, spread
+from .common import Experiment, Setup, spread, tags_of
 
 K = 10
 SPREADS = 0.5, 1, 2
@@ -28,10 +28,6 @@ def by_map(model: somsd.Model, spread: float, graphs: Graphs) -> Search:
     return lambda queries: [[match.position for match in matches] for matches in index.similar(queries, K)]
 
 
-def _tags(graphs: Graphs) -> list[list[str]]:
-    return [tags.tolist() for tags in np.split(graphs.categories[:, 0], graphs.offsets[1:-1])]
-
-
 def by_tags(graphs: Graphs, *, weighted: bool) -> Search:
     """The cosine of the counts, as they are or weighted as the map's hits are."""
     from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
@@ -40,14 +36,14 @@ def by_tags(graphs: Graphs, *, weighted: bool) -> Search:
 
     damping = FunctionTransformer(np.sqrt if weighted else None)
     pipeline = make_pipeline(CountVectorizer(analyzer=list), damping, TfidfTransformer(use_idf=weighted))
-    vectors = pipeline.fit_transform(_tags(graphs))
+    vectors = pipeline.fit_transform(tags_of(graphs))
 
     def best(query: np.ndarray) -> list[int]:
         scores = np.round(vectors @ query, 9)
         places = np.flatnonzero(scores >= np.partition(scores, -K)[-K])
         return places[np.argsort(-scores[places], kind="stable")[:K]].tolist()
 
-    return lambda queries: [best(query) for query in pipeline.transform(_tags(queries)).toarray()]
+    return lambda queries: [best(query) for query in pipeline.transform(tags_of(queries)).toarray()]
 
 
 def by_edit_distance(graphs: Graphs) -> Search:
@@ -59,7 +55,7 @@ def by_edit_distance(graphs: Graphs) -> Search:
         vertices = [Tree(tag) for tag in graphs.categories[:, 0]]
         for parent, child in zip(graphs.edges.parent, graphs.edges.child, strict=True):
             vertices[parent].children.append(vertices[child])
-        return [(vertices[root], Counter(tags)) for root, tags in zip(graphs.roots, _tags(graphs), strict=True)]
+        return [(vertices[root], Counter(tags)) for root, tags in zip(graphs.roots, tags_of(graphs), strict=True)]
 
     def best(query: Tree, tags: Counter[str]) -> list[int]:
         bounds = [max((tags - others).total(), (others - tags).total()) for _, others in indexed]

@@ -1,4 +1,5 @@
 import shutil
+from importlib.util import find_spec
 
 import pandas as pd
 import pytest
@@ -8,11 +9,10 @@ from tests.support import ROOT
 
 
 def test_a_quick_run_makes_every_table_and_figure(tmp_path):
-    main(["--quick", "--out", str(tmp_path)])
-    assert {path.name for path in tmp_path.iterdir()} == {
-        f"{name}.{end}" for name in EXPERIMENTS for end in ("csv", "png")
-    }
-    for name in EXPERIMENTS:
+    names = [name for name in EXPERIMENTS if name != "molecules" or find_spec("grakel")]
+    main([*names, "--quick", "--out", str(tmp_path)])
+    assert {path.name for path in tmp_path.iterdir()} == {f"{name}.{end}" for name in names for end in ("csv", "png")}
+    for name in names:
         quick, committed = pd.read_csv(tmp_path / f"{name}.csv"), pd.read_csv(ROOT / "figures" / f"{name}.csv")
         assert set(quick.columns) == set(committed.columns), name
     assert set(pd.read_csv(tmp_path / "contextual-table-1.csv")["source"]) == {"generated ships"}

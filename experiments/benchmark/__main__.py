@@ -1,0 +1,48 @@
+"""Each part writes a table, benchmark-PART.csv. Run them alone on the machine."""
+
+import argparse
+from pathlib import Path
+
+import jax
+import pandas as pd
+
+from somsd_jax import plots
+
+from ..common import FIGURES
+from . import growth, peers, speed
+from .timing import Options
+
+PARTS = {
+    "speed": speed.training,
+    "daily": speed.daily_work,
+    "peers": peers.compare,
+    "files": growth.real_files,
+    "scale": growth.scale,
+    "indices": growth.index_cost,
+    "scaling": growth.stacks,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m experiments.benchmark", description=__doc__)
+    add = parser.add_argument
+    add("--only", choices=PARTS, action="append", help="may be repeated (default: all)")
+    add("--real", type=Path, metavar="FOLDER", help="holds inex2005, sst, xml and newick (default: left out)")
+    add("--somsd", type=Path, metavar="FILE", help="the authors' program, beside its initsom (default: left out)")
+    add("--out", type=Path, default=FIGURES, metavar="FOLDER", help="default: figures")
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    for name in arguments.only or PARTS:
+        table = pd.DataFrame(PARTS[name](Options(arguments.real, arguments.somsd)))
+        if table.empty:
+            print(f"{name}: left out, as it needs --real\n")
+            continue
+        print(table.to_string(index=False, float_format="{:.3g}".format), end="\n\n", flush=True)
+        table = table.assign(jax=jax.__version__, device=jax.devices()[0].device_kind)
+        table.to_csv(arguments.out / f"benchmark-{name}.csv", index=False, float_format="%.4g")
+        if name == "peers":
+            plots.save(peers.draw(table), arguments.out / "benchmark-peers.png", dpi=110)
+
+
+if __name__ == "__main__":
+    main()
