@@ -1,6 +1,10 @@
 """Data and checks that several test files use."""
 
-from contextlib import contextmanager
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -104,3 +108,21 @@ def compilations():
         yield names
     finally:
         jax.monitoring.unregister_event_duration_listener(listen)
+
+
+@contextmanager
+def two_processes(arguments):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    # A proxy would stand between the processes.
+    environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    options = {"env": environment | {"JAX_PLATFORMS": "cpu"}, "stderr": subprocess.PIPE, "text": True}
+    with ExitStack() as stack:
+        processes = [
+            stack.enter_context(subprocess.Popen([sys.executable, *arguments(rank, address)], **options))
+            for rank in (0, 1)
+        ]
+        for process in processes:
+            stack.callback(process.kill)
+        yield processes

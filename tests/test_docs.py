@@ -1,27 +1,64 @@
-"""The Python examples of the manual run, page by page, and its links lead somewhere."""
+"""The manual's examples run, page by page, its links lead somewhere, and it names the whole API."""
 
 import re
+import shlex
 import shutil
+import warnings
 
 import pytest
 
-from tests.support import DATA, ROOT
+import somsd_jax as somsd
+from somsd_jax._cli import main
+from tests.support import DATA, ROOT, two_processes
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+EXAMPLE = re.compile(r"^```(python|sh(?=\nsomsd ))\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))], ids=lambda page: page.name
-)
+def run_commands(text):
+    commands = [shlex.split(line.removesuffix("&"), comments=True)[1:] for line in text.splitlines()]
+    if "&\n" not in text:
+        assert [main(command) for command in commands] == [0] * len(commands)
+        return
+
+    def launch(rank, address):
+        return ["-m", "somsd_jax", *(word.replace("127.0.0.1:9876", address) for word in commands[rank])]
+
+    with two_processes(launch) as processes:
+        errors = [process.communicate(timeout=300)[1] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0], errors
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(PAGES[page])], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("train.txt", "test.txt"):
         shutil.copy(DATA / "small.txt", name)
-    exec("\n".join(EXAMPLE.findall(page.read_text("utf-8"))), {})
+    warnings.filterwarnings("ignore", ".*(folded into the last|rare or unseen)")  # The pages announce these.
+    names = {}
+    for language, text in EXAMPLE.findall(PAGES[page]):
+        if language == "python":
+            exec(text, names)
+        else:
+            run_commands(text)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", PAGES.get(page, ""), re.MULTILINE)
+    return {"", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)}
 
 
 def test_the_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))]
-    assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", PAGES[page])]
+    targets = [((page.parent / path).resolve() if path else page, anchor) for page, path, anchor in links]
+    assert targets
+    assert [(target, anchor) for target, anchor in targets if not (target.exists() and anchor in anchors(target))] == []
+
+
+def test_every_public_name_and_command_is_listed(capsys):
+    assert [name for name in somsd.__all__ if f"`{name}`" not in PAGES[ROOT / "docs" / "api.md"]] == []
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    commands = re.findall(r"^    (\w+)", capsys.readouterr().out, re.MULTILINE)
+    assert "similar" in commands
+    assert [name for name in commands if f"| `somsd {name} " not in PAGES[ROOT / "docs" / "commands.md"]] == []

@@ -1,11 +1,7 @@
 """Two real processes on loopback, against one."""
 
-import os
-import socket
-import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +9,7 @@ import pandas as pd
 import pytest
 
 import somsd_jax as somsd
-from tests.support import assert_close_models
+from tests.support import assert_close_models, two_processes
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="JAX's collectives on the CPU are tested on Linux")
 
@@ -50,24 +46,6 @@ def trees(run):
     for name, form in {"a/1": ("xy", 2, 1), "a/2": ("xy", 2, 1), "b/1": ("yz", 3, 5), "b/2": ("yz", 3, 5)}.items():
         Path("trees", name).parent.mkdir(parents=True, exist_ok=True)
         Path("trees", f"{name}.jsonl").write_text("\n".join(tree(*form) for _ in range(10)))
-
-
-@contextmanager
-def two_processes(arguments):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{free.getsockname()[1]}"
-    # A proxy would stand between the processes.
-    environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
-    options = {"env": environment | {"JAX_PLATFORMS": "cpu"}, "stderr": subprocess.PIPE, "text": True}
-    with ExitStack() as stack:
-        processes = [
-            stack.enter_context(subprocess.Popen([sys.executable, *arguments(rank, address)], **options))
-            for rank in (0, 1)
-        ]
-        for process in processes:
-            stack.callback(process.kill)
-        yield processes
 
 
 def test_two_processes_give_the_results_of_one(run):
