@@ -118,10 +118,13 @@ class Labelling:
 
     @cached_property
     def digest(self) -> str | None:
-        """Tells labellings apart; None where the numbers pass through as they are."""
+        """Tells labellings of the same data apart; None where the numbers pass through as they are.
+
+        The centres and scales follow from the data, and their last bits from how many processes summed them.
+        """
         if not (self.codes or self.scales):
             return None
-        digest = hashlib.sha256(ascii(([code.known for code in self.codes], self.centres, self.scales)).encode())
+        digest = hashlib.sha256(ascii(([code.known for code in self.codes], bool(self.scales))).encode())
         for code in self.codes:
             digest.update(b"" if code.vectors is None else code.vectors.tobytes())
         return digest.hexdigest()

@@ -138,7 +138,7 @@ def test_the_first_level_is_the_plain_map(model, stack):
 def test_levels_of_one_shape_share_a_compilation(dags):
     with compilations() as names:
         somsd.fit(dags, seed=0, grid=(2, 3), rule=Batch(epochs=1), context=Context(levels=5))
-    assert sum("encode_table" in name for name in names) == 2
+    assert sum("update_from_table" in name for name in names) == 2
 
 
 @pytest.mark.parametrize("directed", [True, False])

@@ -14,7 +14,8 @@ import somsd_jax as somsd
 from somsd_jax.estimators import SomClassifier, SomTransformer
 from tests.support import refused
 
-FEATURES = SomTransformer(grid=(5, 4), rule=somsd.Batch(radius=1.5))
+# The batch rule can leave "a" and "b" on one unit, as nothing in this data breaks their symmetry.
+FEATURES = SomTransformer(grid=(5, 4), rule=somsd.Online(epochs=20))
 
 
 @pytest.fixture(scope="module")

@@ -48,7 +48,7 @@ def test_runs_that_differ_within_an_epoch_are_told_apart(dags):
 def test_runs_of_one_shape_compile_once(dags):
     with compilations() as names:
         somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
-    assert sum("encode_table" in name for name in names) == 2
+    assert sum("update_from_table" in name for name in names) == 2
 
 
 def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):

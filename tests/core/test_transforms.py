@@ -15,8 +15,8 @@ LATTICE = somsd.Lattice(5, 4)
 RADII = np.array([1.2, 0.9, 0.7], np.float32)
 
 
-def is_kernel(name):
-    return "online_epoch" in name or "encode_table" in name
+def is_epoch(name):
+    return "_scan" in name or "_search" in name
 
 
 def online(key, som, packed, radius):
@@ -70,19 +70,20 @@ def test_the_steps_compose_into_the_online_epoch():
 
 
 @pytest.mark.parametrize("rule", [somsd.Batch, somsd.Online])
-def test_a_new_mu_seed_or_schedule_does_not_recompile(dags, rule):
+def test_a_new_mu_seed_or_schedule_does_not_recompile(dags, rule, monkeypatch):
+    monkeypatch.setenv("SOMSD_KERNEL", "off")
     with compilations() as first:
         somsd.fit(dags, seed=0, grid=(3, 2), rule=rule(epochs=2))
-    assert sum(is_kernel(name) for name in first) == 1
+    assert sum(is_epoch(name) for name in first) == 1
 
     with compilations() as later:
         somsd.fit(dags, seed=1, grid=(3, 2), rule=rule(epochs=2, radius=2.5), mu=0.3)
     assert later == []
 
-    # Evaluating a new kind of schedule compiles its own arithmetic, but no kernel.
+    # Evaluating a new kind of schedule compiles its own arithmetic, but no epoch.
     with compilations() as later:
         somsd.fit(dags, seed=2, grid=(3, 2), rule=rule(epochs=3, radius=optax.cosine_decay_schedule(2.0, 50, 0.2)))
-    assert not [name for name in later if is_kernel(name) or "start_between" in name]
+    assert not [name for name in later if is_epoch(name) or "start_between" in name]
 
 
 def test_data_of_another_size_compiles_nothing(dags, model):
