@@ -14,8 +14,8 @@ import somsd_jax as somsd
 from somsd_jax.estimators import SomClassifier, SomTransformer
 from tests.support import refused
 
-# The batch rule can leave "a" and "b" on one unit, as nothing in this data breaks their symmetry.
-FEATURES = SomTransformer(grid=(5, 4), rule=somsd.Online(epochs=20))
+# The automatic μ favours structure, and on so small a map can leave "a" and "b" on one unit.
+FEATURES = SomTransformer(grid=(5, 4), mu=0.9)
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def test_the_classifier_takes_the_graphs_own_classes(trees):
 
 
 def test_a_grid_search_runs_in_two_processes(trees):
-    settings = {"features__grid": [(1, 1), (5, 4)], "features__rule": [FEATURES.rule]}
+    settings = {"features__grid": [(1, 1), (5, 4)], "features__mu": [FEATURES.mu]}
     search = GridSearchCV(SomClassifier(), settings, cv=2, n_jobs=2, error_score="raise")
     search.fit(list(trees), trees.classes.tolist())
     assert (search.best_params_["features__grid"], search.best_score_) == ((5, 4), 1)
