@@ -20,9 +20,8 @@ FEATURES = SomTransformer(grid=(5, 4), mu=0.9)
 
 @pytest.fixture(scope="module")
 def trees():
-    """The classes have the same labels, and differ only in which is above which."""
-    rng = np.random.default_rng(0)
-    nested = [(top, [(below, ["x"] * rng.integers(1, 3))]) for top, below in ["ab", "ba"] * 9]
+    """The classes have the same labels, and differ only in which is above which. Every fold has every shape."""
+    nested = [(top, [(below, ["x"] * (1 + i % 2))]) for i in range(9) for top, below in ("ab", "ba")]
     return somsd.Graphs.from_nested(nested, classes=["up", "down"] * 9)
 
 

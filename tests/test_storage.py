@@ -54,6 +54,24 @@ def test_files_of_format_version_1_open_whole(name):
     assert model.history["label_error"].tolist() == expected["label_error"]
 
 
+@pytest.mark.parametrize("name", ["categories", "vectors"])
+def test_files_of_format_version_2_open_whole(name):
+    folder = DATA / "version-2"
+    expected, model = json.loads((folder / "expected.json").read_text())[name], somsd.load(folder / f"{name}.npz")
+    graphs = somsd.read(folder / "trees.csv")
+    assert [found.winners.tolist() for found in model.encode_levels(graphs)] == expected["winners"]
+    assert [list(level.mu) for level in model.levels] == expected["mu"]
+    assert model.history["label_error"].tolist() == expected["label_error"]
+    assert list(model.label_columns) == expected["label_columns"]
+    assert somsd.evaluate(model, graphs)["levels"][-1]["E_somsd"] == pytest.approx(expected["E_somsd"], rel=1e-4)
+
+
+def test_a_strict_file_of_format_version_2_stays_strict():
+    wide = somsd.Graphs.from_edges({"tag": ["S", "NP", "NP", "VP"], "size": [4.0, 1, 1, 1]}, [(0, 1), (0, 2), (0, 3)])
+    with refused("a child at position 3, but the model has 2 child slots"):
+        somsd.load(DATA / "version-2" / "categories.npz").encode(wide)
+
+
 def test_a_newer_file_is_refused(saved):
     with refused("format version 3, newer than this release's 2; upgrade"):
         somsd.load(rewritten(saved, {"version": 3}))
