@@ -83,7 +83,7 @@ class SomClassifier(ClassifierMixin, BaseEstimator):
 
     Args:
         features: by default `SomTransformer()`.
-        classifier: any that takes sparse rows; by default `LinearSVC()`.
+        classifier: any that takes sparse rows; by default `LinearSVC(C=10, dual=False)`, as chosen on INEX 2005.
 
     Attributes:
         features_, classifier_: the fitted copies.
@@ -129,7 +129,7 @@ class SomClassifier(ClassifierMixin, BaseEstimator):
     def _parts(self) -> dict[str, Any]:
         return {
             "features": SomTransformer() if self.features is None else self.features,
-            "classifier": LinearSVC(random_state=0) if self.classifier is None else self.classifier,
+            "classifier": LinearSVC(C=10, dual=False) if self.classifier is None else self.classifier,
         }
 
 
