@@ -18,6 +18,7 @@ PARTS = {
     "peers": peers.compare,
     "files": growth.real_files,
     "scale": growth.scale,
+    "memory": growth.memory,
     "indices": growth.index_cost,
     "scaling": growth.stacks,
 }

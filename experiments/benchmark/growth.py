@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import somsd_jax as somsd
 from somsd_jax import core, indices
+from somsd_jax._memory import estimate
 
 from .timing import GRID, Options, Row, distinct, timed, warm_median
 
@@ -51,6 +53,27 @@ def _train_map_and_evaluate(count: int) -> Row:
 def scale(_: Options) -> Iterator[Row]:
     for count in (12_650, 126_500, 1_265_000):
         yield _in_a_new_process(partial(_train_map_and_evaluate, count))
+
+
+def _memory(options: dict[str, Any]) -> Row:
+    graphs, fit = distinct(126_500), partial(somsd.fit, seed=0, rule=somsd.Batch(epochs=2), progress=False)
+    fit(graphs[:100], grid=(5, 4))
+    Path("/proc/self/clear_refs").write_text("5")  # The peak starts again from the present size.
+    before = _peak_gigabytes()
+    model = fit(graphs, grid=GRID, **options)
+    return {"measured_gb": _peak_gigabytes() - before, "estimate_gb": sum(estimate(model._wiring, graphs)) / 1e9}
+
+
+def memory(_: Options) -> Iterator[Row]:
+    """What `fit` adds to the process on 10⁶ vertices, beside the estimate by which it refuses a run."""
+    cases: dict[str, dict[str, Any]] = {
+        "plain": {},
+        "stack of 2": {"context": somsd.Context(levels=2)},
+        "pooled, 2 levels": {"context": somsd.Context("pooled", levels=2)},
+        "4,000 slots": {"slots": 4000},
+    }
+    for name, options in cases.items():
+        yield {"model": name} | _in_a_new_process(partial(_memory, options))
 
 
 def every_index(graphs: somsd.Graphs, found: somsd.Encoding, som: core.Som) -> list[indices.Index]:

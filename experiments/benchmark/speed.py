@@ -59,9 +59,7 @@ def _against_baseline(
         yield {"data": data, "work": name, "unit": "µs a vertex", **_summary(found), "times_as_fast": ratio}
 
 
-def daily_work(_: Options) -> Iterator[Row]:
-    graphs, rule = distinct(), Online(epochs=4)
-
+def _sweep(graphs: somsd.Graphs, rule: Online) -> Iterator[Row]:
     def one_by_one(seeds: range) -> None:
         for seed in seeds:
             somsd.evaluate(somsd.fit(graphs, seed=seed, grid=GRID, rule=rule, progress=False), graphs)
@@ -69,10 +67,15 @@ def daily_work(_: Options) -> Iterator[Row]:
     one_by_one(range(1))
     sweep = partial(somsd.sweep, graphs, seeds=range(10), grids=[GRID], rules=[rule], progress=False)
     alone, swept = zip(*((seconds(partial(one_by_one, range(10))), seconds(sweep)) for _ in range(3)), strict=True)
-    yield {"work": "ten runs, one by one", "unit": "s", **_summary(alone)}
+    yield {"work": f"ten runs of {rule.epochs} epochs, one by one", "unit": "s", **_summary(alone)}
     ratio = statistics.median(alone) / statistics.median(swept)
     yield {"work": "a sweep of them", "unit": "s", **_summary(swept), "times_as_fast": ratio}
 
+
+def daily_work(_: Options) -> Iterator[Row]:
+    graphs = distinct()
+    yield from _sweep(graphs, Online())
+    yield from _sweep(graphs, Online(epochs=4))
     with tempfile.TemporaryDirectory() as folder:
         somsd.save(somsd.fit(graphs, seed=0, grid=GRID, progress=False), Path(folder, "model.npz"))
         somsd.write(distinct(1000, seed=1), Path(folder, "graphs.txt"))
