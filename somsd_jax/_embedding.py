@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 import scipy.sparse
 
-from ._errors import InputError
+from ._errors import InputError, check_type
 from ._graphs import Graphs
 from ._lattice import Lattice
 from ._model import Model
@@ -24,11 +24,17 @@ def embed(model: Model, graphs: Graphs, *, spread: float = 0.0, shard: bool = Fa
         spread: σ of an activation mask. A hit then adds exp(−d²/2σ²) to every unit within d ≤ 3σ of it.
         shard: as in `Model.encode`.
     """
-    mask = activation_mask(model.lattice, spread)
-    levels = [hits(graphs, found.winners, model.lattice.n_units) for found in model.encode_levels(graphs, shard=shard)]
+    check_type("the model", model, Model, "a Model")
+    mask, encodings = activation_mask(model.lattice, spread), model._encode_levels_and_warn(graphs, shard)
+    levels = [hits(graphs, found.winners, model.lattice.n_units) for found in encodings]
     if spread:
         levels = [level @ mask for level in levels]
     return scipy.sparse.hstack(levels, format="csr")
+
+
+def column_names(model: Model) -> list[str]:
+    places = model.lattice.coordinates(np.arange(model.lattice.n_units)).tolist()
+    return [f"level{i}_x{x}_y{y}" for i in range(len(model.levels)) for x, y in places]
 
 
 def hits(graphs: Graphs, winners: np.ndarray, n_units: int) -> scipy.sparse.csr_array:

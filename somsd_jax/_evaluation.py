@@ -80,8 +80,10 @@ class Scores:
         return summary | {"undefined": undefined}
 
 
-def score_levels(model: Model, graphs: Graphs) -> list[Scores]:
-    encodings, seen = model.encode_levels(graphs), model._wiring.labelling.as_seen(graphs)
+def score_levels(model: Model, graphs: Graphs, *, warn: bool = False) -> list[Scores]:
+    check_type("the model", model, Model, "a Model")
+    encodings = model._encode_levels_and_warn(graphs) if warn else model.encode_levels(graphs)
+    seen = model._wiring.labelling.as_seen(graphs)
     return [Scores(graphs, found, level.som, seen) for level, found in zip(model.levels, encodings, strict=True)]
 
 

@@ -29,6 +29,17 @@ def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int) -> np.ndarr
     return prints
 
 
+def refined(graphs: Graphs, prints: np.ndarray) -> np.ndarray:
+    """(V,) these fingerprints, mixed with those of children and parents until that tells no more vertices apart."""
+    parent, slot, child = graphs.edges
+    slots, kinds = _mix(slot * graphs.directed), 0
+    while kinds < (kinds := len(np.unique(prints))):
+        before, prints = prints, _mix(prints)
+        np.add.at(prints, parent, _mix(before[child] ^ slots))
+        np.add.at(prints, child, _mix(before[parent] ^ _mix(slots)))
+    return prints
+
+
 def of_graphs(graphs: Graphs, substructures: np.ndarray) -> np.ndarray:
     """(G,) whatever the order of the rows. Graphs with cycles may differ and still agree in this."""
     return np.add.reduceat(_mix(substructures ^ _mix(graphs.in_degrees)), graphs.offsets[:-1])

@@ -54,6 +54,7 @@ class Graphs:
     category_names: tuple[str, ...] = ()
     directed: bool = True
     source: str | None = None
+    _is_reversed: bool = False
 
     def __post_init__(self) -> None:
         if not self.categories.size:

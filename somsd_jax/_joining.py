@@ -39,6 +39,11 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     )
 
 
+def check_graphs(graphs: Graphs) -> None:
+    is_list = isinstance(graphs, list | tuple)  # As scikit-learn's splitters return.
+    check_type("graphs", graphs, Graphs, "Graphs" + ", such as somsd.concatenate makes of a list" * is_list)
+
+
 def describe_kind(graphs: Graphs) -> str:
     label = describe_label(graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names)
     return f"{'directed' if graphs.directed else 'undirected'} edges and {label}"

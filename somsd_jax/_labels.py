@@ -175,13 +175,15 @@ class Labelling:
             )
         theirs = graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names
         ours = self.n_numbers, self.label_names, len(self.codes), self.category_names
-        described = describe_label(*theirs), describe_label(*ours)
+        clash = f"the data has {describe_label(*theirs)}, but the model has {describe_label(*ours)}"
         if theirs[::2] != ours[::2]:
-            raise graphs._error("the data has {}, but the model has {}; check --label".format(*described))
+            raise graphs._error(f"{clash}; check --label, or read it with like=model")
+        renamed = [(a, b) for a, b in zip(theirs[1::2], ours[1::2], strict=True) if a and b and a != b]
+        if any(name != own and name in b for a, b in renamed for name, own in zip(a, b, strict=True)):
+            raise graphs._error(f"{clash}, in another order; read it with like=model, or without --label")
         # The same kind of label has other names in other formats, so this may be meant.
-        if any(a and b and a != b for a, b in zip(theirs[1::2], ours[1::2], strict=True)):
-            cause = "the data has {}, and the model has {}; they are matched by position".format(*described)
-            warnings.warn(str(graphs._error(cause)), stacklevel=3)
+        if renamed:
+            warnings.warn(str(graphs._error(f"{clash}; they are matched by position")), stacklevel=3)
 
 
 def _position(graphs: Graphs, column: Any) -> int:

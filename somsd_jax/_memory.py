@@ -37,6 +37,7 @@ def check_memory(wiring: Wiring, graphs: Graphs, runs: int = 1) -> None:
     else:
         cause = f"the inputs of {graphs.n_vertices:,} vertices"
         remedy = "train on a sample, use a narrower label or context, or --shard over several machines"
+    remedy = remedy.replace("use a", "lower --depth, use a") if (wiring.context.depth or 1) > 1 else remedy
     crowd = f", in each of {runs} runs at a time; use fewer workers, or" if runs > 1 else ";"
     raise graphs._error(
         f"training needs about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free. "

@@ -132,13 +132,7 @@ class Model:
 
         With `shard`, the graphs are spread over this process's devices.
         """
-        top = self.encode_levels(graphs, shard=shard)[-1]
-        if top.unsettled:
-            warnings.warn(
-                f"{top.unsettled:.2%} of the vertices had not settled after {self._wiring.context.sweeps} sweeps",
-                stacklevel=2,
-            )
-        return top.winners
+        return self._encode_levels_and_warn(graphs, shard)[-1].winners
 
     def encode_levels(self, graphs: Graphs, *, shard: bool = False) -> list[Encoding]:
         """Pass the graphs through all the levels, and return what each one read and chose."""
@@ -146,4 +140,14 @@ class Model:
         encodings: list[Encoding] = []
         for level in self.levels:
             encodings.append(inputs.encode(level.som, [encoding.winners for encoding in encodings]))
+        return encodings
+
+    def _encode_levels_and_warn(self, graphs: Graphs, shard: bool = False) -> list[Encoding]:
+        """For results that do not show `Encoding.unsettled` themselves."""
+        encodings = self.encode_levels(graphs, shard=shard)
+        if unsettled := encodings[-1].unsettled:
+            warnings.warn(
+                f"{unsettled:.2%} of the vertices had not settled after {self._wiring.context.sweeps} sweeps",
+                stacklevel=3,
+            )
         return encodings

@@ -15,7 +15,7 @@ from ._adaptive import balance
 from ._contexts import Context
 from ._errors import InputError, check_type, check_whole
 from ._graphs import Graphs
-from ._joining import describe_kind
+from ._joining import check_graphs, describe_kind
 from ._labels import Labels
 from ._lattice import Lattice, as_lattice, default_grid
 from ._model import Model
@@ -47,7 +47,7 @@ class Run:
         team: Team = ALONE,
     ) -> None:
         rule, context = Batch() if rule is None else rule, Context(levels=1) if context is None else context
-        check_type("graphs", graphs, Graphs, "Graphs")
+        check_graphs(graphs)
         check_type("rule", rule, Rule, "Batch(...) or Online(...)")
         check_type("context", context, Context, "a Context, such as Context('pooled')")
         check_whole("the seed", seed, 0, 2**32 - 1)
@@ -73,6 +73,7 @@ class Run:
         data = _shared_fingerprint(graphs, team) if team.shard else fingerprint(graphs)
         self.settings = {"data": data, "seed": int(seed), "mu": self.plan.describe()}
         self.settings |= describe_rule(rule, lattice, n_vertices)
+        self.settings |= {"reverse": True} if graphs._is_reversed else {}
         team.agree(self.identity)
 
     @property

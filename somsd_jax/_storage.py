@@ -11,7 +11,7 @@ import numpy as np
 
 from . import core
 from ._contexts import Context
-from ._errors import InputError
+from ._errors import InputError, check_type
 from ._files import PathLike, read_bytes, write_bytes
 from ._formats import somsd_map
 from ._labels import Code, Labelling
@@ -27,6 +27,7 @@ _LISTS = "label_names", "category_names", "centres", "scales"
 
 def save(model: Model, path: PathLike) -> None:
     """Write a model, with all its levels and their history, atomically."""
+    check_type("the model", model, Model, "a Model")
     labelling = model._wiring.labelling
     header = {
         "format": FORMAT,
@@ -58,8 +59,12 @@ def load(path: PathLike, *, label_width: int | None = None) -> Model:
     return parse(read_bytes(path), path, label_width)
 
 
+def is_archive(content: bytes) -> bool:
+    return content.startswith(b"PK")
+
+
 def parse(content: bytes, path: PathLike, label_width: int | None = None) -> Model:
-    if not content.startswith(b"PK"):
+    if not is_archive(content):
         return somsd_map.parse(content, path, label_width)
     try:
         return _parse_archive(content)

@@ -13,8 +13,8 @@ import numpy as np
 
 from . import _slots, core
 from ._contexts import Context
-from ._errors import check_type
 from ._graphs import Graphs
+from ._joining import check_graphs
 from ._labels import Labelling
 from ._lattice import Lattice
 from ._packing import Block, pack_inputs, with_frozen
@@ -93,7 +93,7 @@ class Inputs:
     """One set of graphs as a model's levels read it. `below` is the winners of the earlier levels."""
 
     def __init__(self, wiring: Wiring, graphs: Graphs, team: Team = ALONE) -> None:
-        check_type("graphs", graphs, Graphs, "Graphs")
+        check_graphs(graphs)
         self._team = team
         self.wiring, self.graphs, self.context = wiring, graphs, wiring.context
         self._labels = wiring.labelling.apply(graphs)

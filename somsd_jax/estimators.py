@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ._contexts import Context
-from ._embedding import embed
+from ._embedding import column_names, embed
 from ._errors import InputError, check_choice
 from ._graphs import Graphs
 from ._joining import concatenate
@@ -69,8 +69,7 @@ class SomTransformer(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        places = self.model_.lattice.coordinates(np.arange(self.model_.lattice.n_units)).tolist()
-        return np.array([f"level{i}_x{x}_y{y}" for i in range(len(self.model_.levels)) for x, y in places], object)
+        return np.array(column_names(self.model_), object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

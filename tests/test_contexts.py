@@ -92,8 +92,9 @@ def test_vertices_that_do_not_settle_are_reported():
     model = somsd.fit(graphs, seed=0, grid=(2, 1), rule=Batch(epochs=1), context=Context("pooled-single-map"))
     codebook = model.som.codebook.at[:].set(np.array([[0, 0.6, 1], [0, 1, 0.6]]))
     model = replace(model, som=model.som._replace(codebook=codebook))
-    with pytest.warns(UserWarning, match="50.00% of the vertices had not settled after 10 sweeps"):
-        model.encode(graphs)
+    for use in somsd.Model.encode, somsd.embed, somsd.SearchIndex, somsd.describe_units, somsd.find_outliers:
+        with pytest.warns(UserWarning, match="50.00% of the vertices had not settled after 10 sweeps"):
+            use(model, graphs)
 
 
 @pytest.mark.parametrize("rule", [Batch(epochs=2), Online(epochs=2)])

@@ -96,3 +96,14 @@ def test_bad_monitors_are_refused(dags):
         somsd.fit(dags, seed=0, monitors=["e"])
     with refused("already has 'e'; give the monitor a prefix"):
         somsd.fit(dags, seed=0, grid=(5, 4), monitors=[Monitor(dags, ["e"])] * 2)
+
+
+@pytest.mark.parametrize("function", [somsd.evaluate, somsd.embed, somsd.save, somsd.export])
+def test_swapped_arguments_are_refused(dags, model, function):
+    with refused("the model must be a Model; got Graphs"):
+        function(dags, model)
+
+
+def test_a_list_of_graphs_is_told_how_to_become_one_set(dags, model):
+    with refused("must be Graphs, such as somsd.concatenate makes of a list"):
+        somsd.evaluate(model, list(dags))

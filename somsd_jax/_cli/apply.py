@@ -4,18 +4,20 @@ import io
 import json
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
 from .. import indices
-from .._embedding import embed
+from .._embedding import column_names, embed
+from .._errors import InputError
 from .._evaluation import Scores, report, score_levels
 from .._files import write_bytes
 from .._formats.somsd_map import export
 from .._storage import load
-from .arguments import Commands, add_command, check_outputs, load_for, read_data
+from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
 from .output import print_report, write_csv
 from .sharding import add_shard_flag, own_output, team_of
 
@@ -31,7 +33,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "embed", _embed, "write each graph as a vector of hits, over all levels")
     parser.add_model()
     parser.add_data()
-    parser.add_output("FILE.npy", "a row for each graph; a name that ends in .npz gets SciPy's sparse format")
+    parser.add_output("FILE.npy", "a row for each graph; .npz is SciPy's sparse format, and .csv has the ids")
     parser.add_argument("--spread", type=float, default=0, metavar="S", help="sigma of a mask around each hit")
     add_shard_flag(parser)
 
@@ -53,8 +55,8 @@ def add_commands(commands: Commands) -> None:
 def _map(arguments: Namespace) -> None:
     output, shard = own_output(arguments), team_of(arguments).shard
     check_outputs([output], [arguments.model, arguments.data])
-    graphs = read_data(arguments.data, arguments)
-    model = load_for(graphs, arguments).level(arguments.level)
+    model, graphs = model_and_data(arguments)
+    model = model.level(arguments.level)
     x, y = model.lattice.coordinates(model.encode(graphs, shard=shard)).T.tolist()
     rows = zip(graphs.graph_ids[graphs.graph_index], graphs.vertex_ids, x, y, strict=True)
     write_csv(output, ["graph", "vertex", "x", "y"], rows)
@@ -63,9 +65,17 @@ def _map(arguments: Namespace) -> None:
 def _embed(arguments: Namespace) -> None:
     output, shard = own_output(arguments), team_of(arguments).shard
     check_outputs([output], [arguments.model, arguments.data])
-    graphs = read_data(arguments.data, arguments)
-    rows, content = embed(load_for(graphs, arguments), graphs, spread=arguments.spread, shard=shard), io.BytesIO()
-    if arguments.output.lower().endswith(".npz"):
+    kind = Path(arguments.output.lower().removesuffix(".gz")).suffix
+    if kind not in (".npy", ".npz", ".csv", ""):
+        raise InputError(f"{arguments.output}: the name must end in .npy, .npz or .csv")
+    model, graphs = model_and_data(arguments)
+    rows, content = embed(model, graphs, spread=arguments.spread, shard=shard), io.BytesIO()
+    if kind == ".csv":
+        cells = (map("{:.7g}".format, rows[[g]].toarray()[0].tolist()) for g in range(len(graphs)))
+        lines = ([name, *row] for name, row in zip(graphs.graph_ids, cells, strict=True))
+        write_csv(output, ["graph", *column_names(model)], lines)
+        return
+    if kind == ".npz":
         scipy.sparse.save_npz(content, rows)
     else:
         np.save(content, rows.toarray())
@@ -79,9 +89,8 @@ def _export(arguments: Namespace) -> None:
 
 def _evaluate(arguments: Namespace) -> None:
     check_outputs([arguments.units, arguments.paths], [arguments.model, arguments.data, arguments.test])
-    graphs = read_data(arguments.data, arguments)
-    test = None if arguments.test is None else read_data(arguments.test, arguments)
-    model = load_for(graphs, arguments)
+    model, graphs = model_and_data(arguments)
+    test = None if arguments.test is None else read_data(arguments.test, arguments, model)
     scores = score_levels(model, graphs)
     result = report(model, scores, test, arguments.depth)
     if arguments.units:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NoReturn, TypeAlias
 
 from .._errors import InputError
-from .._files import check_writable, is_stream
+from .._files import check_writable, is_stream, read_bytes
 from .._formats import READERS, read
 from .._formats.folders import is_read_with
 from .._graphs import Graphs
 from .._model import Model
-from .._storage import load
+from .._storage import is_archive, parse
 from .sharding import team_of
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -29,12 +29,13 @@ class Parser(argparse.ArgumentParser):
 
     def add_data(self) -> None:
         self.add_argument("data", metavar="DATA", help="a file of graphs, or a folder of such files")
-        add = self.add_argument_group("reading the data").add_argument
+        remembered = "A model remembers --label, --categorical and --reverse."
+        add = self.add_argument_group("reading the data", remembered).add_argument
         add("--format", choices=READERS, help="by default the name or the content tells")
         add("--label", type=_names, action="extend", metavar="A[,B]", help="the attributes that are the label")
         add("--categorical", type=_names, action="extend", metavar="A[,B]", help="those whose numbers are categories")
         add("--class", dest="class_", metavar="A", help="the attribute that is the class, or 'folder'")
-        add("--reverse", action="store_true", help="turn every edge around")
+        add("--reverse", action=argparse.BooleanOptionalAction, help="turn every edge around")
         add("--skip-broken", action="store_true", help="in a folder, list the broken files and read the others")
         add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as utf-16 or cp1252")
 
@@ -88,14 +89,15 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
             taken.add(target)
 
 
-def read_data(path: str, arguments: argparse.Namespace) -> Graphs:
+def read_data(path: str, arguments: argparse.Namespace, like: Model | None = None, *, classes: bool = True) -> Graphs:
     """Any data of a command, read with the options of `add_data`."""
     return read(
         path,
+        like=like,
         format=arguments.format,
         label=arguments.label,
         categorical=arguments.categorical or (),
-        class_=arguments.class_,
+        class_=arguments.class_ if classes else None,
         reverse=arguments.reverse,
         skip_broken=arguments.skip_broken,
         encoding=arguments.encoding,
@@ -103,14 +105,16 @@ def read_data(path: str, arguments: argparse.Namespace) -> Graphs:
     )
 
 
-def load_for(graphs: Graphs, arguments: argparse.Namespace) -> Model:
-    """The model, where a map of the authors' program takes its label width from the data unless one is given."""
-    given = arguments.label_width
-    model = load(arguments.model, label_width=graphs.label_width if given is None else given)
+def model_and_data(arguments: argparse.Namespace) -> tuple[Model, Graphs]:
+    """A model file says how to read the data. A map of the authors' program takes its label width from the data."""
+    given, content = arguments.label_width, read_bytes(arguments.model)
+    model = parse(content, arguments.model) if is_archive(content) else None
+    graphs = read_data(arguments.data, arguments, model)
+    model = model or parse(content, arguments.model, graphs.label_width if given is None else given)
     if given is None and model.settings.get("lacks_label_width") and model.n_slots != graphs.n_slots:
         warnings.warn(
             f"{arguments.model} does not record its label width; it is taken as the data's {graphs.label_width}, "
             f"which leaves {model.n_slots} child slots, and the data has {graphs.n_slots}; set --label-width",
             stacklevel=1,
         )
-    return model.with_strict() if arguments.strict else model
+    return model.with_strict() if arguments.strict else model, graphs

@@ -10,7 +10,7 @@ from .._explore.regions import cluster
 from .._explore.report import write_report
 from .._explore.units import Unit, describe_units
 from .._sketches import label_text
-from .arguments import Commands, add_command, check_outputs, load_for, read_data
+from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
 from .output import print_json, write_csv
 from .selection import find_unit, whole_numbers
 
@@ -41,15 +41,15 @@ def add_commands(commands: Commands) -> None:
 
 
 def _describe(arguments: Namespace) -> None:
-    graphs = read_data(arguments.data, arguments)
-    model = load_for(graphs, arguments).level(arguments.level)
+    model, graphs = model_and_data(arguments)
+    model = model.level(arguments.level)
     chosen = None if arguments.unit is None else find_unit(model.lattice, arguments.unit)
     units = describe_units(model, graphs, top=arguments.top)
     units = [unit for unit in units if unit.hits] if chosen is None else [units[chosen]]
     if arguments.json:
         print_json([_as_json(unit) for unit in units])
     else:
-        print("\n\n".join(_as_text(unit, arguments.top) for unit in units))
+        print("\n\n".join(_as_text(unit, arguments.top, graphs.directed) for unit in units))
 
 
 def _as_json(unit: Unit) -> dict[str, Any]:
@@ -66,10 +66,9 @@ def _as_json(unit: Unit) -> dict[str, Any]:
     }
 
 
-def _as_text(unit: Unit, top: int) -> str:
-    tallies: dict[str, dict[Any, int]] = {
-        name: getattr(unit, name) for name in ("labels", "classes", "children", "parents")
-    }
+def _as_text(unit: Unit, top: int, directed: bool) -> str:
+    tallies: dict[str, dict[Any, int]] = {"labels": unit.labels, "classes": unit.classes}
+    tallies |= {"children": unit.children, "parents": unit.parents} if directed else {"neighbours": unit.children}
     lines = {name: ", ".join(f"{key} ×{count}" for key, count in tally.items()) for name, tally in tallies.items()}
     lines["substructures"] = ("\n" + " " * 17).join(f"{found.sketch} ×{found.hits}" for found in unit.substructures)
     members = [f"graph {graph} vertex {vertex}" for graph, vertex in unit.members[:top]]
@@ -80,9 +79,9 @@ def _as_text(unit: Unit, top: int) -> str:
 
 def _outliers(arguments: Namespace) -> None:
     check_outputs([arguments.output], [arguments.model, arguments.data, arguments.reference])
-    graphs = read_data(arguments.data, arguments)
-    reference = None if arguments.reference is None else read_data(arguments.reference, arguments)
-    found = find_outliers(load_for(graphs, arguments), graphs, reference=reference)
+    model, graphs = model_and_data(arguments)
+    reference = None if arguments.reference is None else read_data(arguments.reference, arguments, model, classes=False)
+    found = find_outliers(model, graphs, reference=reference)
     rows = np.arange(graphs.n_vertices) if arguments.vertices else found.causes
     rows = rows[np.argsort(-found.vertex_scores[rows], kind="stable")]
     scores, labels = found.vertex_scores[rows].round(4).tolist(), (label_text(graphs, row) for row in rows)
@@ -92,8 +91,8 @@ def _outliers(arguments: Namespace) -> None:
 
 def _cluster(arguments: Namespace) -> None:
     check_outputs([arguments.output, arguments.units], [arguments.model, arguments.data])
-    graphs = read_data(arguments.data, arguments)
-    model = load_for(graphs, arguments).level(arguments.level)
+    model, graphs = model_and_data(arguments)
+    model = model.level(arguments.level)
     found = cluster(model, graphs, arguments.clusters)
     write_csv(arguments.output, ["graph", "cluster"], zip(graphs.graph_ids, found.graphs.tolist(), strict=True))
     if arguments.units:
@@ -103,5 +102,5 @@ def _cluster(arguments: Namespace) -> None:
 
 def _report(arguments: Namespace) -> None:
     check_outputs([arguments.output], [arguments.model, arguments.data])
-    graphs = read_data(arguments.data, arguments)
-    write_report(load_for(graphs, arguments), graphs, arguments.output, n_clusters=arguments.clusters)
+    model, graphs = model_and_data(arguments)
+    write_report(model, graphs, arguments.output, n_clusters=arguments.clusters)

@@ -9,7 +9,7 @@ from .._errors import InputError
 from .._evaluation import score_levels
 from .._graphs import Graphs
 from .._model import Model
-from .arguments import Commands, add_command, check_outputs, load_for, read_data
+from .arguments import Commands, add_command, check_outputs, model_and_data
 from .selection import find_graph, find_unit, whole_numbers
 
 if TYPE_CHECKING:
@@ -55,8 +55,8 @@ def _plot(arguments: Namespace) -> None:
             raise InputError(f"--{option} is for --kind {kinds}")
     plots._style.check_picture_name(arguments.output)
     check_outputs([arguments.output], [arguments.model, arguments.data])
-    graphs = read_data(arguments.data, arguments)
-    plots.save(_draw(arguments, load_for(graphs, arguments).level(arguments.level), graphs), arguments.output)
+    model, graphs = model_and_data(arguments)
+    plots.save(_draw(arguments, model.level(arguments.level), graphs), arguments.output)
 
 
 def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":

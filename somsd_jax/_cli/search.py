@@ -6,7 +6,7 @@ from typing import Any
 from .._errors import InputError, check_whole
 from .._explore.search import Match, SearchIndex
 from .._graphs import Graphs
-from .arguments import Commands, add_command, load_for, read_data
+from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json
 from .selection import find_graph, find_vertex
 
@@ -27,11 +27,12 @@ def add_commands(commands: Commands) -> None:
 
 def _similar(arguments: Namespace) -> None:
     check_whole("-k", arguments.k, 1)
-    graphs = read_data(arguments.data, arguments)
-    queries = graphs if arguments.query == arguments.data else read_data(arguments.query, arguments)
+    model, graphs = model_and_data(arguments)
+    is_data = arguments.query == arguments.data
+    queries = graphs if is_data else read_data(arguments.query, arguments, model, classes=False)
     queries = queries if arguments.graph is None else find_graph(queries, arguments.graph)
     vertex = None if arguments.vertex is None else _vertex(queries, arguments)
-    index = SearchIndex(load_for(graphs, arguments), graphs, spread=arguments.spread)
+    index = SearchIndex(model, graphs, spread=arguments.spread)
     found = index.similar(queries, arguments.k) if vertex is None else [index.occurrences(queries, vertex, arguments.k)]
     results = [[_entry(match) for match in matches] for matches in found]
     for query, matches, entries in zip(queries, found, results, strict=True) if arguments.matched else ():

@@ -25,7 +25,7 @@ class Mapped:
 
     def __init__(self, model: Model, graphs: Graphs) -> None:
         self.graphs, self.lattice = graphs, model.lattice
-        self.winners = np.array([found.winners for found in model.encode_levels(graphs)])
+        self.winners = np.array([found.winners for found in model._encode_levels_and_warn(graphs)])
         levels = [hits(graphs, winners, model.lattice.n_units) for winners in self.winners]
         self.counts = scipy.sparse.hstack(levels, format="csr")
         labels = _fingerprints.of_labels(graphs)

@@ -35,8 +35,8 @@ def find_outliers(model: Model, graphs: Graphs, *, reference: Graphs | None = No
         reference: the graphs that say what is usual, such as the training set; by default `graphs`.
     """
     check_type("the model", model, Model, "a Model")
-    levels = score_levels(model, graphs)
-    return outliers_of_levels(model, levels, levels if reference is None else score_levels(model, reference))
+    levels = score_levels(model, graphs, warn=True)
+    return outliers_of_levels(model, levels, levels if reference is None else score_levels(model, reference, warn=True))
 
 
 def outliers_of_levels(model: Model, levels: list[Scores], usual: list[Scores]) -> Outliers:

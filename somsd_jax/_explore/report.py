@@ -37,7 +37,7 @@ def write_report(model: Model, graphs: Graphs, path: PathLike, *, n_clusters: in
     most unusual ones and a sample of the rest, and says so. `n_clusters` is as in `cluster`.
     """
     check_type("the model", model, Model, "a Model")
-    levels, classes = score_levels(model, graphs), sorted_classes(graphs)
+    levels, classes = score_levels(model, graphs, warn=True), sorted_classes(graphs)
     clusters = [cluster_level(level.som, graphs, level.encoding.winners, n_clusters) for level in levels]
     outliers = outliers_of_levels(model, levels, levels)
     overview = {

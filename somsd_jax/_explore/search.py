@@ -9,8 +9,10 @@ import scipy.sparse
 from .._embedding import activation_mask
 from .._errors import check_type, check_whole
 from .._graphs import Graphs
+from .._joining import check_graphs
 from .._model import Model
 from .._sketches import on_cycle
+from .isomorphism import isomorphism
 from .mapped import Mapped
 from .pairing import pair_up
 from .space import Space
@@ -18,6 +20,8 @@ from .subtrees import Subtrees
 
 _SPREAD_OF_NUMBERS, _SPREAD_OF_CATEGORIES = 2.0, 1.0
 """Numbers change smoothly across a map, but neighbouring units may hold unrelated categories."""
+_MOST_COMPARED = 10
+"""Beyond k, the look-alikes of a query with cycles that are compared with it vertex by vertex."""
 
 
 class Match(NamedTuple):
@@ -52,7 +56,7 @@ class SearchIndex:
 
     def __init__(self, model: Model, graphs: Graphs, *, spread: float | None = None) -> None:
         check_type("the model", model, Model, "a Model")
-        check_type("graphs", graphs, Graphs, "Graphs")
+        check_graphs(graphs)
         if spread is None:
             spread = _SPREAD_OF_CATEGORIES if graphs.categories.size else _SPREAD_OF_NUMBERS
         self._model, self._mask = model, activation_mask(model.lattice, spread)
@@ -77,7 +81,7 @@ class SearchIndex:
 
     def occurrences(self, graphs: Graphs, vertex: int, k: int = 10) -> list[Match]:
         """The k subtrees most like the one below this row of `graphs`, identical ones first. It must be acyclic."""
-        check_type("graphs", graphs, Graphs, "Graphs")
+        check_graphs(graphs)
         check_whole("the vertex's row", vertex, 0, graphs.n_vertices - 1)
         check_whole("k", k, 1)
         if on_cycle(graphs)[vertex]:
@@ -94,7 +98,8 @@ class SearchIndex:
     def matched_vertices(self, query: Graphs, matches: list[Match]) -> list[dict[Any, Any]]:
         """For each match of one query graph, a dict from the query's vertex ids to that graph's, one to one.
 
-        Equal subtrees pair up first, then vertices on the same units, then those at most 2 apart on some level.
+        With an identical graph, the pairs keep every edge. Otherwise equal subtrees pair up first, then vertices
+        on the same units, then those at most 2 apart on some level.
         """
         check_type("matches", matches, list, "a list of matches, such as similar(query)[0]")
         data, own = self._data, Mapped(self._model, query)
@@ -107,17 +112,27 @@ class SearchIndex:
             rows = data.rows(match.position)
             prints = [own.substructures, data.substructures[rows]]
             pairs = pair_up(data.lattice, [own.winners, data.winners[:, rows]], prints)
+            if match.identical and (same := isomorphism(query, data.graphs[match.position])) is not None:
+                pairs = dict(enumerate(same.tolist()))
             found.append({query.vertex_ids[a]: data.graphs.vertex_ids[rows.start + b] for a, b in pairs.items()})
         return found
 
     def _similar(self, query: Mapped, g: int, vector: np.ndarray, k: int) -> list[Match]:
         data, scores = self._data, self._space.cosines(self._vectors, vector)
-        alike, copies = data.contents == query.contents[g], data.listings == query.listings[g]
-        identical = copies if on_cycle(query.graphs)[query.rows(g)].any() else alike
+        alike = data.contents == query.contents[g]
+        identical = self._copies(query, g, alike, k) if on_cycle(query.graphs)[query.rows(g)].any() else alike
         scores[alike] = 1
         ranks = scores + alike + identical
         ranks[identical] += [name == query.graphs.graph_ids[g] for name in data.graphs.graph_ids[identical]]
         return [self._match(i, scores[i], identical[i]) for i in _best(ranks, data.label_sums, query.label_sums[g], k)]
+
+    def _copies(self, query: Mapped, g: int, alike: np.ndarray, k: int) -> np.ndarray:
+        """(G,) which of the look-alikes are the query. With cycles, different graphs can share a fingerprint."""
+        data, same = self._data, [query.listings[g]]
+        others = np.flatnonzero(alike & (data.listings != same[0]))
+        firsts = others[np.sort(np.unique(data.listings[others], return_index=True)[1])][: k + _MOST_COMPARED]
+        same += [data.listings[i] for i in firsts if isomorphism(query.graphs[g], data.graphs[i]) is not None]
+        return np.isin(data.listings, same)
 
     def _match(self, position: int, score: float, identical: bool) -> Match:
         return Match(self._data.graphs.graph_ids[position], float(score), bool(identical), int(position))

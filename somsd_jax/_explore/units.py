@@ -67,7 +67,7 @@ def describe_units(model: Model, graphs: Graphs, *, top: int = 5) -> list[Unit]:
     """A `Unit` for each of the N units of the top level, by index, with the `top` commonest of each kind."""
     check_type("the model", model, Model, "a Model")
     check_whole("top", top, 1)
-    return describe_level(score_levels(model, graphs)[-1], top)
+    return describe_level(score_levels(model, graphs, warn=True)[-1], top)
 
 
 def describe_level(level: Scores, top: int) -> list[Unit]:

@@ -13,8 +13,9 @@ from .._columns import as_columns
 from .._conversion import as_objects
 from .._errors import InputError, check_type
 from .._graphs import Graphs
+from .._labels import Labelling
 from .._topology import Edges
-from .labels import Layout, choose_label, find_attribute, label_columns
+from .labels import Layout, choose_label, find_attribute, label_columns, label_like
 from .table import EMPTY_SLOT, Table
 from .values import shown
 
@@ -23,12 +24,13 @@ Names = str | Iterable[str]
 
 @dataclass(frozen=True)
 class Choices:
-    """The options that `read` and `from_networkx` share."""
+    """The options that `read` and `from_networkx` share. `like` is a model's label, to use where it fits."""
 
     label: tuple[str, ...] | None
     categorical: tuple[str, ...]
     class_: str | None
     reverse: bool
+    like: Labelling | None = None
 
     @classmethod
     def of(cls, label: Names | None, categorical: Names, class_: str | None, reverse: bool) -> "Choices":
@@ -42,7 +44,8 @@ def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[
     try:
         known = {name for table in tables for name in (*table.attributes, *table.graph_attributes)}
         class_ = None if choices.class_ is None else find_attribute(choices.class_, known, "the class")
-        layout = choose_label(tables, choices.label, choices.categorical, class_, place)
+        label, categorical = label_like(choices.like, tables, choices.label, choices.categorical)
+        layout = choose_label(tables, label, categorical, class_, place)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
     directions = {direction for table in tables for direction in table.directions or {True}}
@@ -53,7 +56,7 @@ def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[
 
 def reversed_graphs(graphs: Graphs) -> Graphs:
     edges, n_slots = _slotted(graphs.edges.child, graphs.edges.parent)
-    return with_graph_classes(replace(graphs, edges=edges, n_slots=n_slots), graphs.classes)
+    return with_graph_classes(replace(graphs, edges=edges, n_slots=n_slots, _is_reversed=True), graphs.classes)
 
 
 def with_graph_classes(graphs: Graphs, classes: Iterable[Any]) -> Graphs:
@@ -78,6 +81,7 @@ def _build(table: Table, layout: Layout, class_: str | None, directed: bool, rev
         vertex_classes=_classes(table, table.attributes, class_, range(len(table))),
         directed=directed,
         source=table.source,
+        _is_reversed=reverse,
     )
     for name, count in Counter(table.graph_ids).most_common(1):
         if count > 1:

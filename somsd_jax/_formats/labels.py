@@ -9,6 +9,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._graphs import FLOAT32_MAX
+from .._labels import Labelling
 from .table import Table
 from .values import Numeral, as_text, is_number, is_scalar, shown, untyped
 
@@ -18,6 +19,7 @@ Layout = dict[str, tuple[bool, ...]]
 _IDS_AND_WORDS = {"id", "index", "suid", "word", "form", "lemma", "text"}
 _NO_NUMBER = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _FEWEST_NAMES = 20
+_CONSTANT = "constant"
 
 
 def find_attribute(name: str, known: Collection[str], purpose: str) -> str:
@@ -27,6 +29,21 @@ def find_attribute(name: str, known: Collection[str], purpose: str) -> str:
         listed = ", ".join(sorted(known)[:40]) + (", ..." if len(known) > 40 else "")
         raise InputError(f"there is no attribute {name!r} for {purpose}; the data has {listed or 'none'}")
     return matches[0]
+
+
+def label_like(
+    model: Labelling | None, tables: Sequence[Table], label: Sequence[str] | None, categorical: Sequence[str]
+) -> tuple[Sequence[str] | None, Sequence[str]]:
+    """`label` and `categorical`, completed from a model's label if the tables have its attributes."""
+    if model is None:
+        return label, categorical
+    known = {name.casefold() for table in tables for name in table.attributes}
+    names = list(dict.fromkeys(model.label_names + model.category_names))
+    if label is None and names == [_CONSTANT] and _CONSTANT not in known:
+        return (), categorical
+    if label is None and names and known >= set(map(str.casefold, names)):
+        label = names
+    return label, [*categorical, *(name for name in label or () if name in set(names) - set(model.label_names))]
 
 
 def choose_label(
@@ -52,7 +69,7 @@ def choose_label(
 def label_columns(table: Table, layout: Layout) -> dict[str, np.ndarray]:
     """(V, width) values for each attribute of the layout; without any, one constant category."""
     columns = {name: _columns(table, name, kinds) for name, kinds in layout.items()}
-    return columns or {"constant": np.full(len(table), "vertex", object)}
+    return columns or {_CONSTANT: np.full(len(table), "vertex", object)}
 
 
 def _default_label(tables: Sequence[Table], forced: list[str], class_: str | None, place: str) -> list[str]:

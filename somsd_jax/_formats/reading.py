@@ -15,6 +15,7 @@ from .._errors import InputError, check_choice, check_type
 from .._files import PathLike
 from .._graphs import Graphs
 from .._joining import concatenate
+from .._model import Model
 from .._team import ALONE, Team
 from . import somsd_data
 from .building import Choices, Names, builder, reversed_graphs, with_graph_classes
@@ -29,11 +30,12 @@ _SHOWN_FILES = 20
 def read(
     path: PathLike,
     *,
+    like: Model | None = None,
     format: str | None = None,
     label: Names | None = None,
     categorical: Names = (),
     class_: str | None = None,
-    reverse: bool = False,
+    reverse: bool | None = None,
     skip_broken: bool = False,
     encoding: str | None = None,
     shard: bool = False,
@@ -41,6 +43,7 @@ def read(
     """Read graphs from a file, which may be gzipped, or from all the files of a folder. See docs/reading.md.
 
     Args:
+        like: a model, whose training data gives the defaults of `label`, `categorical` and `reverse`.
         format: somsd, brackets, inex, conllu, newick, xml, graphml, gml, json, tu or csv. By default the
             name or the content tells.
         label: the attribute or attributes that are the label, in place of the format's own; () for none.
@@ -56,7 +59,11 @@ def read(
         check_choice("the format", format, READERS)
     if encoding is not None:
         _check_encoding(encoding)
-    choices = Choices.of(label, categorical, class_, reverse)
+    choices = Choices.of(label, categorical, class_, bool(reverse))
+    if like is not None:
+        check_type("like", like, Model, "a Model")
+        reverse = like.settings.get("reverse") if reverse is None else reverse
+        choices = replace(choices, like=like._wiring.labelling, reverse=bool(reverse))
     team = Team(shard)
     with team.together():
         if os.path.isdir(path):  # noqa: PTH112, as Path("") would be the working folder

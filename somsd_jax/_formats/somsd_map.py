@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from .. import core
-from .._errors import InputError
+from .._errors import InputError, check_type
 from .._files import PathLike, text_lines, write_bytes
 from .._graphs import FLOAT32_MAX
 from .._lattice import Lattice, Topology
@@ -32,6 +32,7 @@ class _MapError(Exception):
 
 def export(model: Model, path: PathLike) -> None:
     """Write a plain SOM-SD in the binary map format of the authors' C program, atomically."""
+    check_type("the model", model, Model, "a Model")
     if model._below or model._wiring.context.name not in ("parents", "all-levels"):
         raise InputError(f"{path}: the authors' map format holds only a plain SOM-SD of one level; got {model}")
     lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), model._wiring.labelling

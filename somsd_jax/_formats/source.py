@@ -27,6 +27,8 @@ class Source:
     def text(self) -> str:
         """With `\\n` at every line end, and without the BOMs that start a file or its concatenated parts."""
         cause = f"not {self.encoding or 'UTF-8'} text; save the file as UTF-8, or name its encoding with --encoding"
+        if self.content.startswith(b"PK\x03\x04"):
+            raise self.error(None, "it is a zip archive, such as a model or a workbook, and not a file of graphs")
         content = io.BytesIO(self.content)
         try:
             text = io.TextIOWrapper(content, self.encoding or "utf-8").read()

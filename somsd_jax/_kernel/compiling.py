@@ -7,13 +7,14 @@ from numba.extending import intrinsic
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
 _njit: Any = numba.njit  # Its annotations leave out half of its options.
+_intrinsic: Any = intrinsic  # Its annotations count the typing context as an argument.
 
 entry = _njit(**_OPTIONS, cache=True, nogil=True)
 """For a function that Python calls."""
 inner = _njit(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-@intrinsic
+@_intrinsic
 def use_wide_vectors(_: Any) -> Any:
     """Called in a function, lets its loops use AVX-512 where the CPU has it. LLVM holds back by default."""
 

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 
@@ -52,3 +53,8 @@ def test_embed_writes_dense_or_sparse_rows(run):
     run("embed model.npz trees.ptb -o rows.npz --spread 1 --shard")
     np.testing.assert_array_equal(np.load("rows.npy"), expected)
     np.testing.assert_array_equal(scipy.sparse.load_npz("rows.npz").toarray(), expected)
+    run("embed model.npz trees.ptb -o rows.csv --spread 1")
+    table = pd.read_csv("rows.csv", index_col="graph")
+    np.testing.assert_allclose(table, expected, rtol=1e-6)
+    assert (table.columns[1], table.index[1]) == ("level0_x1_y0", 1)
+    assert "must end in .npy, .npz or .csv" in run("embed model.npz trees.ptb -o rows.xlsx", status=2).err

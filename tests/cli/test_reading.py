@@ -18,3 +18,33 @@ def test_the_flags_reach_the_reader(run):
 
 def test_an_output_never_replaces_a_file_of_the_folder(run):
     assert "already reads or writes this file" in run("train . -o small.txt", status=2).err
+
+
+def test_a_model_reads_later_data_as_it_read_its_own(run):
+    rows = ["a,0,1,7,1.5,4,x", "a,1,,8,2.5,9,x", "b,0,1,8,0.5,1,y", "b,1,,9,3.5,2,y"]
+    Path("data.csv").write_text("\n".join(["graph,id,parent,code,mass,charge,kind", *rows]))
+    Path("query.csv").write_text("id,parent,charge,noise,mass,code\n0,1,1,5,0.5,8\n1,,2,6,3.5,9")
+    flags = "--categorical code --class kind --reverse"
+    run(f"train data.csv -o model.npz --grid 5x4 --epochs 3 {flags}")
+    for name, given in ("given", flags), ("remembered", ""), ("forward", "--no-reverse"):
+        assert run(f"map model.npz data.csv -o {name}.csv {given}").err == ""
+    assert Path("given.csv").read_text() == Path("remembered.csv").read_text() != Path("forward.csv").read_text()
+    out, err = run("similar model.npz data.csv --class kind --query query.csv -k 1 --json")
+    assert (json.loads(out), err) == ([[{"graph": "b", "score": 1, "identical": True}]], "")
+    assert "in another order" in run("map model.npz data.csv -o - --label charge,mass,code", status=2).err
+
+
+def test_a_model_of_shapes_alone_reads_no_label(run):
+    Path("trees.ptb").write_text("(S (NP a) (VP b))")
+    run("train trees.ptb -o model.npz --grid 5x4 --epochs 1 --label ''")
+    assert run("map model.npz trees.ptb -o winners.csv").err == ""
+    assert "model.npz: it is a zip archive" in run("map trees.ptb model.npz -o winners.csv", status=2).err
+
+
+def test_a_label_of_other_attributes_is_matched_by_position(run):
+    Path("trees.ptb").write_text("(S (NP a) (VP b))")
+    Path("query.json").write_text('{"label": "S", "children": ["NP", "VP"]}')
+    run("train trees.ptb -o model.npz --grid 5x4 --epochs 1")
+    out, err = run("similar model.npz trees.ptb --query query.json")
+    assert "(identical)" in out
+    assert "matched by position" in err

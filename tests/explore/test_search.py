@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -59,6 +60,28 @@ def test_a_ring_is_told_from_two_triangles_that_no_map_can_part(rings, pooled):
     ]
     with refused("graph ring, vertex 2: it reaches a cycle"):
         SearchIndex(pooled, rings).occurrences(rings, 2)
+
+
+def as_graphs(molecules):
+    for molecule in molecules:
+        nx.set_node_attributes(molecule, 1, "label")
+    return somsd.from_networkx(molecules)
+
+
+def test_a_renumbered_graph_with_cycles_finds_itself_and_keeps_its_edges(pooled):
+    """Graphs of one degree look alike to a map. networkx says which are the same."""
+    molecules = [nx.random_regular_graph(3, 10, seed) for seed in range(8)] + [nx.petersen_graph()]
+    index, rng = SearchIndex(pooled, as_graphs(molecules)), np.random.default_rng(0)
+    for molecule in molecules:
+        shuffled = nx.empty_graph(rng.permutation(10).tolist())
+        shuffled.add_edges_from(molecule.edges)
+        query = as_graphs([shuffled])
+        (matches,) = index.similar(query)
+        same = [g for g, other in enumerate(molecules) if nx.is_isomorphic(molecule, other)]
+        assert [match.identical for match in matches] == [True] * len(same) + [False] * (9 - len(same))
+        assert sorted(match.position for match in matches[: len(same)]) == same
+        (pairs,) = index.matched_vertices(query, matches[:1])
+        assert all(molecules[matches[0].position].has_edge(pairs[a], pairs[b]) for a, b in shuffled.edges)
 
 
 def test_a_query_finds_the_same_alone_and_compiles_nothing_new(sentences, grammar):
