@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from . import core
-from ._errors import InputError, check_type
+from ._errors import InputError
 from ._graphs import Graphs
-from ._model import Model
+from ._model import Model, check_model
 from ._packing import settled
 from ._wiring import Encoding
 from .core._encode import search_table
@@ -45,7 +45,7 @@ def classify(model: Model, train: Graphs, test: Graphs) -> Classification:
     A graph with several roots takes their majority. In an undirected graph, or one with no root, every
     vertex counts as one. Ties between classes go to the first in sorted order.
     """
-    check_type("the model", model, Model, "a Model")
+    check_model(model)
     return classify_encoded(model.som, train, model.encode(train), test, model.encode_levels(test)[-1])
 
 

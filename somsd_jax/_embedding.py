@@ -6,10 +6,10 @@ from numbers import Real
 import numpy as np
 import scipy.sparse
 
-from ._errors import InputError, check_type
+from ._errors import InputError
 from ._graphs import Graphs
 from ._lattice import Lattice
-from ._model import Model
+from ._model import Model, check_model
 
 _REACH = 3
 """A hit spreads this many σ; beyond, a Gaussian is about 1% of its peak."""
@@ -24,7 +24,7 @@ def embed(model: Model, graphs: Graphs, *, spread: float = 0.0, shard: bool = Fa
         spread: σ of an activation mask. A hit then adds exp(−d²/2σ²) to every unit within d ≤ 3σ of it.
         shard: as in `Model.encode`.
     """
-    check_type("the model", model, Model, "a Model")
+    check_model(model)
     mask, encodings = activation_mask(model.lattice, spread), model._encode_levels_and_warn(graphs, shard)
     levels = [hits(graphs, found.winners, model.lattice.n_units) for found in encodings]
     if spread:

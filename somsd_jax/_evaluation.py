@@ -9,7 +9,7 @@ from . import core, indices
 from ._classification import classify_encoded
 from ._errors import InputError, check_type, check_whole
 from ._graphs import Graphs
-from ._model import Model
+from ._model import Model, check_model
 from ._wiring import Encoding
 
 _BY_LENGTH = {"C": indices.receptive_variance, "C_pi": indices.path_variance, "sigma_gamma": indices.context_variance}
@@ -81,7 +81,7 @@ class Scores:
 
 
 def score_levels(model: Model, graphs: Graphs, *, warn: bool = False) -> list[Scores]:
-    check_type("the model", model, Model, "a Model")
+    check_model(model)
     encodings = model._encode_levels_and_warn(graphs) if warn else model.encode_levels(graphs)
     seen = model._wiring.labelling.as_seen(graphs)
     return [Scores(graphs, found, level.som, seen) for level, found in zip(model.levels, encodings, strict=True)]

@@ -31,13 +31,13 @@ def check_memory(wiring: Wiring, graphs: Graphs, runs: int = 1) -> None:
     if (needed := runs * (inputs + maps)) <= (free := _free_bytes()):
         return
     lattice, columns = wiring.lattice, wiring.n_columns(wiring.n_levels - 1)
+    depth = "lower --depth, " if (wiring.context.depth or 1) > 1 else ""
     if maps > inputs:
         cause = f"a map of {lattice.width}x{lattice.height} units and {columns:,} columns"
-        remedy = "use a smaller --grid, fewer --slots or fewer --max-categories"
+        remedy = f"{depth}use a smaller --grid, fewer --slots or fewer --max-categories"
     else:
         cause = f"the inputs of {graphs.n_vertices:,} vertices"
-        remedy = "train on a sample, use a narrower label or context, or --shard over several machines"
-    remedy = remedy.replace("use a", "lower --depth, use a") if (wiring.context.depth or 1) > 1 else remedy
+        remedy = f"train on a sample, {depth}use a narrower label or context, or --shard over several machines"
     crowd = f", in each of {runs} runs at a time; use fewer workers, or" if runs > 1 else ";"
     raise graphs._error(
         f"training needs about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free. "

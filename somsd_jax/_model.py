@@ -9,7 +9,7 @@ import numpy as np
 
 from . import core
 from ._contexts import Context
-from ._errors import InputError, check_whole
+from ._errors import InputError, check_type, check_whole
 from ._graphs import Graphs
 from ._labels import Code, Labelling
 from ._lattice import Lattice
@@ -151,3 +151,7 @@ class Model:
                 stacklevel=3,
             )
         return encodings
+
+
+def check_model(model: Model) -> None:
+    check_type("the model", model, Model, "a Model")

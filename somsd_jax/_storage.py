@@ -11,12 +11,12 @@ import numpy as np
 
 from . import core
 from ._contexts import Context
-from ._errors import InputError, check_type
+from ._errors import InputError
 from ._files import PathLike, read_bytes, write_bytes
 from ._formats import somsd_map
 from ._labels import Code, Labelling
 from ._lattice import Lattice
-from ._model import Model
+from ._model import Model, check_model
 from ._wiring import Wiring
 
 FORMAT = "somsd_jax model"
@@ -27,7 +27,7 @@ _LISTS = "label_names", "category_names", "centres", "scales"
 
 def save(model: Model, path: PathLike) -> None:
     """Write a model, with all its levels and their history, atomically."""
-    check_type("the model", model, Model, "a Model")
+    check_model(model)
     labelling = model._wiring.labelling
     header = {
         "format": FORMAT,

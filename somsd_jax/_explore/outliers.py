@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._errors import check_type
 from .._evaluation import Scores, score_levels
 from .._graphs import Graphs
 from .._model import Model
@@ -34,7 +33,6 @@ def find_outliers(model: Model, graphs: Graphs, *, reference: Graphs | None = No
         graphs: the graphs to score.
         reference: the graphs that say what is usual, such as the training set; by default `graphs`.
     """
-    check_type("the model", model, Model, "a Model")
     levels = score_levels(model, graphs, warn=True)
     return outliers_of_levels(model, levels, levels if reference is None else score_levels(model, reference, warn=True))
 

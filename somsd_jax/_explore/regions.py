@@ -7,9 +7,9 @@ import numpy as np
 from .. import core
 from .._classification import _majority, voters
 from .._embedding import activation_mask
-from .._errors import check_type, check_whole
+from .._errors import check_whole
 from .._graphs import Graphs
-from .._model import Model
+from .._model import Model, check_model
 
 _DEFAULT_COUNT = 10
 
@@ -30,7 +30,7 @@ class Clusters:
 
 def cluster(model: Model, graphs: Graphs, n_clusters: int | None = None) -> Clusters:
     """Part the top level into connected regions, by Ward's linkage of the weighted vectors; 10 by default."""
-    check_type("the model", model, Model, "a Model")
+    check_model(model)
     return cluster_level(model.som, graphs, model.encode(graphs), n_clusters)
 
 

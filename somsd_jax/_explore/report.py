@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from .._classification import sorted_classes
-from .._errors import check_type
 from .._evaluation import score_levels
 from .._files import PathLike, write_bytes
 from .._graphs import Graphs
@@ -36,7 +35,6 @@ def write_report(model: Model, graphs: Graphs, path: PathLike, *, n_clusters: in
     Colours and counts cover all the graphs. Where they would not fit into 10 MB, the page lists and traces the
     most unusual ones and a sample of the rest, and says so. `n_clusters` is as in `cluster`.
     """
-    check_type("the model", model, Model, "a Model")
     levels, classes = score_levels(model, graphs, warn=True), sorted_classes(graphs)
     clusters = [cluster_level(level.som, graphs, level.encoding.winners, n_clusters) for level in levels]
     outliers = outliers_of_levels(model, levels, levels)

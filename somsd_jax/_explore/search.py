@@ -10,7 +10,7 @@ from .._embedding import activation_mask
 from .._errors import check_type, check_whole
 from .._graphs import Graphs
 from .._joining import check_graphs
-from .._model import Model
+from .._model import Model, check_model
 from .._sketches import on_cycle
 from .isomorphism import isomorphism
 from .mapped import Mapped
@@ -55,7 +55,7 @@ class SearchIndex:
     """
 
     def __init__(self, model: Model, graphs: Graphs, *, spread: float | None = None) -> None:
-        check_type("the model", model, Model, "a Model")
+        check_model(model)
         check_graphs(graphs)
         if spread is None:
             spread = _SPREAD_OF_CATEGORIES if graphs.categories.size else _SPREAD_OF_NUMBERS

@@ -9,7 +9,7 @@ import numpy as np
 from .. import _fingerprints
 from .._arrays import offsets_of
 from .._classification import _class_numbers, sorted_classes
-from .._errors import check_type, check_whole
+from .._errors import check_whole
 from .._evaluation import Scores, score_levels
 from .._graphs import Graphs
 from .._model import Model
@@ -65,7 +65,6 @@ class Unit:
 
 def describe_units(model: Model, graphs: Graphs, *, top: int = 5) -> list[Unit]:
     """A `Unit` for each of the N units of the top level, by index, with the `top` commonest of each kind."""
-    check_type("the model", model, Model, "a Model")
     check_whole("top", top, 1)
     return describe_level(score_levels(model, graphs, warn=True)[-1], top)
 

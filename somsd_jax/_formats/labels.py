@@ -43,7 +43,8 @@ def label_like(
         return (), categorical
     if label is None and names and known >= set(map(str.casefold, names)):
         label = names
-    return label, [*categorical, *(name for name in label or () if name in set(names) - set(model.label_names))]
+    categories = set(model.category_names) - set(model.label_names)
+    return label, [*categorical, *(name for name in label or () if name in categories)]
 
 
 def choose_label(

@@ -11,11 +11,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from .. import core
-from .._errors import InputError, check_type
+from .._errors import InputError
 from .._files import PathLike, text_lines, write_bytes
 from .._graphs import FLOAT32_MAX
 from .._lattice import Lattice, Topology
-from .._model import Model
+from .._model import Model, check_model
 from .._weights import mu_from_squared, mu_to_squared
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class _MapError(Exception):
 
 def export(model: Model, path: PathLike) -> None:
     """Write a plain SOM-SD in the binary map format of the authors' C program, atomically."""
-    check_type("the model", model, Model, "a Model")
+    check_model(model)
     if model._below or model._wiring.context.name not in ("parents", "all-levels"):
         raise InputError(f"{path}: the authors' map format holds only a plain SOM-SD of one level; got {model}")
     lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), model._wiring.labelling
