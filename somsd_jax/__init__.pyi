@@ -1,12 +1,13 @@
 # The public names. `__init__.py` imports each one from here when it is first used.
 
 from . import core, datasets, estimators, indices, plots
-from ._adaptive import AdaptiveMu
-from ._classification import Classification, classify
-from ._contexts import Context
-from ._embedding import embed
-from ._errors import InputError
-from ._evaluation import Monitor, evaluate
+from ._analysis.classification import Classification, classify
+from ._analysis.embedding import embed
+from ._analysis.evaluation import Monitor, evaluate
+from ._analysis.sweeps import sweep
+from ._base.errors import InputError
+from ._data.graphs import Graphs
+from ._data.joining import concatenate
 from ._explore.outliers import Outliers, find_outliers
 from ._explore.regions import Clusters, cluster
 from ._explore.report import write_report
@@ -14,18 +15,17 @@ from ._explore.search import Match, SearchIndex
 from ._explore.units import Substructure, Unit, describe_units
 from ._formats import from_networkx, read, to_networkx, write
 from ._formats.somsd_map import export
-from ._graphs import Graphs
-from ._joining import concatenate
-from ._labels import Labels
-from ._lattice import Lattice
-from ._model import Model
-from ._rules import Batch, Online
-from ._schedules import Decay
-from ._storage import load, save
-from ._sweeps import sweep
-from ._training import fit
-from ._weights import mu_from_squared, mu_to_squared
-from ._wiring import Encoding
+from ._formats.storage import load, save
+from ._inputs.labels import Labels
+from ._inputs.lattice import Lattice
+from ._models.model import Model
+from ._models.wiring import Encoding
+from ._training.fit import fit
+from .core._contexts.context import Context
+from .core._run.adaptive import AdaptiveMu
+from .core._run.rules import Batch, Online
+from .core._run.schedules import Decay
+from .core._run.weights import mu_from_squared, mu_to_squared
 
 __version__: str
 

@@ -13,16 +13,16 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._contexts import Context
-from ._embedding import column_names, embed
-from ._errors import InputError, check_choice
-from ._graphs import Graphs
-from ._joining import concatenate
-from ._labels import Labels
-from ._lattice import Lattice
-from ._mu_plan import Mu
-from ._rules import Rule
-from ._training import fit
+from ._analysis.embedding import column_names, embed
+from ._base.errors import InputError, check_choice
+from ._data.graphs import Graphs
+from ._data.joining import concatenate
+from ._inputs.labels import Labels
+from ._inputs.lattice import Lattice
+from ._training.fit import fit
+from .core._contexts.context import Context
+from .core._run.mu_plan import Mu
+from .core._run.rules import Rule
 
 __all__ = ["SomClassifier", "SomTransformer"]
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import somsd_jax as somsd
 from somsd_jax import core, indices
-from somsd_jax._memory import estimate
+from somsd_jax._training.memory import estimate
 
 from .timing import GRID, Options, Row, distinct, timed, warm_median
 

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from .._errors import InputError
+from .._base.errors import InputError
 from . import apply, data, demo, explore, plot, search, train
 from .arguments import Parser
 from .sharding import connect, team_of

@@ -11,12 +11,12 @@ import numpy as np
 import scipy.sparse
 
 from .. import indices
-from .._embedding import column_names, embed
-from .._errors import InputError
-from .._evaluation import Scores, report, score_levels
-from .._files import write_bytes
+from .._analysis.embedding import column_names, embed
+from .._analysis.evaluation import Scores, report, score_levels
+from .._base.errors import InputError
+from .._base.files import write_bytes
 from .._formats.somsd_map import export
-from .._storage import load
+from .._formats.storage import load
 from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
 from .output import print_report, write_csv
 from .sharding import add_shard_flag, own_output, team_of

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NoReturn, TypeAlias
 
-from .._errors import InputError
-from .._files import check_writable, is_stream, read_bytes
+from .._base.errors import InputError
+from .._base.files import check_writable, is_stream, read_bytes
+from .._data.graphs import Graphs
 from .._formats import READERS, read
 from .._formats.folders import is_read_with
-from .._graphs import Graphs
-from .._model import Model
-from .._storage import is_archive, parse
+from .._formats.storage import is_archive, parse
+from .._models.model import Model
 from .sharding import team_of
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"

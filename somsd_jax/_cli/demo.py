@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from .. import datasets
-from .._classification import classify_encoded
-from .._evaluation import Scores
-from .._training import fit
+from .._analysis.classification import classify_encoded
+from .._analysis.evaluation import Scores
+from .._training.fit import fit
 from .arguments import Commands, add_command, check_outputs
 from .output import print_table
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from .._data.sketches import label_text
 from .._explore.outliers import find_outliers
 from .._explore.regions import cluster
 from .._explore.report import write_report
 from .._explore.units import Unit, describe_units
-from .._sketches import label_text
 from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
 from .output import print_json, write_csv
 from .selection import find_unit, whole_numbers

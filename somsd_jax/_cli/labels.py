@@ -5,10 +5,10 @@ from typing import get_args
 
 import numpy as np
 
-from .._errors import InputError
-from .._files import read_bytes, text_lines
-from .._graphs import Graphs
-from .._labels import Labels, Scale
+from .._base.errors import InputError
+from .._base.files import read_bytes, text_lines
+from .._data.graphs import Graphs
+from .._inputs.labels import Labels, Scale
 from .arguments import Parser
 
 

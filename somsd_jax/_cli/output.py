@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from .._evaluation import flatten
-from .._files import write_bytes
+from .._analysis.evaluation import flatten
+from .._base.files import write_bytes
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._errors import InputError
-from .._evaluation import score_levels
-from .._graphs import Graphs
-from .._model import Model
+from .._analysis.evaluation import score_levels
+from .._base.errors import InputError
+from .._data.graphs import Graphs
+from .._models.model import Model
 from .arguments import Commands, add_command, check_outputs, model_and_data
 from .selection import find_graph, find_unit, whole_numbers
 

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from typing import Any
 
-from .._errors import InputError, check_whole
+from .._base.errors import InputError, check_whole
+from .._data.graphs import Graphs
 from .._explore.search import Match, SearchIndex
-from .._graphs import Graphs
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json
 from .selection import find_graph, find_vertex

@@ -4,9 +4,9 @@ from argparse import ArgumentTypeError
 
 import numpy as np
 
-from .._errors import InputError
-from .._graphs import Graphs
-from .._lattice import Lattice
+from .._base.errors import InputError
+from .._data.graphs import Graphs
+from .._inputs.lattice import Lattice
 
 
 def whole_numbers(text: str) -> list[int]:

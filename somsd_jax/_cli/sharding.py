@@ -7,8 +7,8 @@ from typing import Any
 
 import jax
 
-from .._files import is_stream
-from .._team import Team
+from .._base.files import is_stream
+from .._base.team import Team
 
 _LAUNCH = re.compile(r"([0-9]+)/([0-9]+)@(\S+:[0-9]+)")
 _LEAVING_SECONDS = 20

@@ -5,21 +5,21 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any, get_args
 
-from .._adaptive import AdaptiveMu
-from .._contexts import Context, Name
-from .._errors import InputError
-from .._evaluation import Monitor
-from .._files import is_stream
-from .._graphs import Graphs
-from .._lattice import Lattice, Topology, default_grid
-from .._model import Model
-from .._mu_plan import Mu
-from .._rules import Batch, Online, Rule
-from .._schedules import Decay, Shape
-from .._storage import save
-from .._training import fit
-from .._weights import mu_from_squared
-from ..core._neighbourhood import Neighbourhood
+from .._analysis.evaluation import Monitor
+from .._base.errors import InputError
+from .._base.files import is_stream
+from .._data.graphs import Graphs
+from .._formats.storage import save
+from .._inputs.lattice import Lattice, Topology, default_grid
+from .._models.model import Model
+from .._training.fit import fit
+from ..core._contexts.context import Context, Name
+from ..core._run.adaptive import AdaptiveMu
+from ..core._run.mu_plan import Mu
+from ..core._run.rules import Batch, Online, Rule
+from ..core._run.schedules import Decay, Shape
+from ..core._run.weights import mu_from_squared
+from ..core._steps.neighbourhood import Neighbourhood
 from .arguments import Commands, add_command, check_outputs, grid, numbers, read_data
 from .labels import add_label_flags, labels_from
 from .output import print_table, write_csv

@@ -6,8 +6,8 @@ answer: a pairing that it returns is right, but it may miss one.
 
 import numpy as np
 
-from .. import _fingerprints
-from .._graphs import Graphs
+from .._data import fingerprints
+from .._data.graphs import Graphs
 
 _MOST_VERTICES = 1000
 _MOST_TRIES = 100
@@ -17,7 +17,7 @@ def isomorphism(one: Graphs, other: Graphs) -> np.ndarray | None:
     """(n,) for each row of the first graph, the row of the second that has its label and its edges."""
     if not one.n_vertices == other.n_vertices <= _MOST_VERTICES:
         return None
-    ours, theirs = (_fingerprints.refined(graph, _fingerprints.of_labels(graph)) for graph in (one, other))
+    ours, theirs = (fingerprints.refined(graph, fingerprints.of_labels(graph)) for graph in (one, other))
     tries = iter(range(_MOST_TRIES))
     while np.array_equal(ordered := np.sort(ours), np.sort(theirs)):
         rows = np.argsort(theirs, kind="stable")[np.argsort(np.argsort(ours, kind="stable"))]
@@ -36,7 +36,7 @@ def isomorphism(one: Graphs, other: Graphs) -> np.ndarray | None:
 
 
 def _singled_out(graph: Graphs, prints: np.ndarray, row: int) -> np.ndarray:
-    return _fingerprints.refined(graph, np.where(np.arange(len(prints)) == row, ~prints, prints))
+    return fingerprints.refined(graph, np.where(np.arange(len(prints)) == row, ~prints, prints))
 
 
 def _edges(graph: Graphs, rows: np.ndarray) -> list[list[int]]:

@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse
 
-from .. import _fingerprints
-from .._embedding import hits
-from .._graphs import Graphs
-from .._model import Model
+from .._analysis.embedding import hits
+from .._data import fingerprints
+from .._data.graphs import Graphs
+from .._models.model import Model
 
 _STEPS_ON_CYCLES = 8
 
@@ -28,10 +28,10 @@ class Mapped:
         self.winners = np.array([found.winners for found in model._encode_levels_and_warn(graphs)])
         levels = [hits(graphs, winners, model.lattice.n_units) for winners in self.winners]
         self.counts = scipy.sparse.hstack(levels, format="csr")
-        labels = _fingerprints.of_labels(graphs)
-        self.substructures = _fingerprints.of_substructures(graphs, labels, _STEPS_ON_CYCLES)
-        self.contents = _fingerprints.of_graphs(graphs, self.substructures)
-        self.listings = _fingerprints.of_listings(graphs, labels)
+        labels = fingerprints.of_labels(graphs)
+        self.substructures = fingerprints.of_substructures(graphs, labels, _STEPS_ON_CYCLES)
+        self.contents = fingerprints.of_graphs(graphs, self.substructures)
+        self.listings = fingerprints.of_listings(graphs, labels)
 
     @cached_property
     def label_sums(self) -> np.ndarray:

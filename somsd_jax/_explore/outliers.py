@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._evaluation import Scores, score_levels
-from .._graphs import Graphs
-from .._model import Model
+from .._analysis.evaluation import Scores, score_levels
+from .._data.graphs import Graphs
+from .._models.model import Model
 from ..indices._quantization import winner_distances
 
 

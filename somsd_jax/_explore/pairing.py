@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._lattice import Lattice
+from .._inputs.lattice import Lattice
 
 _REACH = 2
 """Vertices further apart than this on every level do not match."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import core
-from .._classification import _majority, voters
-from .._embedding import activation_mask
-from .._errors import check_whole
-from .._graphs import Graphs
-from .._model import Model, check_model
+from .._analysis.classification import _majority, voters
+from .._analysis.embedding import activation_mask
+from .._base.errors import check_whole
+from .._data.graphs import Graphs
+from .._models.model import Model, check_model
 
 _DEFAULT_COUNT = 10
 

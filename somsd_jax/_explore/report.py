@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from .._classification import sorted_classes
-from .._evaluation import score_levels
-from .._files import PathLike, write_bytes
-from .._graphs import Graphs
-from .._model import Model
+from .._analysis.classification import sorted_classes
+from .._analysis.evaluation import score_levels
+from .._base.files import PathLike, write_bytes
+from .._data.graphs import Graphs
+from .._models.model import Model
 from . import report_data
 from .outliers import outliers_of_levels
 from .regions import cluster_level

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import _fingerprints
-from .._arrays import gather_runs
-from .._classification import classes_of_units, voters
-from .._errors import InputError
-from .._evaluation import Scores
-from .._lattice import Lattice
-from .._sketches import Sketcher, label_text
+from .._analysis.classification import classes_of_units, voters
+from .._analysis.evaluation import Scores
+from .._base.arrays import gather_runs
+from .._base.errors import InputError
+from .._data import fingerprints
+from .._data.sketches import Sketcher, label_text
+from .._inputs.lattice import Lattice
 from .outliers import Outliers
 from .regions import Clusters
 from .units import describe_level
@@ -79,7 +79,7 @@ def units(level: Scores) -> list[dict[str, Any] | None]:
 def traces(levels: list[Scores], clusters: list[Clusters], outliers: Outliers, chosen: np.ndarray) -> dict[str, Any]:
     """The graphs at these positions, in columns. Ids are text, since a script's numbers lose digits."""
     graphs, (rows, _) = levels[0].graphs[chosen], gather_runs(levels[0].graphs.offsets, chosen)
-    _, examples, kinds = np.unique(_fingerprints.of_labels(graphs), return_index=True, return_inverse=True)
+    _, examples, kinds = np.unique(fingerprints.of_labels(graphs), return_index=True, return_inverse=True)
     texts, places = np.unique(np.array([label_text(graphs, row) for row in examples], object), return_inverse=True)
     return {
         "directed": graphs.directed,

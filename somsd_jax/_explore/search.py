@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from .._embedding import activation_mask
-from .._errors import check_type, check_whole
-from .._graphs import Graphs
-from .._joining import check_graphs
-from .._model import Model, check_model
-from .._sketches import on_cycle
+from .._analysis.embedding import activation_mask
+from .._base.errors import check_type, check_whole
+from .._data.graphs import Graphs
+from .._data.joining import check_graphs
+from .._data.sketches import on_cycle
+from .._models.model import Model, check_model
 from .isomorphism import isomorphism
 from .mapped import Mapped
 from .pairing import pair_up

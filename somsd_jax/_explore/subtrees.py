@@ -3,8 +3,8 @@
 import numpy as np
 import scipy.sparse
 
-from .._fingerprints import edge_layers
-from .._sketches import on_cycle
+from .._data.fingerprints import edge_layers
+from .._data.sketches import on_cycle
 from .mapped import Mapped
 from .space import Space
 

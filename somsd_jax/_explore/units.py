@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _fingerprints
-from .._arrays import offsets_of
-from .._classification import _class_numbers, sorted_classes
-from .._errors import check_whole
-from .._evaluation import Scores, score_levels
-from .._graphs import Graphs
-from .._model import Model
-from .._sketches import Sketcher, label_text
+from .._analysis.classification import _class_numbers, sorted_classes
+from .._analysis.evaluation import Scores, score_levels
+from .._base.arrays import offsets_of
+from .._base.errors import check_whole
+from .._data import fingerprints
+from .._data.graphs import Graphs
+from .._data.sketches import Sketcher, label_text
+from .._models.model import Model
 from ..indices._quantization import winner_distances
 
 
@@ -78,9 +78,9 @@ def describe_level(level: Scores, top: int) -> list[Unit]:
     def tally(owners: np.ndarray, kinds: np.ndarray, examples: np.ndarray) -> list[list[tuple[int, int]]]:
         return _commonest(winners[owners], kinds, examples, lattice.n_units, top)
 
-    categories = _fingerprints.of_labels(graphs, numbers=False)
-    labels = tally(rows, (categories if graphs.categories.size else _fingerprints.of_labels(graphs))[rows], rows)
-    shapes = tally(rows, _fingerprints.of_substructures(graphs, categories, 1)[rows], rows)
+    categories = fingerprints.of_labels(graphs, numbers=False)
+    labels = tally(rows, (categories if graphs.categories.size else fingerprints.of_labels(graphs))[rows], rows)
+    shapes = tally(rows, fingerprints.of_substructures(graphs, categories, 1)[rows], rows)
     names = sorted_classes(graphs)
     numbers = _class_numbers(graphs, names)[graphs.graph_index]
     classed = np.flatnonzero(numbers >= 0)

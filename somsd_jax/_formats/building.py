@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import positions_in_runs
-from .._columns import as_columns
-from .._conversion import as_objects
-from .._errors import InputError, check_type
-from .._graphs import Graphs
-from .._labels import Labelling
-from .._topology import Edges
+from .._base.arrays import positions_in_runs
+from .._base.conversion import as_objects
+from .._base.errors import InputError, check_type
+from .._data.columns import as_columns
+from .._data.graphs import Graphs
+from .._data.topology import Edges
+from .._inputs.labels import Labelling
 from .labels import Layout, choose_label, find_attribute, label_columns, label_like
 from .table import EMPTY_SLOT, Table
 from .values import shown

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from .._graphs import Graphs
+from .._data.graphs import Graphs
 from . import brackets, conll, csv_table, gml, graphml, inex, json_graphs, newick, nexus, somsd_data, tu, xml_trees
 from .source import Source
 from .table import Table

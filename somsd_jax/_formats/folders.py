@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from .._errors import InputError
-from .._files import read_bytes
+from .._base.errors import InputError
+from .._base.files import read_bytes
 from . import tu
 from .detection import START_BYTES, detect, suffix_of
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import InputError
-from .._graphs import FLOAT32_MAX
-from .._labels import Labelling
+from .._base.errors import InputError
+from .._data.graphs import FLOAT32_MAX
+from .._inputs.labels import Labelling
 from .table import Table
 from .values import Numeral, as_text, is_number, is_scalar, shown, untyped
 

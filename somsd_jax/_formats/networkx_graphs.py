@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import InputError, check_type
-from .._graphs import Graphs
+from .._base.errors import InputError, check_type
+from .._data.graphs import Graphs
 from .building import Choices, Names, builder
 from .table import EMPTY_SLOT, Table, Vertex
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from .._conversion import as_objects
-from .._errors import InputError, check_choice, check_type
-from .._files import PathLike
-from .._graphs import Graphs
-from .._joining import concatenate
-from .._model import Model
-from .._team import ALONE, Team
+from .._base.conversion import as_objects
+from .._base.errors import InputError, check_choice, check_type
+from .._base.files import PathLike
+from .._base.team import ALONE, Team
+from .._data.graphs import Graphs
+from .._data.joining import concatenate
+from .._models.model import Model
 from . import somsd_data
 from .building import Choices, Names, builder, reversed_graphs, with_graph_classes
 from .detection import READERS, detect

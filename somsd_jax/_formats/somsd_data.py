@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._errors import InputError
-from .._files import PathLike, write_bytes
-from .._graphs import FLOAT32_MAX, Graphs
+from .._base.errors import InputError
+from .._base.files import PathLike, write_bytes
+from .._data.graphs import FLOAT32_MAX, Graphs
 from .source import Source
 
 _COLUMNS = ("nodenumber", "nodelabel", "childstate", "parentstate", "target", "depth", "links", "label", "state")

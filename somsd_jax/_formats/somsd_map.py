@@ -11,12 +11,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from .. import core
-from .._errors import InputError
-from .._files import PathLike, text_lines, write_bytes
-from .._graphs import FLOAT32_MAX
-from .._lattice import Lattice, Topology
-from .._model import Model, check_model
-from .._weights import mu_from_squared, mu_to_squared
+from .._base.errors import InputError
+from .._base.files import PathLike, text_lines, write_bytes
+from .._data.graphs import FLOAT32_MAX
+from .._inputs.lattice import Lattice, Topology
+from .._models.model import Model, check_model
+from ..core._run.weights import mu_from_squared, mu_to_squared
 
 T = TypeVar("T")
 

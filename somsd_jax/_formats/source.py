@@ -4,8 +4,8 @@ import io
 from collections.abc import Iterator
 from functools import cached_property
 
-from .._errors import InputError
-from .._files import PathLike, read_bytes
+from .._base.errors import InputError
+from .._base.files import PathLike, read_bytes
 
 MAX_BYTES = 2**29
 MAX_DEPTH = 100_000

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .._errors import InputError
+from .._base.errors import InputError
 from .values import shown
 
 EMPTY_SLOT = -1

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._lattice import Lattice
-from .._table import Links, Table
+from .._inputs.lattice import Lattice
+from .._inputs.table import Links, Table
 from .compiling import entry, inner, use_wide_vectors
 
 _VECTOR = 32

@@ -15,8 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from .._lattice import Lattice
-from .._table import Table
+from .._inputs.lattice import Lattice
+from .._inputs.table import Table
 from .compiling import entry, inner
 
 _TILE = 32

@@ -3,12 +3,12 @@
 Shapes: V vertices, N units, K input columns. See docs/core.md for examples.
 """
 
-from .._packing import Packed, pack
-from ._batch import batch_epoch, batch_update
-from ._encode import build_inputs, encode
-from ._online import online_epoch, online_update
-from ._som import EpochInfo, Som, column_weights, init_som
-from ._winners import find_winners
+from .._inputs.packing import Packed, pack
+from ._steps.batch import batch_epoch, batch_update
+from ._steps.encode import build_inputs, encode
+from ._steps.online import online_epoch, online_update
+from ._steps.som import EpochInfo, Som, column_weights, init_som
+from ._steps.winners import find_winners
 
 __all__ = [
     "EpochInfo",

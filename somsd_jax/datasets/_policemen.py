@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .._errors import InputError, check_choice, check_whole
-from .._graphs import Graphs
+from .._base.errors import InputError, check_choice, check_whole
+from .._data.graphs import Graphs
 from ._figures import Figure, bar, box, derive_graph, disc, polygon
 
 _SLOTS = 6

@@ -4,8 +4,8 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike
 
-from .._errors import check_whole
-from .._graphs import Graphs
+from .._base.errors import check_whole
+from .._data.graphs import Graphs
 from ._paths import MAX_LENGTH, MAX_PATHS
 from ._result import Index, as_winners, mean_over_all_units
 from ._tally import Tally

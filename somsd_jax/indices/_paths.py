@@ -10,12 +10,12 @@ import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arrays import gather_runs
-from .._errors import InputError, check_whole
-from .._graphs import Graphs
-from .._shards import SPLIT, cuts_between, mesh_of, spread_out
-from .._table import padded
-from .._team import ALONE, Team
+from .._base.arrays import gather_runs
+from .._base.errors import InputError, check_whole
+from .._base.team import ALONE, Team
+from .._data.graphs import Graphs
+from .._inputs.table import padded
+from .._models.shards import SPLIT, cuts_between, mesh_of, spread_out
 from ._moments import Moments
 from ._result import Index, as_winners, mean_over_all_units
 from ._tally import Tally

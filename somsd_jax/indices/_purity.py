@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arrays import identify_runs
-from .._errors import InputError
-from .._graphs import Graphs
-from .._topology import identify_substructures
+from .._base.arrays import identify_runs
+from .._base.errors import InputError
+from .._data.graphs import Graphs
+from .._data.topology import identify_substructures
 from ._result import Index, as_winners
 
 

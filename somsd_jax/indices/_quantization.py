@@ -5,11 +5,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import core
-from .._graphs import Graphs
-from .._packing import edges_of, settled
-from .._slots import filled_places
-from ..core._encode import search_table
-from ..core._som import check_fits
+from .._data.graphs import Graphs
+from .._inputs.packing import edges_of, settled
+from .._inputs.slots import filled_places
+from ..core._steps.encode import search_table
+from ..core._steps.som import check_fits
 from ._result import Index, as_winners, mean_over_all_units
 
 _USE_PACKED = "in place of the graphs, pass the `packed` that Model.encode_levels gives"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._errors import InputError, check_whole
+from .._base.errors import InputError, check_whole
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from .._graphs import Graphs
+from .._data.graphs import Graphs
 
 
 class Tally(NamedTuple):

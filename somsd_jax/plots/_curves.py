@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .._errors import InputError
+from .._base.errors import InputError
 from ._style import add_legend, label_axes, series_style
 
 

@@ -9,9 +9,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from .._errors import check_whole
-from .._graphs import Graphs
-from .._lattice import Lattice
+from .._base.errors import check_whole
+from .._data.graphs import Graphs
+from .._inputs.lattice import Lattice
 from ..indices._result import as_winners
 from ._style import COLOURS, IDLE, INK, add_legend, draw_cells, label_axes, outline_units, series_style
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._graphs import Graphs
+from .._data.graphs import Graphs
 
 
 def layout(graph: Graphs) -> np.ndarray:

@@ -13,11 +13,11 @@ from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from .. import core, indices
-from .._classification import classes_of_units, sorted_classes, voters
-from .._conversion import as_numbers
-from .._errors import InputError, check_whole
-from .._graphs import Graphs
-from .._lattice import Lattice
+from .._analysis.classification import classes_of_units, sorted_classes, voters
+from .._base.conversion import as_numbers
+from .._base.errors import InputError, check_whole
+from .._data.graphs import Graphs
+from .._inputs.lattice import Lattice
 from ..indices._result import as_winners
 from ._style import COLOURS, IDLE, INK, add_legend, as_text, draw_cells, outlines
 

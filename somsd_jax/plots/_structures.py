@@ -11,10 +11,10 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from .. import indices
-from .._errors import check_whole
-from .._graphs import Graphs
-from .._lattice import Lattice
-from .._model import Model
+from .._base.errors import check_whole
+from .._data.graphs import Graphs
+from .._inputs.lattice import Lattice
+from .._models.model import Model
 from ..datasets._figures import derive_graph
 from ..datasets._policemen import DOMAINS, draw_figure
 from ..indices._result import as_winners

@@ -13,9 +13,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from .._errors import check_choice
-from .._files import PathLike, write_bytes
-from .._lattice import Lattice
+from .._base.errors import check_choice
+from .._base.files import PathLike, write_bytes
+from .._inputs.lattice import Lattice
 
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"
 """Okabe and Ito's palette, without its black."""

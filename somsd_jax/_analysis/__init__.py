@@ -1,0 +1,1 @@
+"""Questions with numbers for answers: indices by name, classes, features and sweeps."""

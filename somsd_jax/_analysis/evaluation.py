@@ -1,0 +1,160 @@
+"""The indices by name: all of them for a finished model, or some after every epoch."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from .. import core, indices
+from .._base.errors import InputError, check_type, check_whole
+from .._data.graphs import Graphs
+from .._models.model import Model, check_model
+from .._models.wiring import Encoding
+from .classification import classify_encoded
+
+_BY_LENGTH = {"C": indices.receptive_variance, "C_pi": indices.path_variance, "sigma_gamma": indices.context_variance}
+_PLAIN: dict[str, Callable[[Graphs, Encoding, core.Som], indices.Index]] = {
+    "E_som": lambda _, found, som: indices.input_error(found.packed, found.winners, som),
+    "E_somsd": lambda graphs, found, som: indices.label_error(
+        found.packed if graphs.categories.size else graphs, found.winners, som
+    ),
+    "e": lambda graphs, found, som: indices.subgraph_purity(graphs, found.winners, som.lattice.n_units),
+    "E": lambda graphs, found, som: indices.graph_purity(graphs, found.winners, som.lattice.n_units),
+    "topographic_error": lambda _, found, som: indices.topographic_error(found.packed, found.winners, som),
+    "usage": lambda _, found, som: indices.usage(found.winners, som.lattice.n_units),
+    "u_matrix": lambda _, __, som: indices.u_matrix(som),
+}
+_WITH_LENGTH = re.compile(r"(C|C_pi|sigma_gamma)(_contributing)?_(0|[1-9][0-9]*)")
+_OTHER_NAMES = "E_som_per_vertex", "E_somsd_per_vertex", "unsettled", "accuracy"
+
+
+class Scores:
+    """The indices of one level on one set of graphs, each computed once. `seen` has the map's own labels."""
+
+    def __init__(self, graphs: Graphs, encoding: Encoding, som: core.Som, seen: Graphs | None = None) -> None:
+        self.graphs, self.encoding, self.som, self.seen = graphs, encoding, som, seen or graphs
+        self.computed: dict[str, indices.Index] = {}
+
+    def index(self, name: str) -> indices.Index:
+        if name not in self.computed:
+            if name in _PLAIN:
+                self.computed[name] = _PLAIN[name](self.seen, self.encoding, self.som)
+            elif not _WITH_LENGTH.fullmatch(name) or "_contributing" in name:
+                names = ", ".join([*_PLAIN, *(f"{kind}_j" for kind in _BY_LENGTH)])
+                raise InputError(f"there is no index {name!r} by unit; the names are {names}, for a number j")
+            else:
+                kind, _, j = name.rpartition("_")
+                self.computed[name] = _BY_LENGTH[kind](
+                    self.seen, self.encoding.winners, self.som.lattice.n_units, int(j)
+                )
+        return self.computed[name]
+
+    def value(self, name: str) -> float:
+        if name == "unsettled":
+            return self.encoding.unsettled
+        if name.endswith("_per_vertex"):
+            return self.index(name.removesuffix("_per_vertex")).value / self.graphs.n_vertices
+        index = self.index(name.replace("_contributing", ""))
+        return index.contributing_mean if "_contributing" in name else index.value
+
+    def summary(self, depth: int) -> dict[str, Any]:
+        undefined: dict[str, str] = {}
+
+        def if_defined(name: str) -> float | None:
+            try:
+                return self.value(name)
+            except InputError as error:
+                undefined[name] = str(error)
+                return None
+
+        summary: dict[str, Any] = {
+            name: self.value(name) for name in ("E_som", "E_somsd", "E_som_per_vertex", "E_somsd_per_vertex")
+        }
+        for kind, first in ("C", 0), ("C_contributing", 0), ("C_pi", 1), ("C_pi_contributing", 1):
+            summary[kind] = {str(j): self.value(f"{kind}_{j}") for j in range(first, first + depth)}
+        summary["sigma_gamma"] = {str(j): if_defined(f"sigma_gamma_{j}") for j in range(1, depth + 1)}
+        if self.graphs.depth is None:
+            undefined |= dict.fromkeys("eE", "it compares the shapes of acyclic graphs, and the data has a cycle")
+        summary |= {name: None if name in undefined else self.value(name) for name in "eE"}
+        summary |= {name: self.value(name) for name in ("topographic_error", "usage", "u_matrix", "unsettled")}
+        return summary | {"undefined": undefined}
+
+
+def score_levels(model: Model, graphs: Graphs, *, warn: bool = False) -> list[Scores]:
+    check_model(model)
+    encodings = model._encode_levels_and_warn(graphs) if warn else model.encode_levels(graphs)
+    seen = model._wiring.labelling.as_seen(graphs)
+    return [Scores(graphs, found, level.som, seen) for level, found in zip(model.levels, encodings, strict=True)]
+
+
+def evaluate(model: Model, graphs: Graphs, test: Graphs | None = None, *, depth: int = 2) -> dict[str, Any]:
+    """Every index of every level on `graphs`, as JSON values. docs/indices.md lists the keys.
+
+    Args:
+        model: the map or the stack.
+        graphs: the data to measure; with `test`, also the graphs whose classes the units take.
+        test: graphs to classify. Without them the accuracy is None.
+        depth: how many steps down the context indices look: C(0) to C(depth − 1), and C_π(1) to C_π(depth).
+    """
+    return report(model, score_levels(model, graphs), test, depth)
+
+
+def report(model: Model, scores: list[Scores], test: Graphs | None, depth: int) -> dict[str, Any]:
+    check_whole("depth", depth, 1, 100)
+    levels = [level.summary(depth) for level in scores]
+    if test is None:
+        return {"levels": levels, "accuracy": None}
+    for summary, level, encoded in zip(levels, scores, model.encode_levels(test), strict=True):
+        result = classify_encoded(level.som, level.graphs, level.encoding.winners, test, encoded)
+        summary["accuracy"] = result.accuracy
+    confusion = {"classes": result.classes, "counts": result.confusion.tolist()}
+    return {"levels": levels, "accuracy": result.accuracy, "confusion": confusion}
+
+
+def flatten(level: dict[str, Any]) -> dict[str, Any]:
+    """One level of a report, with any j appended to its index's name."""
+    flat: dict[str, Any] = {}
+    for name, value in level.items():
+        if name != "undefined":
+            flat |= {f"{name}_{j}": entry for j, entry in value.items()} if isinstance(value, dict) else {name: value}
+    return flat
+
+
+@dataclass(frozen=True)
+class Monitor:
+    """For `fit(monitors=[...])`: record indices of `graphs` after every epoch. Training is not affected.
+
+    Attributes:
+        graphs: the training set, or any other.
+        names: keys of a level of `evaluate`, with any j appended: "E_somsd", "C_0", "C_pi_2", "accuracy".
+        prefix: put before each name in the history, to tell two monitors apart.
+        train: for "accuracy", the graphs whose classes the units take; by default `graphs`.
+    """
+
+    graphs: Graphs
+    names: Sequence[str]
+    _: KW_ONLY
+    prefix: str = ""
+    train: Graphs | None = None
+
+    def __post_init__(self) -> None:
+        check_type("a monitor's graphs", self.graphs, Graphs, "Graphs")
+        check_type("a monitor's names", self.names, list | tuple, "a list, such as ['E_somsd', 'C_pi_1']")
+        for name in self.names:
+            if name not in (*_PLAIN, *_OTHER_NAMES) and not _WITH_LENGTH.fullmatch(str(name)):
+                raise InputError(
+                    f"there is no index {name!r}; the names are {', '.join([*_PLAIN, *_OTHER_NAMES])}, and for a "
+                    "number j: C_j, C_pi_j, sigma_gamma_j, C_contributing_j and C_pi_contributing_j"
+                )
+
+    def __call__(self, model: Model) -> dict[str, float]:
+        scores = score_levels(model, self.graphs)[-1]
+
+        def value(name: str) -> float:
+            if name != "accuracy":
+                return scores.value(name)
+            train = self.train or self.graphs
+            winners = (model.encode_levels(train)[-1] if self.train else scores.encoding).winners
+            return classify_encoded(model.som, train, winners, self.graphs, scores.encoding).accuracy
+
+        return {self.prefix + name: value(name) for name in self.names}

@@ -1,0 +1,60 @@
+"""The results of a sweep, and their CSV file."""
+
+import io
+import itertools
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .._base.errors import InputError
+from .._base.files import PathLike, check_writable, read_bytes, write_bytes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = dict[str, Any]
+
+PACKAGES = "somsd_jax", "jax", "numpy"
+_TEXT_COLUMNS = "run", "data", "mu", "python", *PACKAGES
+
+
+class SweepTable:
+    """The rows of the finished runs, by the runs' ids, and their file."""
+
+    def __init__(self, path: PathLike | None) -> None:
+        self.runs: dict[str, list[Row]] = {}
+        self._path, self._lock = path, threading.Lock()
+        if path is not None:
+            check_writable(path)
+        if path is not None and Path(path).is_file() and (content := read_bytes(path)):
+            try:
+                for run_id, rows in _parse(content).groupby("run", sort=False, dropna=False):
+                    if rows["level"].tolist() != list(range(rows["levels"].iloc[0])) or rows["device"].isna().any():
+                        raise ValueError(f"the rows of the run {run_id} are not whole")
+                    self.runs[run_id] = rows.to_dict("records")
+            except (KeyError, TypeError, ValueError) as error:
+                cause = f"it has no column {error}" if isinstance(error, KeyError) else str(error).strip()
+                raise InputError(f"{path}: not the table of a sweep, or damaged: {cause}") from None
+
+    def add(self, runs: dict[str, list[Row]]) -> None:
+        with self._lock:
+            self.runs |= runs
+            if self._path is not None:
+                write_bytes(self._path, _as_csv(itertools.chain(*self.runs.values())))
+
+    def frame(self, run_ids: Iterable[str]) -> "pd.DataFrame":
+        """These runs' rows as the file would give them, so that a resumed sweep returns the same table."""
+        return _parse(_as_csv(row for run_id in run_ids for row in self.runs[run_id]))
+
+
+def _as_csv(rows: Iterable[Row]) -> bytes:
+    import pandas as pd  # Only sweeps need it, and it is slow to import.
+
+    return pd.DataFrame(rows).to_csv(index=False, lineterminator="\n").encode()
+
+
+def _parse(content: bytes) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(_TEXT_COLUMNS, str))

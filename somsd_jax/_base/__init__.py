@@ -1,0 +1,1 @@
+"""What every layer uses: errors, arrays, files and the processes of a run."""

@@ -1,0 +1,45 @@
+"""Users' Python values as arrays, or an error that says why not."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .errors import InputError
+
+
+def as_numbers(name: str, values: Any) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"got {array.dtype.name}")
+        return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be real numbers, in rows of one length ({error})") from None
+
+
+def as_whole_numbers(name: str, values: ArrayLike) -> np.ndarray:
+    array = as_numbers(name, values)
+    if not np.all((array == np.round(array)) & (np.abs(array) < 2**53)):
+        raise InputError(f"{name} must be whole numbers")
+    return array.astype(np.int64)
+
+
+def as_objects(name: str, values: Iterable[Any], count: int) -> np.ndarray:
+    """The values as they are: NumPy would otherwise turn a mix of numbers and text into text."""
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    if len(items) != count:
+        raise InputError(f"{name} must have {count} entries; got {len(items)}")
+    return np.fromiter((item.item() if isinstance(item, np.generic) else item for item in items), object, count)
+
+
+def as_classes(values: Iterable[Any], count: int) -> np.ndarray:
+    """A missing value, such as NaN or pandas' NA, does not equal itself, and means no class."""
+    classes = as_objects("classes", values, count)
+    for i, name in enumerate(classes):
+        if not isinstance(name, Hashable):
+            raise InputError(f"a class must be a string or a number; got {name!r}")
+        if (name == name) is not True:
+            classes[i] = None
+    return classes

@@ -1,0 +1,86 @@
+"""Whole files in and out. A write either finishes or leaves the old file as it was."""
+
+import gzip
+import io
+import math
+import os
+import uuid
+import zlib
+from pathlib import Path
+
+from .errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike, most: float = math.inf) -> bytes:
+    """The content of a file, unpacked if it is gzipped; or only its start, where it has more than `most` bytes."""
+    content = io.BytesIO()
+    try:
+        with Path(path).open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            while chunk := stream.read(int(min(2**20, most - content.tell()))):
+                content.write(chunk)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path}: the gzip file is truncated or damaged ({error})") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot read: {error.strerror}") from None
+    return content.getvalue()
+
+
+def text_lines(content: bytes, path: PathLike) -> list[str]:
+    """The lines of UTF-8 text, stripped, whatever the line ends and with or without a BOM."""
+    lines = []
+    for number, line in enumerate(content.splitlines(), 1):
+        try:
+            lines.append(line.decode("utf-8-sig").strip())
+        except UnicodeDecodeError:
+            raise InputError(f"{path}, line {number}: not UTF-8 text; save the file as UTF-8") from None
+    return lines
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """Write a file atomically, gzipped if its name ends in `.gz`."""
+    if Path(path).suffix == ".gz":
+        content = gzip.compress(content, mtime=0)
+    try:
+        if is_stream(path):
+            with Path(path).open("ab") as stream:
+                stream.write(content)
+            return
+        draft = _draft_beside(path)
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(Path(path).resolve())
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail now, before the work, if `write_bytes` would fail later."""
+    try:
+        if Path(path).is_dir():
+            raise InputError(f"{path}: cannot write: it is a folder")
+        if not is_stream(path):
+            draft = _draft_beside(path)
+            draft.touch(exist_ok=False)
+            draft.unlink()
+    except OSError as error:
+        raise InputError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def is_stream(path: PathLike) -> bool:
+    """A pipe, a device or an open descriptor, even one redirected to a file, is written to and never replaced."""
+    is_descriptor = os.fspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return Path(path).exists() and (is_descriptor or not Path(path).is_file())
+
+
+def _draft_beside(path: PathLike) -> Path:
+    return Path(path).resolve().with_name(f".somsd-{uuid.uuid4().hex}.part")

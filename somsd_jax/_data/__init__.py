@@ -1,0 +1,1 @@
+"""Graphs as flat NumPy arrays."""

@@ -1,0 +1,84 @@
+"""Users' labels as two tables: the numbers, and the categories."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._base.conversion import as_numbers
+from .._base.errors import InputError
+
+
+class Columns(NamedTuple):
+    """The fields of `Graphs` that hold the labels."""
+
+    labels: np.ndarray
+    categories: np.ndarray
+    label_names: tuple[str, ...] = ()
+    category_names: tuple[str, ...] = ()
+
+
+def as_columns(labels: Any) -> Columns:
+    """From (V,) or (V, n) values, or a mapping from names to such values. A column of text is a category."""
+    if not isinstance(labels, Mapping):
+        return _split("labels", labels)
+    parts = {str(name): _split(f"the label {name}", values) for name, values in labels.items()}
+    if len({len(part.labels) for part in parts.values()}) != 1:
+        sizes = {name: len(part.labels) for name, part in parts.items()}
+        raise InputError(f"labels must have one or more columns of one length; got {sizes}")
+    return Columns(
+        np.hstack([part.labels for part in parts.values()]),
+        np.hstack([part.categories for part in parts.values()]),
+        tuple(name for name, part in parts.items() for _ in part.labels.T),
+        tuple(name for name, part in parts.items() for _ in part.categories.T),
+    )
+
+
+def stack_labels(graphs: list[list[Any]]) -> np.ndarray:
+    """One row for each vertex, from a list of labels for each graph."""
+    if not graphs:
+        raise InputError("there are no graphs")
+    rows: list[np.ndarray] = []
+    for g, labels in enumerate(graphs):
+        if not labels:
+            raise InputError(f"graph {g}: it has no vertices")
+        for v, label in enumerate(labels):
+            place, row = f"graph {g}, vertex {v}", np.atleast_1d(_as_array(label))
+            rows.append(row if _is_text(row).any() else np.atleast_1d(as_numbers(f"{place}: labels", label)))
+            if rows[-1].shape != (rows[0].size,):
+                raise InputError(
+                    f"{place}: expected a label of width {rows[0].size}, like the first; got the shape {row.shape}"
+                )
+            if object in (rows[0].dtype, rows[-1].dtype) and (_is_text(rows[0]) != _is_text(row)).any():
+                raise InputError(f"{place}: labels must have text where the first has, {rows[0]}; got {label!r}")
+    return np.array(rows)
+
+
+def _split(name: str, values: Any) -> Columns:
+    table = _as_array(values)
+    table = table[:, None] if table.ndim == 1 else table
+    is_text = _is_text(table)
+    if not is_text.any():
+        table = as_numbers(name, values if table.ndim != 2 else table)
+    if table.ndim != 2 or len(table) == 0:
+        raise InputError(f"{name} must have the shape (V, p), with V >= 1; got {table.shape}")
+    if not is_text.any():
+        return Columns(table, np.empty((len(table), 0), object))
+    for row, column in np.argwhere(is_text != is_text[0]):
+        raise InputError(
+            f"{name} must be numbers or text, and not both in one column; row 0 has {table[0, column]!r} "
+            f"and row {row} has {table[row, column]!r}"
+        )
+    return Columns(as_numbers(name, table[:, ~is_text[0]]), table[:, is_text[0]])
+
+
+def _as_array(values: Any) -> np.ndarray:
+    """Numbers as NumPy reads them, and anything else as it is: NumPy would turn numbers beside text into text."""
+    is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") not in "OUT"
+    return np.asarray(values) if is_numeric else np.array(values, object)
+
+
+def _is_text(values: np.ndarray) -> np.ndarray:
+    if values.dtype != object:
+        return np.broadcast_to(False, values.shape)
+    return np.fromiter((isinstance(value, str) for value in values.flat), bool, values.size).reshape(values.shape)

@@ -1,0 +1,67 @@
+"""64-bit hashes of labels, substructures and graphs. They depend on no other graph, nor on the process."""
+
+import hashlib
+
+import numpy as np
+
+from .._base.arrays import offsets_of, positions_in_runs
+from .graphs import Graphs
+
+
+def of_labels(graphs: Graphs, *, numbers: bool = True) -> np.ndarray:
+    """(V,) of each vertex's categories and, unless told otherwise, its numbers."""
+    prints = np.zeros(graphs.n_vertices, np.uint64)
+    for names, places in graphs._coded:
+        digests = (hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=8).digest() for name in names)
+        prints = _mix(prints ^ np.frombuffer(b"".join(digests), np.uint64)[places])
+    for column in graphs.labels.T if numbers else ():
+        prints = _mix(prints ^ (column + 0.0).view(np.uint64))  # Adding 0 turns −0 into 0.
+    return prints
+
+
+def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int) -> np.ndarray:
+    """(V,) of all that lies below each vertex, slot by slot. On or above a cycle, of `steps` steps only."""
+    parent, slot, child = graphs.edges
+    slots, prints = _mix(slot * graphs.directed), _mix(labels)
+    on_cycles, *layers = edge_layers(graphs)
+    for edges in [*layers, *[on_cycles] * steps]:
+        np.add.at(prints, parent[edges], _mix(prints[child[edges]] ^ slots[edges]))
+    return prints
+
+
+def refined(graphs: Graphs, prints: np.ndarray) -> np.ndarray:
+    """(V,) these fingerprints, mixed with those of children and parents until that tells no more vertices apart."""
+    parent, slot, child = graphs.edges
+    slots, kinds = _mix(slot * graphs.directed), 0
+    while kinds < (kinds := len(np.unique(prints))):
+        before, prints = prints, _mix(prints)
+        np.add.at(prints, parent, _mix(before[child] ^ slots))
+        np.add.at(prints, child, _mix(before[parent] ^ _mix(slots)))
+    return prints
+
+
+def of_graphs(graphs: Graphs, substructures: np.ndarray) -> np.ndarray:
+    """(G,) whatever the order of the rows. Graphs with cycles may differ and still agree in this."""
+    return np.add.reduceat(_mix(substructures ^ _mix(graphs.in_degrees)), graphs.offsets[:-1])
+
+
+def of_listings(graphs: Graphs, labels: np.ndarray) -> np.ndarray:
+    """(G,) of the graphs as they are listed, row by row."""
+    (parent, slot, child), places = graphs.edges, _mix(positions_in_runs(np.diff(graphs.offsets)))
+    rows = _mix(labels ^ places)
+    np.add.at(rows, parent, _mix(_mix(slot * graphs.directed) + _mix(places[child])))
+    return np.add.reduceat(_mix(rows), graphs.offsets[:-1])
+
+
+def edge_layers(graphs: Graphs) -> list[np.ndarray]:
+    """The edges of the vertices on or above a cycle, then those of the vertices of each height, bottom-up."""
+    layers = graphs._heights[graphs.edges.parent] + 1
+    return np.split(np.argsort(layers, kind="stable"), offsets_of(np.bincount(layers))[1:-1])
+
+
+def _mix(values: np.ndarray) -> np.ndarray:
+    """SplitMix64: every bit of the result depends on every bit of the value."""
+    mixed = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> 27)) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> 31)

@@ -1,0 +1,58 @@
+"""Several sets of graphs as one."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._base.arrays import offsets_of
+from .._base.errors import InputError, check_type
+from .graphs import Graphs
+from .topology import Edges
+
+_STACKED = "labels", "categories", "graph_ids", "vertex_ids", "vertex_classes"
+
+
+def concatenate(sets: Iterable[Graphs]) -> Graphs:
+    """All the graphs of these sets, in order, with their ids and classes. The sets must have the same kind of label."""
+    parts = list(sets)
+    if not parts:
+        raise InputError("there are no graphs")
+    for part in parts:
+        check_type("each item", part, Graphs, "Graphs")
+        if describe_kind(part) != describe_kind(parts[0]):
+            raise part._error(
+                f"it has {describe_kind(part)}, but {parts[0].source or 'the first set'} has {describe_kind(parts[0])}"
+            )
+    starts = offsets_of(np.array([part.n_vertices for part in parts]))
+    parent, slot, child = (np.concatenate(column) for column in zip(*(part.edges for part in parts), strict=True))
+    shift = np.repeat(starts[:-1], [len(part.edges.child) for part in parts])
+    stacked: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _STACKED}
+    return replace(
+        parts[0],
+        **stacked,
+        offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+        edges=Edges(parent + shift, slot, child + shift),
+        n_slots=max(part.n_slots for part in parts),
+        source=parts[0].source if len({part.source for part in parts}) == 1 else None,
+    )
+
+
+def check_graphs(graphs: Graphs) -> None:
+    is_list = isinstance(graphs, list | tuple)  # As scikit-learn's splitters return.
+    check_type("graphs", graphs, Graphs, "Graphs" + ", such as somsd.concatenate makes of a list" * is_list)
+
+
+def describe_kind(graphs: Graphs) -> str:
+    label = describe_label(graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names)
+    return f"{'directed' if graphs.directed else 'undirected'} edges and {label}"
+
+
+def describe_label(width: int, names: Iterable[str], n_categories: int, category_names: Iterable[str]) -> str:
+    def counted(count: int, kind: str, columns: Iterable[str]) -> str:
+        listed = ", ".join(dict.fromkeys(columns))
+        return f"{count} {kind}" + (f" ({listed})" if listed else "")
+
+    numbers, categories = counted(width, "number(s)", names), counted(n_categories, "symbol(s)", category_names)
+    return f"labels of {numbers} and {categories}"

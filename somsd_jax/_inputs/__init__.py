@@ -1,0 +1,1 @@
+"""From graphs to the static tables that a map reads."""

@@ -1,0 +1,91 @@
+"""Neighbours in a model's slots. Several edges may share a slot, which then holds the mean of their places."""
+
+import warnings
+
+import numpy as np
+
+from .._base.arrays import gather_runs, positions_in_runs
+from .._data.graphs import Graphs
+from .._data.topology import Edges
+from .lattice import Lattice
+
+DEFAULT_SLOTS = 1024
+"""A model has as many slots as its training data, up to this."""
+MAX_PATHS = 2000
+"""The most ancestors or descendants that a vertex may read."""
+
+
+def child_slots(graphs: Graphs, slots: int, strict: bool) -> Edges:
+    return _fold(graphs, graphs.edges, slots, strict, "child", "--slots")
+
+
+def parent_slots(graphs: Graphs, slots: int, strict: bool) -> Edges:
+    """From each vertex to its parents, in the order of `Graphs.parents`."""
+    parent, slot, child = graphs.edges
+    order = np.lexsort((parent, slot, child))
+    upward = Edges(child[order], positions_in_runs(graphs.in_degrees), parent[order])
+    return _fold(graphs, upward, slots, strict, "parent", "--parent-slots")
+
+
+def _fold(graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, flag: str) -> Edges:
+    """Neighbours beyond the last slot join it."""
+    beyond = np.flatnonzero(edges.slot >= slots)
+    if not len(beyond):
+        return edges
+    first = edges.parent[beyond[0]]
+    if strict or not slots:
+        raise graphs._error(
+            f"it has a {kind} at position {edges.slot[beyond[0]] + 1}, but the model has {slots} {kind} slots; "
+            f"train with more ({flag}), or with the context pooled",
+            vertex=first,
+        )
+    cause = (
+        f"here and at {len(np.unique(edges.parent[beyond])) - 1} other vertices, {len(beyond)} {kind} links lie "
+        f"beyond the model's {slots} {kind} slots; they are folded into the last, which holds their mean place"
+    )
+    warnings.warn(str(graphs._error(cause, vertex=first)), stacklevel=2)
+    return edges._replace(slot=np.minimum(edges.slot, slots - 1))
+
+
+def n_paths(slots: int, depth: int) -> int:
+    return sum(slots**step for step in range(1, depth + 1))
+
+
+def to_depth(graphs: Graphs, edges: Edges, slots: int, depth: int) -> Edges:
+    """The links of one step, then of two, and so on: one slot for each path."""
+    if depth == 1:
+        return edges
+    if n_paths(slots, depth) > MAX_PATHS:
+        raise graphs._error(
+            f"{slots} slots to the depth {depth} are more than the limit of {MAX_PATHS} paths; "
+            "lower the depth or the slots, or use the context pooled"
+        )
+    offsets, last, steps = edges.offsets(graphs.n_vertices), edges, [edges]
+    for done in range(1, depth):
+        further, owners = gather_runs(offsets, last.child)
+        last = Edges(last.parent[owners], last.slot[owners] * slots + edges.slot[further], edges.child[further])
+        steps.append(last._replace(slot=last.slot + n_paths(slots, done)))
+    parent, slot, child = map(np.concatenate, zip(*steps, strict=True))
+    order = np.lexsort((slot, parent))
+    return Edges(parent[order], slot[order], child[order])
+
+
+def cells_of(edges: Edges) -> tuple[np.ndarray, np.ndarray]:
+    """The first edge of each filled (vertex, slot), and how many edges share it."""
+    first = np.flatnonzero((np.diff(edges.parent, prepend=-1) != 0) | (np.diff(edges.slot, prepend=-1) != 0))
+    return first, np.diff(first, append=len(edges.slot))
+
+
+def filled_places(edges: Edges, winners: np.ndarray, lattice: Lattice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each filled (vertex, slot): the vertex, the slot and the (x, y) that it holds."""
+    first, sizes = cells_of(edges)
+    sums = np.add.reduceat(lattice.coordinates(winners[edges.child]), first, dtype=np.float64)
+    return edges.parent[first], edges.slot[first], sums / sizes[:, None]
+
+
+def places(edges: Edges, slots: int, winners: np.ndarray, lattice: Lattice) -> np.ndarray:
+    """(V, 2·slots) the (x, y) in each slot, and (−1, −1) where it is empty."""
+    table = np.full((len(winners), slots, 2), -1, np.float32)
+    vertex, slot, values = filled_places(edges, winners, lattice)
+    table[vertex, slot] = values
+    return table.reshape(len(winners), 2 * slots)

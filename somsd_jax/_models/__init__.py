@@ -1,0 +1,1 @@
+"""A trained model, and how graphs pass through its levels."""

@@ -1,0 +1,1 @@
+"""`fit`: the trainer driven from the host, with progress, checkpoints and sharding."""

@@ -1,0 +1,1 @@
+"""What a vertex reads besides its label."""

@@ -1,0 +1,1 @@
+"""A whole run: rules, schedules, weights and the trainer."""

@@ -1,0 +1,1 @@
+"""The steps on one map: winners, updates and epochs."""

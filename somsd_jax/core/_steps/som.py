@@ -1,0 +1,96 @@
+"""A map's state, and how it starts."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
+
+from ..._base.errors import InputError
+from ..._inputs.lattice import Lattice
+from ..._inputs.packing import Packed
+from ..._inputs.table import Layout, Table
+
+
+class Som(NamedTuple):
+    """One map, as a pytree.
+
+    Attributes:
+        codebook: (N, K) the units' vectors m_i.
+        weights: (K,) the diagonal of Λ.
+        lattice: the geometry; static.
+    """
+
+    codebook: Array
+    weights: Array
+    lattice: Lattice
+
+
+class EpochInfo(NamedTuple):
+    """What an epoch saw. Units move after they are chosen, so `encode` again to map the data.
+
+    Attributes:
+        winners: (V,) the unit chosen for each vertex.
+        label_error: the mean squared distance from a label to its winner's, at the time of the choice.
+    """
+
+    winners: Array
+    label_error: Array
+
+
+def column_weights(packed: Packed, mu: ArrayLike | Sequence[ArrayLike]) -> Float[Array, " K"]:
+    """The diagonal of Λ from μ: μ1 for the label's columns, μ2 for the children's and μ3 for any parents'."""
+    return _column_weights(packed._table.layout, mu)
+
+
+def init_som(key: PRNGKeyArray, packed: Packed, lattice: Lattice, mu: ArrayLike | Sequence[ArrayLike]) -> Som:
+    """The indices paper's start: numbers uniform over the data's range, and context columns in [−1, 0].
+
+    One-hot columns start in [0, 1/C], for a vocabulary of C entries.
+    """
+    return start_between(key, *label_range(packed._table), packed._table.layout, lattice, mu)
+
+
+@jax.jit
+def label_range(table: Table) -> tuple[Float[Array, " n"], Float[Array, " n"]]:
+    numbers, is_real = table.features[:, : table.layout.n_numbers], table.counts[:, None] > 0
+    return numbers.min(axis=0, where=is_real, initial=jnp.inf), numbers.max(axis=0, where=is_real, initial=-jnp.inf)
+
+
+@partial(jax.jit, static_argnames="layout")
+def start_between(
+    key: PRNGKeyArray,
+    low: ArrayLike,
+    high: ArrayLike,
+    layout: Layout,
+    lattice: Lattice,
+    mu: ArrayLike | Sequence[ArrayLike],
+) -> Som:
+    sizes, n_context = np.array(layout.vocabularies, int), layout.n_columns - layout.label_width
+    low = jnp.concatenate([low, np.zeros(sizes.sum()), np.full(n_context, -1.0)], dtype=jnp.float32)
+    high = jnp.concatenate([high, np.repeat(1 / sizes, sizes), np.zeros(n_context)], dtype=jnp.float32)
+    draws = jax.random.uniform(key, (lattice.n_units, layout.n_columns), jnp.float32)
+    return Som(low[None] + draws * (high - low)[None], _column_weights(layout, mu), lattice)
+
+
+def _column_weights(layout: Layout, mu: ArrayLike | Sequence[ArrayLike]) -> Array:
+    mu, needed = jnp.asarray(mu, jnp.float32), layout.groups.max() + 1
+    if mu.ndim != 1 or len(mu) < needed:
+        raise InputError(f"mu must be a vector of {needed} weights; got the shape {mu.shape}")
+    return mu[layout.groups]
+
+
+def as_float32(som: Som) -> tuple[Array, Array]:
+    return jnp.asarray(som.codebook, jnp.float32), jnp.asarray(som.weights, jnp.float32)
+
+
+def check_fits(som: Som, n_columns: int) -> None:
+    expected = (som.lattice.n_units, n_columns), (n_columns,)
+    if (som.codebook.shape, som.weights.shape) != expected:
+        raise InputError(
+            f"inputs of {n_columns} columns on this lattice need a codebook of the shape {expected[0]} and "
+            f"weights of the shape {expected[1]}; got {som.codebook.shape} and {som.weights.shape}"
+        )
