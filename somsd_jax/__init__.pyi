@@ -18,11 +18,11 @@ from ._formats.somsd_map import export
 from ._formats.storage import load, save
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
-from ._models.model import Model
-from ._models.wiring import Encoding
+from ._models.model import Encoding, Model
 from ._training.fit import fit
 from .core._contexts.context import Context
 from .core._run.adaptive import AdaptiveMu
+from .core._run.examples import Supervised
 from .core._run.rules import Batch, Online
 from .core._run.schedules import Decay
 from .core._run.weights import mu_from_squared, mu_to_squared
@@ -48,6 +48,7 @@ __all__ = [
     "Outliers",
     "SearchIndex",
     "Substructure",
+    "Supervised",
     "Unit",
     "classify",
     "cluster",

@@ -11,6 +11,7 @@ from typing import Any
 
 import somsd_jax as somsd
 from somsd_jax import core, indices
+from somsd_jax._models.model import record_of
 from somsd_jax._training.memory import estimate
 
 from .timing import GRID, Options, Row, distinct, timed, warm_median
@@ -61,7 +62,10 @@ def _memory(options: dict[str, Any]) -> Row:
     Path("/proc/self/clear_refs").write_text("5")  # The peak starts again from the present size.
     before = _peak_gigabytes()
     model = fit(graphs, grid=GRID, **options)
-    return {"measured_gb": _peak_gigabytes() - before, "estimate_gb": sum(estimate(model._wiring, graphs)) / 1e9}
+    return {
+        "measured_gb": _peak_gigabytes() - before,
+        "estimate_gb": sum(estimate(record_of(model).wiring, graphs)) / 1e9,
+    }
 
 
 def memory(_: Options) -> Iterator[Row]:

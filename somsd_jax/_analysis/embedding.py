@@ -8,8 +8,8 @@ import scipy.sparse
 
 from .._base.errors import InputError
 from .._data.graphs import Graphs
-from .._inputs.lattice import Lattice
-from .._models.model import Model, check_model
+from .._inputs.lattice import Lattice, pairs_within
+from .._models.model import Model, check_model, encode_and_warn
 
 _REACH = 3
 """A hit spreads this many σ; beyond, a Gaussian is about 1% of its peak."""
@@ -25,7 +25,7 @@ def embed(model: Model, graphs: Graphs, *, spread: float = 0.0, shard: bool = Fa
         shard: as in `Model.encode`.
     """
     check_model(model)
-    mask, encodings = activation_mask(model.lattice, spread), model._encode_levels_and_warn(graphs, shard)
+    mask, encodings = activation_mask(model.lattice, spread), encode_and_warn(model, graphs, shard)
     levels = [hits(graphs, found.winners, model.lattice.n_units) for found in encodings]
     if spread:
         levels = [level @ mask for level in levels]
@@ -33,8 +33,8 @@ def embed(model: Model, graphs: Graphs, *, spread: float = 0.0, shard: bool = Fa
 
 
 def column_names(model: Model) -> list[str]:
-    places = model.lattice.coordinates(np.arange(model.lattice.n_units)).tolist()
-    return [f"level{i}_x{x}_y{y}" for i in range(len(model.levels)) for x, y in places]
+    places = [divmod(unit, model.lattice.width) for unit in range(model.lattice.n_units)]
+    return [f"level{i}_x{x}_y{y}" for i in range(len(model.levels)) for y, x in places]
 
 
 def hits(graphs: Graphs, winners: np.ndarray, n_units: int) -> scipy.sparse.csr_array:
@@ -50,9 +50,6 @@ def activation_mask(lattice: Lattice, spread: float) -> scipy.sparse.csr_array:
         raise InputError(f"the spread must be a finite number of at least 0; got {spread!r}")
     if not spread:
         return scipy.sparse.eye_array(lattice.n_units, dtype=np.float32, format="csr")
-    from scipy.spatial import KDTree  # Slow to import, and seldom needed.
-
-    tree = KDTree(lattice.positions)
-    near = tree.sparse_distance_matrix(tree, _REACH * spread * (1 + 1e-9), output_type="ndarray")
-    strengths = np.exp(-0.5 * (near["v"] / spread) ** 2).astype(np.float32)
-    return scipy.sparse.csr_array((strengths, (near["i"].astype(np.int32), near["j"].astype(np.int32))))
+    first, second, squares = pairs_within(lattice, _REACH * spread)
+    cells, shape = (first.astype(np.int32), second.astype(np.int32)), (lattice.n_units, lattice.n_units)
+    return scipy.sparse.csr_array((np.exp(-0.5 * squares / spread**2).astype(np.float32), cells), shape)

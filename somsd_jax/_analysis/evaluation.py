@@ -1,6 +1,5 @@
 """The indices by name: all of them for a finished model, or some after every epoch."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -8,24 +7,30 @@ from typing import Any
 from .. import core, indices
 from .._base.errors import InputError, check_type, check_whole
 from .._data.graphs import Graphs
-from .._models.model import Model, check_model
-from .._models.wiring import Encoding
+from .._models.model import Encoding, Model, check_model, encode_and_warn, record_of
+from ..core._measures.names import parse_name
+from ..core._steps.som import plain
+from ..indices._temporal import has_histories
 from .classification import classify_encoded
 
 _BY_LENGTH = {"C": indices.receptive_variance, "C_pi": indices.path_variance, "sigma_gamma": indices.context_variance}
 _PLAIN: dict[str, Callable[[Graphs, Encoding, core.Som], indices.Index]] = {
     "E_som": lambda _, found, som: indices.input_error(found.packed, found.winners, som),
-    "E_somsd": lambda graphs, found, som: indices.label_error(
-        found.packed if graphs.categories.size else graphs, found.winners, som
+    "E_somsd": lambda seen, found, som: indices.label_error(
+        found.packed if seen.categories.size else seen, found.winners, plain(som)
     ),
-    "e": lambda graphs, found, som: indices.subgraph_purity(graphs, found.winners, som.lattice.n_units),
-    "E": lambda graphs, found, som: indices.graph_purity(graphs, found.winners, som.lattice.n_units),
+    "e": lambda seen, found, som: indices.subgraph_purity(seen, found.winners, som.lattice.n_units),
+    "E": lambda seen, found, som: indices.graph_purity(seen, found.winners, som.lattice.n_units),
     "topographic_error": lambda _, found, som: indices.topographic_error(found.packed, found.winners, som),
     "usage": lambda _, found, som: indices.usage(found.winners, som.lattice.n_units),
     "u_matrix": lambda _, __, som: indices.u_matrix(som),
 }
-_WITH_LENGTH = re.compile(r"(C|C_pi|sigma_gamma)(_contributing)?_(0|[1-9][0-9]*)")
-_OTHER_NAMES = "E_som_per_vertex", "E_somsd_per_vertex", "unsettled", "accuracy"
+_OF_SEQUENCES: dict[str, Callable[[Graphs, Any, int], float]] = {
+    "temporal_error": lambda *given: float(indices.temporal_error(*given).mean()),
+    "memory_depth": lambda *given: indices.memory_depth(*given).value,
+}
+_OTHER_NAMES = "unsettled", "accuracy", *_OF_SEQUENCES
+_MOST_CLASSES = 10_000
 
 
 class Scores:
@@ -35,27 +40,24 @@ class Scores:
         self.graphs, self.encoding, self.som, self.seen = graphs, encoding, som, seen or graphs
         self.computed: dict[str, indices.Index] = {}
 
-    def index(self, name: str) -> indices.Index:
-        if name not in self.computed:
-            if name in _PLAIN:
-                self.computed[name] = _PLAIN[name](self.seen, self.encoding, self.som)
-            elif not _WITH_LENGTH.fullmatch(name) or "_contributing" in name:
-                names = ", ".join([*_PLAIN, *(f"{kind}_j" for kind in _BY_LENGTH)])
-                raise InputError(f"there is no index {name!r} by unit; the names are {names}, for a number j")
+    def index(self, text: str) -> indices.Index:
+        kind, j, form = parse_name(text)
+        if form:
+            raise InputError(f"there is no index {text!r} by unit; leave out {form}")
+        if text not in self.computed:
+            if j is None:
+                self.computed[text] = _PLAIN[kind](self.seen, self.encoding, self.som)
             else:
-                kind, _, j = name.rpartition("_")
-                self.computed[name] = _BY_LENGTH[kind](
-                    self.seen, self.encoding.winners, self.som.lattice.n_units, int(j)
-                )
-        return self.computed[name]
+                self.computed[text] = _BY_LENGTH[kind](self.seen, self.encoding.winners, self.som.lattice.n_units, j)
+        return self.computed[text]
 
-    def value(self, name: str) -> float:
-        if name == "unsettled":
+    def value(self, text: str) -> float:
+        if text == "unsettled":
             return self.encoding.unsettled
-        if name.endswith("_per_vertex"):
-            return self.index(name.removesuffix("_per_vertex")).value / self.graphs.n_vertices
-        index = self.index(name.replace("_contributing", ""))
-        return index.contributing_mean if "_contributing" in name else index.value
+        if text in _OF_SEQUENCES:
+            return _OF_SEQUENCES[text](self.seen, self.encoding.winners, self.som.lattice.n_units)
+        name = parse_name(text)
+        return name.value(self.index(text.replace(name.form or "", "")), self.graphs.n_vertices)
 
     def summary(self, depth: int) -> dict[str, Any]:
         undefined: dict[str, str] = {}
@@ -77,13 +79,14 @@ class Scores:
             undefined |= dict.fromkeys("eE", "it compares the shapes of acyclic graphs, and the data has a cycle")
         summary |= {name: None if name in undefined else self.value(name) for name in "eE"}
         summary |= {name: self.value(name) for name in ("topographic_error", "usage", "u_matrix", "unsettled")}
+        summary |= {name: self.value(name) for name in _OF_SEQUENCES if has_histories(self.graphs)}
         return summary | {"undefined": undefined}
 
 
 def score_levels(model: Model, graphs: Graphs, *, warn: bool = False) -> list[Scores]:
     check_model(model)
-    encodings = model._encode_levels_and_warn(graphs) if warn else model.encode_levels(graphs)
-    seen = model._wiring.labelling.as_seen(graphs)
+    encodings = encode_and_warn(model, graphs) if warn else model.encode_levels(graphs)
+    seen = record_of(model).wiring.labelling.as_seen(graphs)
     return [Scores(graphs, found, level.som, seen) for level, found in zip(model.levels, encodings, strict=True)]
 
 
@@ -96,10 +99,11 @@ def evaluate(model: Model, graphs: Graphs, test: Graphs | None = None, *, depth:
         test: graphs to classify. Without them the accuracy is None.
         depth: how many steps down the context indices look: C(0) to C(depth − 1), and C_π(1) to C_π(depth).
     """
-    return report(model, score_levels(model, graphs), test, depth)
+    return report(model, score_levels(model, graphs), test, depth, _MOST_CLASSES)
 
 
-def report(model: Model, scores: list[Scores], test: Graphs | None, depth: int) -> dict[str, Any]:
+def report(model: Model, scores: list[Scores], test: Graphs | None, depth: int, most_classes: int) -> dict[str, Any]:
+    """Beyond `most_classes`, the confusion matrix is given only as its pairs."""
     check_whole("depth", depth, 1, 100)
     levels = [level.summary(depth) for level in scores]
     if test is None:
@@ -107,7 +111,8 @@ def report(model: Model, scores: list[Scores], test: Graphs | None, depth: int) 
     for summary, level, encoded in zip(levels, scores, model.encode_levels(test), strict=True):
         result = classify_encoded(level.som, level.graphs, level.encoding.winners, test, encoded)
         summary["accuracy"] = result.accuracy
-    confusion = {"classes": result.classes, "counts": result.confusion.tolist()}
+    counts = result.confusion.tolist() if len(result.classes) <= most_classes else None
+    confusion = {"classes": result.classes, "counts": counts, "pairs": result.pairs.tolist()}
     return {"levels": levels, "accuracy": result.accuracy, "confusion": confusion}
 
 
@@ -141,11 +146,8 @@ class Monitor:
         check_type("a monitor's graphs", self.graphs, Graphs, "Graphs")
         check_type("a monitor's names", self.names, list | tuple, "a list, such as ['E_somsd', 'C_pi_1']")
         for name in self.names:
-            if name not in (*_PLAIN, *_OTHER_NAMES) and not _WITH_LENGTH.fullmatch(str(name)):
-                raise InputError(
-                    f"there is no index {name!r}; the names are {', '.join([*_PLAIN, *_OTHER_NAMES])}, and for a "
-                    "number j: C_j, C_pi_j, sigma_gamma_j, C_contributing_j and C_pi_contributing_j"
-                )
+            if name not in _OTHER_NAMES:
+                parse_name(name, _OTHER_NAMES)
 
     def __call__(self, model: Model) -> dict[str, float]:
         scores = score_levels(model, self.graphs)[-1]

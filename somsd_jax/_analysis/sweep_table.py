@@ -51,7 +51,9 @@ class SweepTable:
 def _as_csv(rows: Iterable[Row]) -> bytes:
     import pandas as pd  # Only sweeps need it, and it is slow to import.
 
-    return pd.DataFrame(rows).to_csv(index=False, lineterminator="\n").encode()
+    table = pd.DataFrame(rows)
+    table["device"] = table.pop("device")  # A row that has its last cell is whole.
+    return table.to_csv(index=False, lineterminator="\n").encode()
 
 
 def _parse(content: bytes) -> "pd.DataFrame":

@@ -3,14 +3,11 @@
 import hashlib
 import itertools
 import json
-import os
 import platform
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import asdict
-from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -19,21 +16,28 @@ from tqdm import tqdm
 
 from .._base.errors import InputError, check_type, check_whole
 from .._base.files import PathLike
+from .._base.machine import check_not_forked, n_cores
 from .._base.team import Team
+from .._data import fingerprints
+from .._data.classes import check_classes
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
+from .._inputs.layout import Backend, Distance
 from .._models.model import Model
-from .._models.wiring import Inputs
 from .._training.fit import progress_bar
+from .._training.loop import run_epochs
 from .._training.memory import check_memory
-from .._training.run import Run, fingerprint
+from .._training.run import Run
+from ..core._contexts.blocks import name_of
 from ..core._contexts.context import Context
-from ..core._run.mu_plan import Mu
+from ..core._contexts.feed import Feed
+from ..core._contexts.parts import describe_parts
+from ..core._measures.paths import check_path_count
+from ..core._run.examples import Supervised
+from ..core._run.mu_plan import Mu, mu_as_text
 from ..core._run.rules import Rule
-from ..indices._paths import check_path_count
-from .classification import check_classes
-from .evaluation import evaluate, flatten
+from .evaluation import flatten, report, score_levels
 from .sweep_table import PACKAGES, Row, SweepTable
 
 if TYPE_CHECKING:
@@ -50,6 +54,9 @@ def sweep(
     contexts: Iterable[Context | None] = (None,),
     labels: Labels | None = None,
     slots: int | None = None,
+    distance: Distance | None = None,
+    backend: Backend = "auto",
+    supervised: Supervised | bool | None = None,
     test: Graphs | None = None,
     depth: int = 2,
     path: PathLike | None = None,
@@ -62,7 +69,7 @@ def sweep(
     Args:
         graphs: the training data, on which the indices are measured.
         seeds, mus, grids, rules, contexts: the values to try for `fit`'s seed, mu, grid, rule and context.
-        labels, slots: as in `fit`, for every run.
+        labels, slots, distance, backend, supervised: as in `fit`, for every run.
         test: graphs to classify, as in `evaluate`.
         depth: as in `evaluate`.
         path: a CSV file that is brought up to date after every run. Runs that it already holds are not
@@ -73,26 +80,51 @@ def sweep(
             data and gets the whole table; the first keeps the file.
     """
     axes = {"contexts": contexts, "grids": grids, "rules": rules, "mus": mus, "seeds": seeds}
+    shared: dict[str, Any] = {
+        "labels": labels,
+        "slots": slots,
+        "distance": distance,
+        "backend": backend,
+        "supervised": supervised,
+    }
+    check_not_forked()
     team = Team(shard)
     with team.together():
         combinations = itertools.product(*(_values(name, values) for name, values in axes.items()))
-        runs = [Run(graphs, seed, grid, rule, mu, c, labels, slots) for c, grid, rule, mu, seed in combinations]
-        workers = max(min(os.cpu_count() or 1, 8), len(_devices(team))) if workers is None else workers
+        runs = [
+            Run(graphs, seed, grid=grid, rule=rule, mu=mu, context=c, **shared)
+            for c, grid, rule, mu, seed in combinations
+        ]
+        workers = max(min(n_cores(), 8), len(_devices(team))) if workers is None else workers
         check_whole("workers", workers, 1)
         check_whole("depth", depth, 1, 100)
         _check_data(runs, graphs, test, depth, min(workers, len(runs)))
-        scoring = [depth, *(part and [fingerprint(part), part.classes.tolist()] for part in (test and graphs, test))]
+        scoring: list[Any] = [
+            depth,
+            *(part and [fingerprints.digest(part), part.classes.tolist()] for part in (test and graphs, test)),
+        ]
+        scoring += [] if backend == "auto" else [backend]
         by_id = {_digest([run.identity, scoring]): run for run in runs}
         team.agree({"the runs": _digest(list(by_id))})
         table = SweepTable(None if team.rank else path)
         table.runs = team.gather(table.runs)[0]
+
+        def score(model: Model) -> dict[str, Any]:
+            return report(model, score_levels(model, graphs), test, depth, most_classes=0)
+
         waiting = {run_id: run for run_id, run in by_id.items() if run_id not in table.runs}
         with progress_bar(len(by_id), len(by_id) - len(waiting), "run", progress and not team.rank) as bar:
-            _run_all(waiting, partial(evaluate, graphs=graphs, test=test, depth=depth), workers, team, table, bar)
+            _run_all(waiting, score, workers, team, table, bar)
     result = table.frame(by_id)
     # Rows from the file also have the columns of its other sweeps, empty.
     deeper = [name for name in result.filter(regex=r"^sigma_gamma_") if int(name.rpartition("_")[2]) > depth]
-    empty = [name for name in result.filter(regex=r"^C_|^accuracy$") if result[name].isna().all()]
+    empty = [
+        name
+        for name in result.filter(
+            regex=r"^C_|^(accuracy|temporal_error|memory_depth|memory|distance|lattice|periodic|supervised|strength)$"
+        )
+        if result[name].isna().all()
+    ]
     return result.drop(columns=deeper + empty)
 
 
@@ -110,7 +142,7 @@ def _run_all(
     def work(run_id: str, device: Any) -> None:
         start = time.perf_counter()
         with jax.default_device(device):
-            for model in runs[run_id].epochs((), ()):  # noqa: B007
+            for model in run_epochs(runs[run_id], (), ()):  # noqa: B007
                 if stop.is_set():
                     return
             settings, levels = _settings(runs[run_id]), score(model)["levels"]
@@ -153,7 +185,7 @@ def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int
         check_classes(test, "test")
     wirings = {run.wiring.context: run.wiring for run in runs}.values()
     for wiring, data in itertools.product(wirings, [graphs] if test is None else [graphs, test]):
-        Inputs(wiring, data).check_all_levels()
+        _ = Feed(wiring, data).neighbours
 
 
 def _values(name: str, values: Iterable[Any]) -> list[Any]:
@@ -169,9 +201,15 @@ def _digest(value: Any) -> str:
 
 
 def _settings(run: Run) -> Row:
-    settings, lattice, context = run.settings, run.wiring.lattice, asdict(run.wiring.context)
-    row = {"data": "d" + settings["data"][:8], "seed": settings["seed"], "mu": str(run.plan), **asdict(lattice)}
-    row |= {name: settings[name] for name in ("rule", "epochs", "neighbourhood")}
+    settings, sizes, parts = run.settings, run.wiring.describe(), describe_parts(run.wiring)
+    context, seed = sizes["context"], settings["seed"]
+    row = {"data": "d" + settings["data"][:8], "seed": seed if isinstance(seed, int) else f"key {seed}"}
+    row |= {"mu": mu_as_text(settings["mu"]), **sizes["lattice"]}
+    row |= {role: parts[role]["name"] for role in ("lattice", "distance") if role in parts}
+    row |= {name: settings[name] for name in ("backend", "rule", "epochs")}
+    row["neighbourhood"] = name_of(run.rule.neighbourhood)
+    if supervised := run.examples.supervised:
+        row |= {"supervised": supervised.form, "strength": supervised.strength}
     for name in ("radius", "rate"):
         schedule = settings.get(name, {})
         row |= {

@@ -1,6 +1,7 @@
 """Users' Python values as arrays, or an error that says why not."""
 
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,3 +44,11 @@ def as_classes(values: Iterable[Any], count: int) -> np.ndarray:
         if (name == name) is not True:
             classes[i] = None
     return classes
+
+
+def narrowed(objects: np.ndarray) -> np.ndarray:
+    """An array of their own type if the objects are all bool, all int or all float, and NumPy can hold them."""
+    if set(map(type, objects)) in ({bool}, {int}, {float}):
+        with suppress(OverflowError):
+            return objects.astype(type(objects[0]))
+    return objects

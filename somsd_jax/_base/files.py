@@ -4,8 +4,10 @@ import gzip
 import io
 import math
 import os
+import shutil
 import uuid
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -51,6 +53,7 @@ def write_bytes(path: PathLike, content: bytes) -> None:
         draft = _draft_beside(path)
         try:
             with draft.open("xb") as file:
+                _inherit_access(Path(path), draft)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -80,6 +83,17 @@ def is_stream(path: PathLike) -> bool:
     """A pipe, a device or an open descriptor, even one redirected to a file, is written to and never replaced."""
     is_descriptor = os.fspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
     return Path(path).exists() and (is_descriptor or not Path(path).is_file())
+
+
+def _inherit_access(old: Path, draft: Path) -> None:
+    """Before the content is written, so that a private file is never readable by others."""
+    if old.exists():
+        # Only the owner's groups can be set, only root gives files away, and some file systems have no modes.
+        for owner in ((-1, old.stat().st_gid), (old.stat().st_uid, -1)) if hasattr(os, "chown") else ():
+            with suppress(OSError):
+                os.chown(draft, *owner)
+        with suppress(OSError):
+            shutil.copymode(old, draft)
 
 
 def _draft_beside(path: PathLike) -> Path:

@@ -10,6 +10,7 @@ from typing import Any
 from .._base.errors import InputError
 from . import apply, data, demo, explore, plot, search, train
 from .arguments import Parser
+from .output import print_lines
 from .sharding import connect, team_of
 
 
@@ -35,16 +36,16 @@ def main(argv: Sequence[str] | None = None) -> int:
                 arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
-        print(f"somsd: error: {error}", file=sys.stderr)
+        print_lines(f"somsd: error: {error}", file=sys.stderr)
         return 2
     except MemoryError:
         print("somsd: error: out of memory; use a smaller grid or less data", file=sys.stderr)
         return 1
     except KeyboardInterrupt as interrupt:
-        print("; ".join(["somsd: interrupted", *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
+        print_lines("; ".join(["somsd: interrupted", *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
         return 130
     except ConnectionAbortedError as error:
-        print("; ".join([f"somsd: error: {error}", *getattr(error, "__notes__", [])]), file=sys.stderr, flush=True)
+        print_lines("; ".join([f"somsd: error: {error}", *getattr(error, "__notes__", [])]), file=sys.stderr)
         os._exit(1)  # At a normal exit, JAX would wait for the process that has gone, and then abort.
     except BrokenPipeError:
         # The reader has gone, as after `| head`. Python would fail again when it flushes at exit.
@@ -54,4 +55,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"somsd: warning: {message}", file=sys.stderr)
+    print_lines(f"somsd: warning: {message}", file=sys.stderr)

@@ -21,6 +21,8 @@ from .arguments import Commands, add_command, check_outputs, model_and_data, rea
 from .output import print_report, write_csv
 from .sharding import add_shard_flag, own_output, team_of
 
+_MOST_CLASSES_SHOWN, _MOST_CLASSES_IN_JSON = 40, 1000
+
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "map", _map, "write the winning unit of every vertex")
@@ -92,7 +94,9 @@ def _evaluate(arguments: Namespace) -> None:
     model, graphs = model_and_data(arguments)
     test = None if arguments.test is None else read_data(arguments.test, arguments, model)
     scores = score_levels(model, graphs)
-    result = report(model, scores, test, arguments.depth)
+    result = report(
+        model, scores, test, arguments.depth, _MOST_CLASSES_IN_JSON if arguments.json else _MOST_CLASSES_SHOWN
+    )
     if arguments.units:
         tables = [_unit_columns(level) for level in scores]
         rows = ((i, *row) for i, table in enumerate(tables) for row in zip(*table.values(), strict=True))

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NoReturn, TypeAlias
+from typing import NoReturn, TypeAlias, get_args
 
 from .._base.errors import InputError
 from .._base.files import check_writable, is_stream, read_bytes
@@ -13,10 +13,11 @@ from .._data.graphs import Graphs
 from .._formats import READERS, read
 from .._formats.folders import is_read_with
 from .._formats.storage import is_archive, parse
+from .._inputs.layout import Backend
 from .._models.model import Model
 from .sharding import team_of
 
-Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"  # noqa: SLF001
 
 
 class Parser(argparse.ArgumentParser):
@@ -43,6 +44,11 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("model", metavar="MODEL", help="a model file, or a map of the authors' C program")
         self.add_argument("--label-width", type=int, metavar="P", help="for the authors' maps; by default the data's")
         self.add_argument("--strict", action="store_true", help="refuse children beyond the slots; do not fold")
+        self.add_backend()
+
+    def add_backend(self) -> None:
+        meaning = "the CPU kernel, or plain JAX (default: auto, the kernel where it can run)"
+        self.add_argument("--backend", choices=get_args(Backend), default="auto", help=meaning)
 
     def add_output(self, metavar: str, meaning: str) -> None:
         self.add_argument("-o", "--output", required=True, type=_output, metavar=metavar, help=meaning)
@@ -117,4 +123,5 @@ def model_and_data(arguments: argparse.Namespace) -> tuple[Model, Graphs]:
             f"which leaves {model.n_slots} child slots, and the data has {graphs.n_slots}; set --label-width",
             stacklevel=1,
         )
+    model = model.with_backend(arguments.backend)
     return model.with_strict() if arguments.strict else model, graphs

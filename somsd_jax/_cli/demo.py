@@ -7,7 +7,7 @@ from .._analysis.classification import classify_encoded
 from .._analysis.evaluation import Scores
 from .._training.fit import fit
 from .arguments import Commands, add_command, check_outputs
-from .output import print_table
+from .output import print_lines, print_table
 
 _INDICES = {
     "E_som_per_vertex": "quantization error, E_som per vertex",
@@ -29,8 +29,9 @@ def add_commands(commands: Commands) -> None:
 
 def _demo(arguments: Namespace) -> None:
     from .. import plots  # matplotlib is slow to import, and most commands do not draw.
+    from ..plots._style import check_picture_name
 
-    plots._style.check_picture_name(arguments.output)
+    check_picture_name(arguments.output)
     check_outputs([arguments.output], [])
     graphs = datasets.policemen(1500, seed=arguments.seed)
     train, test = graphs[:1200], graphs[1200:]
@@ -47,4 +48,4 @@ def _demo(arguments: Namespace) -> None:
     plots.hit_map(left, model.lattice, on_train.winners).set_title("Hits")
     plots.class_map(right, model.lattice, train, on_train.winners).set_title("Classes")
     plots.save(figure, arguments.output)
-    print(f"\nwrote {arguments.output}")
+    print_lines("", f"wrote {arguments.output}")

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base.display import printable
 from .._data.sketches import label_text
 from .._explore.outliers import find_outliers
 from .._explore.regions import cluster
@@ -69,9 +70,13 @@ def _as_json(unit: Unit) -> dict[str, Any]:
 def _as_text(unit: Unit, top: int, directed: bool) -> str:
     tallies: dict[str, dict[Any, int]] = {"labels": unit.labels, "classes": unit.classes}
     tallies |= {"children": unit.children, "parents": unit.parents} if directed else {"neighbours": unit.children}
-    lines = {name: ", ".join(f"{key} ×{count}" for key, count in tally.items()) for name, tally in tallies.items()}
-    lines["substructures"] = ("\n" + " " * 17).join(f"{found.sketch} ×{found.hits}" for found in unit.substructures)
-    members = [f"graph {graph} vertex {vertex}" for graph, vertex in unit.members[:top]]
+    lines = {
+        name: ", ".join(f"{printable(key)} ×{count}" for key, count in tally.items()) for name, tally in tallies.items()
+    }
+    lines["substructures"] = ("\n" + " " * 17).join(
+        f"{printable(found.sketch)} ×{found.hits}" for found in unit.substructures
+    )
+    members = [printable(f"graph {graph} vertex {vertex}") for graph, vertex in unit.members[:top]]
     lines["members"] = ", ".join(members + [f"and {unit.hits - top} more"] * (unit.hits > top))
     facts = (f"  {name:15}{text}" for name, text in lines.items() if text)
     return "\n".join([f"unit ({unit.x}, {unit.y}): {unit.hits} hit(s)", *facts])

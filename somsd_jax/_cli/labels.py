@@ -7,7 +7,7 @@ import numpy as np
 
 from .._base.errors import InputError
 from .._base.files import read_bytes, text_lines
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._inputs.labels import Labels, Scale
 from .arguments import Parser
 
@@ -24,7 +24,7 @@ def labels_from(arguments: Namespace, graphs: Graphs) -> Labels:
     vectors = {}
     if arguments.vectors:
         if not graphs.categories.size:
-            raise graphs._error("--vectors needs a label with categories; choose one with --label")
+            raise error_in(graphs, "--vectors needs a label with categories; choose one with --label")
         vectors[graphs.categories.shape[1] - 1] = _read_vectors(arguments.vectors)
     limits = {"max_categories": arguments.max_categories, "min_count": arguments.min_count}
     return Labels(scale=arguments.scale, vectors=vectors, **limits)

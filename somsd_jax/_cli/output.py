@@ -1,25 +1,28 @@
 """Tables, for the terminal and as CSV files."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from .._analysis.evaluation import flatten
+from .._base.display import printable
 from .._base.files import write_bytes
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_MOST_MISTAKES = 20
 
 
 def write_csv(path: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    lines: list[str] = []
+    # The writer quotes a cell for the characters of its own line end, and a lone carriage return ends a row too.
+    writer = csv.writer(SimpleNamespace(write=lambda line: lines.append(line[:-2] + "\n")), lineterminator="\r\n")
     writer.writerow(map(_as_text, header))
     writer.writerows(map(_as_text, row) for row in rows)
-    write_bytes(path, text.getvalue().encode())
+    write_bytes(path, "".join(lines).encode(errors="backslashreplace"))
 
 
 def _as_text(cell: Any) -> Any:
@@ -27,6 +30,11 @@ def _as_text(cell: Any) -> Any:
     if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return "'" + cell
     return cell
+
+
+def print_lines(*lines: object, file: Any = None) -> None:
+    """Ids, labels and paths are the user's text, and must not steer the terminal."""
+    print(*map(printable, lines), sep="\n", file=file, flush=file is not None)
 
 
 def print_json(value: Any) -> None:
@@ -43,7 +51,7 @@ def print_table(rows: Sequence[Sequence[Any]]) -> None:
 
 
 def _shown(cell: Any) -> str:
-    return "-" if cell is None else f"{cell:.7g}" if isinstance(cell, float) else str(cell)
+    return "-" if cell is None else f"{cell:.7g}" if isinstance(cell, float) else printable(cell)
 
 
 def print_report(report: dict[str, Any]) -> None:
@@ -54,9 +62,20 @@ def print_report(report: dict[str, Any]) -> None:
         + [[name, *(column[name] for column in columns)] for name in columns[0]]
     )
     for name, reason in report["levels"][0]["undefined"].items():
-        print(f"{name} is undefined: {reason}")
+        print_lines(f"{name} is undefined: {reason}")
     if "confusion" in report:
-        classes, counts = report["confusion"]["classes"], report["confusion"]["counts"]
-        print(f"\naccuracy {report['accuracy']:.2%}; rows are the true classes, columns the predicted ones")
+        _print_confusion(report["accuracy"], **report["confusion"])
+
+
+def _print_confusion(
+    accuracy: float, classes: list[Any], counts: list[list[int]] | None, pairs: list[list[int]]
+) -> None:
+    if counts is not None:
+        print(f"\naccuracy {accuracy:.2%}; rows are the true classes, columns the predicted ones")
         numbered = [[f"{i} {name}", *row] for i, (name, row) in enumerate(zip(classes, counts, strict=True), 1)]
         print_table([["", *range(1, len(classes) + 1)], *numbered])
+        return
+    mistakes = sorted((pair for pair in pairs if pair[0] != pair[1]), key=lambda pair: -pair[2])[:_MOST_MISTAKES]
+    print(f"\naccuracy {accuracy:.2%} over {len(classes):,} classes" + "; the commonest mistakes are" * bool(mistakes))
+    if mistakes:
+        print_table([["true", "predicted", "graphs"], *([classes[a], classes[b], count] for a, b, count in mistakes)])

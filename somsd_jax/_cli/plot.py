@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._analysis.evaluation import score_levels
+from .._base.display import printable
 from .._base.errors import InputError
 from .._data.graphs import Graphs
 from .._models.model import Model
@@ -48,12 +49,13 @@ def add_commands(commands: Commands) -> None:
 
 def _plot(arguments: Namespace) -> None:
     from .. import plots  # matplotlib is slow to import, and most commands do not draw.
+    from ..plots._style import check_picture_name
 
     for option in set(_OPTIONS.values()) - {_OPTIONS[arguments.kind]}:
         if option and getattr(arguments, option) is not None:
             kinds = " or ".join(kind for kind, own in _OPTIONS.items() if own == option)
             raise InputError(f"--{option} is for --kind {kinds}")
-    plots._style.check_picture_name(arguments.output)
+    check_picture_name(arguments.output)
     check_outputs([arguments.output], [arguments.model, arguments.data])
     model, graphs = model_and_data(arguments)
     plots.save(_draw(arguments, model.level(arguments.level), graphs), arguments.output)
@@ -90,7 +92,7 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
             graph = find_graph(graphs, arguments.graph)
             figure, axes = _panels(len(model.levels), side, "--level")
             for level, (ax, found) in enumerate(zip(axes, model.encode_levels(graph), strict=True)):
-                title = f"graph {graph.graph_ids[0]}, level {level}"
+                title = f"graph {printable(graph.graph_ids[0])}, level {level}"
                 plots.trace(ax, lattice, graph, found.winners).set_title(title, parse_math=False)
         case "field":
             scores = score_levels(model, graphs)[-1]

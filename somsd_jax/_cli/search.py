@@ -4,10 +4,10 @@ from argparse import Namespace
 from typing import Any
 
 from .._base.errors import InputError, check_whole
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._explore.search import Match, SearchIndex
 from .arguments import Commands, add_command, model_and_data, read_data
-from .output import print_json
+from .output import print_json, print_lines
 from .selection import find_graph, find_vertex
 
 
@@ -42,14 +42,14 @@ def _similar(arguments: Namespace) -> None:
         print_json(results)
     else:
         for name, entries in zip(queries.graph_ids, results, strict=True):
-            print(f"query {name}", *map(_as_text, entries), sep="\n")
+            print_lines(f"query {name}", *(line for entry in entries for line in _as_lines(entry)))
 
 
 def _vertex(queries: Graphs, arguments: Namespace) -> int:
     if arguments.matched:
         raise InputError("--matched is for whole graphs, and --vertex looks for a subtree; give one of them")
     if len(queries) > 1:
-        raise queries._error(f"--vertex needs one query graph, and there are {len(queries)}; choose with --graph")
+        raise error_in(queries, f"--vertex needs one query graph, and there are {len(queries)}; choose with --graph")
     return find_vertex(queries, arguments.vertex)
 
 
@@ -58,8 +58,8 @@ def _entry(match: Match) -> dict[str, Any]:
     return {"graph": match.graph, **vertex, "score": match.score, "identical": match.identical}
 
 
-def _as_text(entry: dict[str, Any]) -> str:
+def _as_lines(entry: dict[str, Any]) -> list[str]:
     vertex = f", vertex {entry['vertex']}" if "vertex" in entry else ""
     line = f"  {entry['score']:.4f}  {entry['graph']}{vertex}{'  (identical)' * entry['identical']}"
     pairs = " ".join(f"{own}={other}" for own, other in entry.get("matched", []))
-    return f"{line}\n          matched {pairs or 'none'}" if "matched" in entry else line
+    return [line, f"          matched {pairs or 'none'}"] if "matched" in entry else [line]

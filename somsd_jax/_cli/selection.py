@@ -5,7 +5,7 @@ from argparse import ArgumentTypeError
 import numpy as np
 
 from .._base.errors import InputError
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._inputs.lattice import Lattice
 
 
@@ -35,5 +35,5 @@ def find_unit(lattice: Lattice, place: list[int]) -> int:
 def _position(graphs: Graphs, kind: str, ids: np.ndarray, wanted: str) -> int:
     texts = [str(name) for name in ids]
     if wanted not in texts:
-        raise graphs._error(f"there is no {kind} {wanted!r}; the ids begin {', '.join(texts[:3])}")
+        raise error_in(graphs, f"there is no {kind} {wanted!r}; the ids begin {', '.join(texts[:3])}")
     return texts.index(wanted)

@@ -28,6 +28,8 @@ def connect(arguments: Namespace) -> None:
     """Before anything touches a device."""
     if launch := getattr(arguments, "shard", None):
         rank, size, address = launch
+        # That service would catch SIGTERM, so a scheduler could not stop the job.
+        jax.config.update("jax_enable_preemption_service", False)
         jax.distributed.initialize(
             address,
             size,

@@ -1,17 +1,29 @@
-"""64-bit hashes of labels, substructures and graphs. They depend on no other graph, nor on the process."""
+"""Hashes of labels, substructures and graphs. They depend on no other graph, nor on the process."""
 
 import hashlib
 
 import numpy as np
 
 from .._base.arrays import offsets_of, positions_in_runs
-from .graphs import Graphs
+from .graphs import Graphs, coded_categories, heights_off_cycles
+
+
+def digest(graphs: Graphs, *more: np.ndarray) -> str:
+    """SHA-256 of the labels and the edges in their order, and of any more numbers."""
+    found = hashlib.sha256(graphs.labels.astype("<f8").tobytes())
+    for array in (graphs.offsets, *graphs.edges):
+        found.update(np.asarray(array, "<i8").tobytes())
+    for names, places in coded_categories(graphs):
+        found.update(ascii(names).encode() + places.astype("<i4").tobytes())
+    for array in more:
+        found.update(array.astype("<f8").tobytes())
+    return found.hexdigest()
 
 
 def of_labels(graphs: Graphs, *, numbers: bool = True) -> np.ndarray:
     """(V,) of each vertex's categories and, unless told otherwise, its numbers."""
     prints = np.zeros(graphs.n_vertices, np.uint64)
-    for names, places in graphs._coded:
+    for names, places in coded_categories(graphs):
         digests = (hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=8).digest() for name in names)
         prints = _mix(prints ^ np.frombuffer(b"".join(digests), np.uint64)[places])
     for column in graphs.labels.T if numbers else ():
@@ -55,7 +67,7 @@ def of_listings(graphs: Graphs, labels: np.ndarray) -> np.ndarray:
 
 def edge_layers(graphs: Graphs) -> list[np.ndarray]:
     """The edges of the vertices on or above a cycle, then those of the vertices of each height, bottom-up."""
-    layers = graphs._heights[graphs.edges.parent] + 1
+    layers = heights_off_cycles(graphs)[graphs.edges.parent] + 1
     return np.split(np.argsort(layers, kind="stable"), offsets_of(np.bincount(layers))[1:-1])
 
 

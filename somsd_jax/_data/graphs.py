@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.arrays import factorize, gather_runs, offsets_of, positions_in_runs
-from .._base.conversion import as_classes, as_objects, as_whole_numbers
+from .._base.conversion import as_classes, as_objects, as_whole_numbers, narrowed
+from .._base.display import shown_by
 from .._base.errors import InputError, check_whole
 from . import topology
 from .columns import Columns, as_columns, stack_labels
@@ -95,7 +96,7 @@ class Graphs:
             sizes = np.ones(n, int)
         parent, slot = np.nonzero(table != -1)
         edges = Edges(parent, slot, table[parent, slot])
-        return cls._build(columns, edges, table.shape[1], sizes, graph_ids, vertex_ids)._with_classes(classes)
+        return with_classes(cls._build(columns, edges, table.shape[1], sizes, graph_ids, vertex_ids), classes)
 
     @classmethod
     def from_edges(
@@ -126,7 +127,7 @@ class Graphs:
         degrees = np.bincount(parent, minlength=1)
         links = Edges(parent, positions_in_runs(degrees), child)
         graphs = cls._build(columns, links, int(degrees.max()), sizes, graph_ids, vertex_ids)
-        return replace(graphs, directed=bool(directed))._with_classes(classes)
+        return with_classes(replace(graphs, directed=bool(directed)), classes)
 
     @classmethod
     def from_nested(
@@ -155,7 +156,7 @@ class Graphs:
         children += (children >= 0) * np.repeat(offsets_of(sizes)[:-1], sizes)[:, None]
         built = cls.from_arrays(labels, children, sizes=sizes, graph_ids=graph_ids, vertex_ids=[r.id for r in rows])
         built = replace(built, vertex_classes=as_classes([r.vertex_class for r in rows], len(rows)))
-        return built._with_classes(classes)
+        return with_classes(built, classes)
 
     @classmethod
     def from_sequences(
@@ -213,7 +214,7 @@ class Graphs:
     def __getitem__(self, selection: int | slice | Sequence[int] | np.ndarray) -> "Graphs":
         chosen = np.atleast_1d(np.arange(len(self))[selection])
         if len(chosen) == 0:
-            raise self._error("the selection holds no graph")
+            raise error_in(self, "the selection holds no graph")
         rows, owners = gather_runs(self.offsets, chosen)
         offsets = offsets_of(np.bincount(owners))
         kept, edge_owners = gather_runs(self._edge_offsets, chosen)
@@ -238,15 +239,13 @@ class Graphs:
         return f"Graphs({', '.join(parts)}, {self.n_slots} slots)"
 
     def _repr_html_(self) -> str:
-        from ..plots._notebook import graphs_html
-
-        return graphs_html(self)
+        return shown_by("graphs_html", self)
 
     def with_labels(self, labels: ArrayLike | Mapping[str, ArrayLike]) -> "Graphs":
         """The same graphs with other labels, such as a vector for each vertex; given as in `from_arrays`."""
         columns = as_columns(labels)
         if len(columns.labels) != self.n_vertices:
-            raise self._error(f"labels must have {self.n_vertices} rows, one a vertex; got {len(columns.labels)}")
+            raise error_in(self, f"labels must have {self.n_vertices} rows, one a vertex; got {len(columns.labels)}")
         graphs = replace(self, **columns._asdict())
         graphs._check_labels()
         return graphs
@@ -282,13 +281,16 @@ class Graphs:
 
     @cached_property
     def classes(self) -> np.ndarray:
-        """(G,) the class of each graph's first root that has one, or else of its first such vertex, or None."""
+        """(G,) the class of each graph's first root that has one, or else of its first such vertex, or None.
+
+        If all are numbers of one type, so is the array, as scikit-learn needs. Otherwise it holds objects.
+        """
         rows = np.flatnonzero([name is not None for name in self.vertex_classes])
         rows = rows[np.argsort(self.in_degrees[rows] > 0, kind="stable")]
         owners, first = np.unique(self.graph_index[rows], return_index=True)
         classes = np.full(len(self), None)
         classes[owners] = self.vertex_classes[rows[first]]
-        return classes
+        return narrowed(classes)
 
     @property
     def depth(self) -> int | None:
@@ -302,7 +304,8 @@ class Graphs:
             cycle = topology.find_cycle(self.edges, self._heights)
             steps = [str(self.vertex_ids[v]) for v in [*cycle, cycle[0]]]
             shown = steps if len(steps) <= 12 else [*steps[:9], "...", *steps[-2:]]
-            raise self._error(
+            raise error_in(
+                self,
                 f"it lies on the cycle {' -> '.join(shown)}. An ordered model needs acyclic graphs; for cycles "
                 "or undirected edges use --context pooled, in Python Context('pooled')",
                 vertex=cycle[0],
@@ -314,7 +317,8 @@ class Graphs:
         slots = self.n_slots if slots is None else slots
         beyond = np.flatnonzero(self.edges.slot >= slots)
         if len(beyond):
-            raise self._error(
+            raise error_in(
+                self,
                 f"it has a child at position {self.edges.slot[beyond[0]] + 1}, but the model has {slots} child slots",
                 vertex=self.edges.parent[beyond[0]],
             )
@@ -330,7 +334,8 @@ class Graphs:
         """
         slots = self.in_degrees.max() if slots is None else slots
         for v in np.flatnonzero(self.in_degrees > slots):
-            raise self._error(
+            raise error_in(
+                self,
                 f"it has {self.in_degrees[v]} parents, but the model has {slots} parent slots; "
                 "train with more (--parent-slots), or with the context pooled",
                 vertex=v,
@@ -350,7 +355,6 @@ class Graphs:
 
     @cached_property
     def _coded(self) -> list[tuple[list[str], np.ndarray]]:
-        """For each column of categories, its distinct ones in sorted order, and each vertex's place among them."""
         return [factorize(column) for column in self.categories.T]
 
     @cached_property
@@ -361,35 +365,53 @@ class Graphs:
     def _heights(self) -> np.ndarray:
         return topology.heights(self.n_vertices, self.edges)
 
-    def _error(self, cause: str, vertex: int | np.integer | None = None) -> InputError:
-        """An error that names the file, and the graph and vertex by the user's ids."""
-        place = [self.source] if self.source else []
-        if vertex is not None:
-            place += [f"graph {self.graph_ids[self.graph_index[vertex]]}", f"vertex {self.vertex_ids[vertex]}"]
-        return InputError(f"{', '.join(place)}: {cause}" if place else cause)
-
-    def _with_classes(self, classes: Iterable[Any] | None) -> "Graphs":
-        if classes is None:
-            return self
-        rootless = np.setdiff1d(np.arange(len(self)), self.graph_index[self.roots])
-        rows = np.concatenate([self.roots, self.offsets[rootless]])
-        vertex_classes = self.vertex_classes.copy()
-        vertex_classes[rows] = as_classes(classes, len(self))[self.graph_index[rows]]
-        return replace(self, vertex_classes=vertex_classes)
-
     def _check_labels(self) -> None:
         for v in np.flatnonzero(~(np.abs(self.labels) <= FLOAT32_MAX).all(axis=1)):
-            raise self._error(f"the label {self.labels[v].tolist()} is not finite in float32", vertex=v)
+            raise error_in(self, f"the label {self.labels[v].tolist()} is not finite in float32", vertex=v)
 
     def _check_links(self) -> None:
         parent, _, child = self.edges
         owner = self.graph_index[parent]
         for e in np.flatnonzero((child < self.offsets[owner]) | (child >= self.offsets[owner + 1])):
-            raise self._error(f"it links to row {child[e]}, which is not in its graph", vertex=parent[e])
+            raise error_in(self, f"it links to row {child[e]}, which is not in its graph", vertex=parent[e])
 
     def _check_vertex_ids(self) -> None:
         for start, end in pairwise(self.offsets):
             ids = self.vertex_ids[start:end].tolist()
             if len(set(ids)) < len(ids):
                 repeated = Counter(ids).most_common(1)[0][0]
-                raise self._error("two vertices have this id", vertex=start + ids.index(repeated))
+                raise error_in(self, "two vertices have this id", vertex=start + ids.index(repeated))
+
+
+def error_in(graphs: Graphs, cause: str, vertex: int | np.integer | None = None) -> InputError:
+    """An error that names the file, and the graph and vertex by the user's ids."""
+    place = [graphs.source] if graphs.source else []
+    if vertex is not None:
+        place += [f"graph {graphs.graph_ids[graphs.graph_index[vertex]]}", f"vertex {graphs.vertex_ids[vertex]}"]
+    return InputError(f"{', '.join(place)}: {cause}" if place else cause)
+
+
+def with_classes(graphs: Graphs, classes: Iterable[Any] | None) -> Graphs:
+    """Put each graph's class on its roots or, where it has none, on its first vertex."""
+    if classes is None:
+        return graphs
+    rootless = np.setdiff1d(np.arange(len(graphs)), graphs.graph_index[graphs.roots])
+    rows = np.concatenate([graphs.roots, graphs.offsets[rootless]])
+    vertex_classes = graphs.vertex_classes.copy()
+    vertex_classes[rows] = as_classes(classes, len(graphs))[graphs.graph_index[rows]]
+    return replace(graphs, vertex_classes=vertex_classes)
+
+
+def coded_categories(graphs: Graphs) -> list[tuple[list[str], np.ndarray]]:
+    """For each column of categories, its distinct ones in sorted order, and each vertex's place among them."""
+    return graphs._coded
+
+
+def heights_off_cycles(graphs: Graphs) -> np.ndarray:
+    """(V,) `Graphs.heights`, with -1 for a vertex on or above a cycle."""
+    return graphs._heights
+
+
+def is_reversed(graphs: Graphs) -> bool:
+    """Whether the reader turned the edges around."""
+    return graphs._is_reversed

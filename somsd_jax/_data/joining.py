@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base.arrays import offsets_of
 from .._base.errors import InputError, check_type
-from .graphs import Graphs
+from .graphs import Graphs, error_in
 from .topology import Edges
 
 _STACKED = "labels", "categories", "graph_ids", "vertex_ids", "vertex_classes"
@@ -22,8 +22,9 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     for part in parts:
         check_type("each item", part, Graphs, "Graphs")
         if describe_kind(part) != describe_kind(parts[0]):
-            raise part._error(
-                f"it has {describe_kind(part)}, but {parts[0].source or 'the first set'} has {describe_kind(parts[0])}"
+            raise error_in(
+                part,
+                f"it has {describe_kind(part)}, but {parts[0].source or 'the first set'} has {describe_kind(parts[0])}",
             )
     starts = offsets_of(np.array([part.n_vertices for part in parts]))
     parent, slot, child = (np.concatenate(column) for column in zip(*(part.edges for part in parts), strict=True))

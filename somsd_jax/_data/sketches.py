@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .graphs import Graphs
+from .graphs import Graphs, heights_off_cycles
 
 _MOST_NUMBERS, _MOST_VERTICES, _MOST_STEPS = 4, 20, 4
 
@@ -31,7 +31,7 @@ def label_text(graphs: Graphs, row: int) -> str:
 
 def on_cycle(graphs: Graphs) -> np.ndarray:
     """(V,) whether a vertex is on or above a cycle, as every vertex with an undirected edge is."""
-    return graphs._heights < 0
+    return heights_off_cycles(graphs) < 0
 
 
 class Sketcher:

@@ -8,7 +8,7 @@ import scipy.sparse
 from .._analysis.embedding import hits
 from .._data import fingerprints
 from .._data.graphs import Graphs
-from .._models.model import Model
+from .._models.model import Model, encode_and_warn
 
 _STEPS_ON_CYCLES = 8
 
@@ -25,7 +25,7 @@ class Mapped:
 
     def __init__(self, model: Model, graphs: Graphs) -> None:
         self.graphs, self.lattice = graphs, model.lattice
-        self.winners = np.array([found.winners for found in model._encode_levels_and_warn(graphs)])
+        self.winners = np.array([found.winners for found in encode_and_warn(model, graphs)])
         levels = [hits(graphs, winners, model.lattice.n_units) for winners in self.winners]
         self.counts = scipy.sparse.hstack(levels, format="csr")
         labels = fingerprints.of_labels(graphs)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._analysis.evaluation import Scores, score_levels
-from .._data.graphs import Graphs
-from .._models.model import Model
-from ..indices._quantization import winner_distances
+from .._data.graphs import Graphs, coded_categories
+from .._models.model import Model, record_of
+from ..core._measures.quantization import squared_errors
+from ..core._steps.packed import unpack
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ def _surprise(model: Model, level: Scores, usual: Scores) -> np.ndarray:
     floor = np.finfo(np.float32).eps * np.mean((np.asarray(level.som.codebook) * np.asarray(level.som.weights)) ** 2)
     typical = max(float((errors if usual is level else _squared_errors(usual)).mean()), float(floor), 1e-30)
     surprise = np.log((n_usual + 1) / (hits + 1)) + np.log1p(errors / typical)
-    for column, code in enumerate(model._wiring.labelling.codes):
+    for column, code in enumerate(record_of(model).wiring.labelling.codes):
         own, others = (_places(side.graphs, column, code.known) for side in (level, usual))
         is_known, n_units = own >= 0, model.lattice.n_units
         overall = (_counts(others, own) * is_known + 1) / (n_usual + 1)
@@ -62,12 +63,14 @@ def _surprise(model: Model, level: Scores, usual: Scores) -> np.ndarray:
 
 
 def _squared_errors(level: Scores) -> np.ndarray:
-    return np.asarray(winner_distances(level.encoding.packed, level.encoding.winners, level.som), np.float64) ** 2
+    return squared_errors(
+        level.som, unpack(level.encoding.packed), level.encoding.winners, np.asarray(level.som.weights)
+    )
 
 
 def _places(graphs: Graphs, column: int, known: tuple[str, ...]) -> np.ndarray:
     """(V,) the place of each vertex's category among the known ones, or -1."""
-    (names, codes), places = graphs._coded[column], {name: place for place, name in enumerate(known)}
+    (names, codes), places = coded_categories(graphs)[column], {name: place for place, name in enumerate(known)}
     return np.array([places.get(name, -1) for name in names], np.int64)[codes]
 
 

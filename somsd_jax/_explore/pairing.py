@@ -2,10 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
-from .._inputs.lattice import Lattice
+from .._base.arrays import positions_in_runs
+from .._inputs.lattice import Lattice, pairs_within
 
 _REACH = 2
 """Vertices further apart than this on every level do not match."""
@@ -34,18 +36,23 @@ def _tests(lattice: Lattice, winners: list[np.ndarray], substructures: list[np.n
     yield [_keys(prints, *units) for prints, units in zip(substructures, winners, strict=True)]
     yield [_keys(prints) for prints in substructures]
     yield [_keys(*units) for units in winners]
-    for step in _steps(lattice):
+    for nearby in _nearby(lattice):
         for own, other in zip(*winners, strict=True):
-            yield [_keys(*(np.array(lattice._place(own)) + step[:, None])), _keys(*lattice._place(other))]
+            yield [_keys(nearby[own]), _keys(other)]
 
 
-def _steps(lattice: Lattice) -> np.ndarray:
-    """(n, 2) from any unit to those within reach, in columns and heights, the shortest first."""
-    patch = Lattice(2 * _REACH + 1, 2 * _REACH + 1, lattice.topology)
-    units = np.arange(patch.n_units)
-    gaps, places = patch.squared_distance(units, units[[len(units) // 2]]), np.column_stack(patch._place(units))
-    nearest = np.argsort(gaps, kind="stable")[: np.sum(gaps <= _REACH**2)]
-    return places[nearest] - places[nearest[0]]
+@lru_cache(maxsize=4)
+def _nearby(lattice: Lattice) -> np.ndarray:
+    """(n, N) each unit's others within reach, the nearest first, with a row for one distance; -1 where it has none."""
+    units, others, squares = pairs_within(lattice, _REACH)
+    rows = []
+    for square in np.unique(squares):
+        ring = np.flatnonzero(squares == square)
+        ring = ring[np.lexsort((others[ring], units[ring]))]
+        turns = positions_in_runs(np.bincount(units[ring]))
+        rows.append(np.full((turns.max() + 1, lattice.n_units), -1))
+        rows[-1][turns, units[ring]] = others[ring]
+    return np.vstack(rows)
 
 
 def _keys(*columns: np.ndarray) -> Keys:

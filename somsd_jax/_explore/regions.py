@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import core
-from .._analysis.classification import _majority, voters
 from .._analysis.embedding import activation_mask
 from .._base.errors import check_whole
+from .._data.classes import majority, voters
 from .._data.graphs import Graphs
 from .._models.model import Model, check_model
 
@@ -39,7 +39,7 @@ def cluster_level(som: core.Som, graphs: Graphs, winners: np.ndarray, n_clusters
     check_whole("the number of clusters", n_clusters, 1, som.lattice.n_units)
     units = _regions(som, n_clusters) if n_clusters > 1 else np.zeros(som.lattice.n_units, np.int64)
     rows = voters(graphs)
-    return Clusters(units, _majority(graphs.graph_index[rows], units[winners[rows]], len(graphs)))
+    return Clusters(units, majority(graphs.graph_index[rows], units[winners[rows]], len(graphs)))
 
 
 def _regions(som: core.Som, count: int) -> np.ndarray:

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .._analysis.classification import sorted_classes
 from .._analysis.evaluation import score_levels
 from .._base.files import PathLike, write_bytes
+from .._data.classes import sorted_classes
 from .._data.graphs import Graphs
 from .._models.model import Model
 from . import report_data

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._analysis.classification import classes_of_units, voters
 from .._analysis.evaluation import Scores
 from .._base.arrays import gather_runs
 from .._base.errors import InputError
 from .._data import fingerprints
+from .._data.classes import classes_of_units, voters
 from .._data.sketches import Sketcher, label_text
 from .._inputs.lattice import Lattice
 from .outliers import Outliers

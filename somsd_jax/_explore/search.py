@@ -8,7 +8,7 @@ import scipy.sparse
 
 from .._analysis.embedding import activation_mask
 from .._base.errors import check_type, check_whole
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._data.joining import check_graphs
 from .._data.sketches import on_cycle
 from .._models.model import Model, check_model
@@ -85,7 +85,7 @@ class SearchIndex:
         check_whole("the vertex's row", vertex, 0, graphs.n_vertices - 1)
         check_whole("k", k, 1)
         if on_cycle(graphs)[vertex]:
-            raise graphs._error("it reaches a cycle or an undirected edge, and so has no subtree", vertex=vertex)
+            raise error_in(graphs, "it reaches a cycle or an undirected edge, and so has no subtree", vertex=vertex)
         position = int(graphs.graph_index[vertex])
         data, query, row = self._data, Mapped(self._model, graphs[position]), vertex - graphs.offsets[position]
         rows, scores = self._subtrees.scores(query, int(row), k)
@@ -104,7 +104,7 @@ class SearchIndex:
         check_type("matches", matches, list, "a list of matches, such as similar(query)[0]")
         data, own = self._data, Mapped(self._model, query)
         if len(query) != 1:
-            raise query._error(f"expected one graph, such as graphs[0]; got {len(query)}")
+            raise error_in(query, f"expected one graph, such as graphs[0]; got {len(query)}")
         found = []
         for match in matches:
             check_type("a match", match, Match, "a Match of this index")

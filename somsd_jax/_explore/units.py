@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._analysis.classification import _class_numbers, sorted_classes
 from .._analysis.evaluation import Scores, score_levels
 from .._base.arrays import offsets_of
 from .._base.errors import check_whole
 from .._data import fingerprints
+from .._data.classes import class_numbers, sorted_classes
 from .._data.graphs import Graphs
 from .._data.sketches import Sketcher, label_text
 from .._models.model import Model
-from ..indices._quantization import winner_distances
+from ..core._measures.quantization import winner_distances
+from ..core._steps.packed import unpack
 
 
 class Substructure(NamedTuple):
@@ -72,8 +73,8 @@ def describe_units(model: Model, graphs: Graphs, *, top: int = 5) -> list[Unit]:
 def describe_level(level: Scores, top: int) -> list[Unit]:
     graphs, winners, lattice = level.graphs, level.encoding.winners, level.som.lattice
     (parent, _, child), sketch = graphs.edges, Sketcher(graphs)
-    rows = np.lexsort((winner_distances(level.encoding.packed, winners, level.som), winners))
-    places = [(x, y) for x, y in lattice.coordinates(np.arange(lattice.n_units)).tolist()]
+    rows = np.lexsort((winner_distances(unpack(level.encoding.packed), winners, level.som), winners))
+    places = [(unit % lattice.width, unit // lattice.width) for unit in range(lattice.n_units)]
 
     def tally(owners: np.ndarray, kinds: np.ndarray, examples: np.ndarray) -> list[list[tuple[int, int]]]:
         return _commonest(winners[owners], kinds, examples, lattice.n_units, top)
@@ -82,7 +83,7 @@ def describe_level(level: Scores, top: int) -> list[Unit]:
     labels = tally(rows, (categories if graphs.categories.size else fingerprints.of_labels(graphs))[rows], rows)
     shapes = tally(rows, fingerprints.of_substructures(graphs, categories, 1)[rows], rows)
     names = sorted_classes(graphs)
-    numbers = _class_numbers(graphs, names)[graphs.graph_index]
+    numbers = class_numbers(graphs, names)[graphs.graph_index]
     classed = np.flatnonzero(numbers >= 0)
     classes = tally(classed, numbers[classed], numbers[classed])
     below, above = tally(parent, winners[child], winners[child]), tally(child, winners[parent], winners[parent])

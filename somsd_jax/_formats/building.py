@@ -12,9 +12,9 @@ from .._base.arrays import positions_in_runs
 from .._base.conversion import as_objects
 from .._base.errors import InputError, check_type
 from .._data.columns import as_columns
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, with_classes
 from .._data.topology import Edges
-from .._inputs.labels import Labelling
+from .._inputs.labelling import Labelling
 from .labels import Layout, choose_label, find_attribute, label_columns, label_like
 from .table import EMPTY_SLOT, Table
 from .values import shown
@@ -61,7 +61,7 @@ def reversed_graphs(graphs: Graphs) -> Graphs:
 
 def with_graph_classes(graphs: Graphs, classes: Iterable[Any]) -> Graphs:
     """Put each graph's class on those of its roots that have none."""
-    placed = replace(graphs, vertex_classes=np.full(graphs.n_vertices, None))._with_classes(classes).vertex_classes
+    placed = with_classes(replace(graphs, vertex_classes=np.full(graphs.n_vertices, None)), classes).vertex_classes
     is_classed = [name is not None for name in graphs.vertex_classes]
     return replace(graphs, vertex_classes=np.where(is_classed, graphs.vertex_classes, placed))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._base.errors import InputError
 from .._data.graphs import FLOAT32_MAX
-from .._inputs.labels import Labelling
+from .._inputs.labelling import Labelling
 from .table import Table
 from .values import Numeral, as_text, is_number, is_scalar, shown, untyped
 

@@ -60,7 +60,7 @@ def to_networkx(graphs: Graphs, *, multigraph: bool = False) -> list[Any]:
     multigraph = multigraph or len(np.unique(parents * graphs.n_vertices + children)) < len(parents)
     kind = [[nx.Graph, nx.MultiGraph], [nx.DiGraph, nx.MultiDiGraph]][graphs.directed][bool(multigraph)]
     results = [kind(id=name) for name in graphs.graph_ids]
-    for result, name in zip(results, graphs.classes, strict=True):
+    for result, name in zip(results, graphs.classes.tolist(), strict=True):
         result.graph.update({} if name is None else {"class": name})
     ids, owners = graphs.vertex_ids, graphs.graph_index
     for row, attributes in enumerate(_node_attributes(graphs)):

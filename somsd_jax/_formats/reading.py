@@ -14,9 +14,9 @@ from .._base.conversion import as_objects
 from .._base.errors import InputError, check_choice, check_type
 from .._base.files import PathLike
 from .._base.team import ALONE, Team
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._data.joining import concatenate
-from .._models.model import Model
+from .._models.model import Model, record_of
 from . import somsd_data
 from .building import Choices, Names, builder, reversed_graphs, with_graph_classes
 from .detection import READERS, detect
@@ -63,7 +63,7 @@ def read(
     if like is not None:
         check_type("like", like, Model, "a Model")
         reverse = like.settings.get("reverse") if reverse is None else reverse
-        choices = replace(choices, like=like._wiring.labelling, reverse=bool(reverse))
+        choices = replace(choices, like=record_of(like).wiring.labelling, reverse=bool(reverse))
     team = Team(shard)
     with team.together():
         if os.path.isdir(path):  # noqa: PTH112, as Path("") would be the working folder
@@ -80,7 +80,7 @@ def read(
             found = _parse(source, format or detect(Path(path), source.content, encoding))
             graphs = _builder([found], choices, str(path))(found)
         if len(graphs) < team.size:
-            raise graphs._error(f"{len(graphs)} graph(s) cannot be shared among {team.size} processes")
+            raise error_in(graphs, f"{len(graphs)} graph(s) cannot be shared among {team.size} processes")
         return graphs if team.size == 1 else graphs[team.share(len(graphs))]
 
 

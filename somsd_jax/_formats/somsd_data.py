@@ -12,7 +12,7 @@ import numpy as np
 
 from .._base.errors import InputError
 from .._base.files import PathLike, write_bytes
-from .._data.graphs import FLOAT32_MAX, Graphs
+from .._data.graphs import FLOAT32_MAX, Graphs, error_in
 from .source import Source
 
 _COLUMNS = ("nodenumber", "nodelabel", "childstate", "parentstate", "target", "depth", "links", "label", "state")
@@ -237,5 +237,7 @@ def _class_cell(graphs: Graphs, vertex: int) -> str:
         return "*"
     name = str(graphs.vertex_classes[vertex])
     if name == "*" or name.startswith("#") or name.split() != [name]:
-        raise graphs._error(f"the format takes one word other than '*' or '#…' as a class; got {name!r}", vertex=vertex)
+        raise error_in(
+            graphs, f"the format takes one word other than '*' or '#…' as a class; got {name!r}", vertex=vertex
+        )
     return name

@@ -14,8 +14,8 @@ from .. import core
 from .._base.errors import InputError
 from .._base.files import PathLike, text_lines, write_bytes
 from .._data.graphs import FLOAT32_MAX
-from .._inputs.lattice import Lattice, Topology
-from .._models.model import Model, check_model
+from .._inputs.lattice import Lattice, Topology, is_flat
+from .._models.model import Model, record_of
 from ..core._run.weights import mu_from_squared, mu_to_squared
 
 T = TypeVar("T")
@@ -32,10 +32,12 @@ class _MapError(Exception):
 
 def export(model: Model, path: PathLike) -> None:
     """Write a plain SOM-SD in the binary map format of the authors' C program, atomically."""
-    check_model(model)
-    if model._below or model._wiring.context.name not in ("parents", "all-levels"):
+    wiring = record_of(model).wiring
+    if len(model.levels) > 1 or wiring.context.name not in ("parents", "all-levels"):
         raise InputError(f"{path}: the authors' map format holds only a plain SOM-SD of one level; got {model}")
-    lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), model._wiring.labelling
+    if wiring.distance is not None or not is_flat(wiring.lattice):
+        raise InputError(f"{path}: the authors' map format has no torus, and no lattice or distance of your own")
+    lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), wiring.labelling
     if labelling.codes:
         raise InputError(f"{path}: the authors' map format holds only numbers, and the model's label has categories")
     # The format has no scaling, so it moves into the codebook and the label's weight.
@@ -52,12 +54,12 @@ def export(model: Model, path: PathLike) -> None:
     header = [
         "#Written by: somsd_jax",
         f"#LabelWidth={model.label_width}",
-        f"Iteration={len(model._rows) or model.settings.get('epochs', 0)}",
+        f"Iteration={len(record_of(model).rows) or model.settings.get('epochs', 0)}",
         f"Dim={codebook.shape[1]}",
         f"Xdim={lattice.width}",
         f"Ydim={lattice.height}",
         "Byteorder=1234",
-        f"Neighborhood={model.settings.get('neighbourhood', 'gaussian')}",
+        f"Neighborhood={'bubble' if model.settings.get('neighbourhood') == 'bubble' else 'gaussian'}",
         f"Topology={lattice.topology}",
         f"Trainmu1={mu1!r}",
         f"Trainmu2={mu2!r}",

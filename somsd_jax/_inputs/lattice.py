@@ -1,38 +1,53 @@
 """The geometry of a map."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal, TypeVar, get_args
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Literal, Self, get_args
 
 import jax
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base.errors import InputError, check_choice, check_whole
+from .._base.errors import InputError, check_choice, check_type, check_whole
+from .._base.tracing import namespace
 
 Topology = Literal["hexagonal", "rectangular"]
-Units = TypeVar("Units", np.ndarray, jax.Array)
 
 MAX_SIDE = 1000
+MOST_UNITS = 5400
+"""Of a default grid."""
+_PAIRS_AT_ONCE = 1 << 22
 
 
-@jax.tree_util.register_static
 @dataclass(frozen=True)
 class Lattice:
     """W columns and H rows of units; unit (x, y) has the index y * W + x. Static under `jit`.
 
     A hexagonal unit lies at (x·√3/2, y − ½·[x odd]), as in the authors' C program; a rectangular one at (x, y).
+    With `periodic`, opposite edges are joined into a torus. For a geometry of your own, override
+    `squared_distance`, `coordinates` or both, in code that JAX can trace.
     """
 
     width: int
     height: int
     topology: Topology = "hexagonal"
+    periodic: bool = field(default=False, kw_only=True)
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        with suppress(ValueError):  # Each class is registered once, by its first instance or by its author.
+            jax.tree_util.register_static(cls)
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         for side in ("width", "height"):
             check_whole(f"the grid's {side}", getattr(self, side), 1, MAX_SIDE)
             object.__setattr__(self, side, int(getattr(self, side)))
         check_choice("the lattice", self.topology, get_args(Topology))
+        check_type("periodic", self.periodic, bool, "True or False")
+        if self.periodic and self.topology == "hexagonal" and self.width % 2:
+            raise InputError(f"a hexagonal torus needs an even width, as its columns alternate; got {self.width}")
 
     @property
     def n_units(self) -> int:
@@ -42,29 +57,102 @@ class Lattice:
     @property
     def positions(self) -> np.ndarray:
         """(N, 2) where the units lie in the plane. Neighbours are 1 apart."""
-        column, row = self._place(np.arange(self.n_units))
-        return np.stack([column * math.sqrt(self._squared_column_step), row], axis=-1)
+        column, row = column_and_height(self, np.arange(self.n_units))
+        return np.stack([column * math.sqrt(squared_column_step(self)), row], axis=-1)
 
-    def coordinates(self, units: ArrayLike) -> np.ndarray:
-        """(..., 2) the integer (x, y) of unit indices."""
-        y, x = np.divmod(np.asarray(units), self.width)
-        return np.stack([x, y], axis=-1)
+    def coordinates(self, units: Any) -> Any:
+        """(..., 2) the integer (x, y) of unit indices, which a parent reads of its child."""
+        xp = namespace(units)
+        y, x = xp.divmod(xp.asarray(units), self.width)
+        return xp.stack([x, y], axis=-1)
 
-    def squared_distance(self, a: Units, b: Units) -> Units:
-        """The squared distance in the plane between unit indices, broadcast. It is exact, even in float32."""
-        return self._squared_gap(self._place(a), self._place(b))
+    def squared_distance(self, a: Any, b: Any) -> Any:
+        """The squared distance between unit indices, broadcast. It is exact, even in float32."""
+        return squared_gap(self, column_and_height(self, a), column_and_height(self, b))
 
-    @property
-    def _squared_column_step(self) -> float:
-        return 0.75 if self.topology == "hexagonal" else 1.0
 
-    def _place(self, units: Units) -> tuple[Units, Units]:
-        """The column and the height in the plane: the position without its irrational factor."""
-        x, y = units % self.width, units // self.width
-        return 1.0 * x, y - (0.5 if self.topology == "hexagonal" else 0.0) * (x % 2)
+def squared_column_step(lattice: Lattice) -> float:
+    return 0.75 if lattice.topology == "hexagonal" else 1.0
 
-    def _squared_gap(self, a: tuple[Units, Units], b: tuple[Units, Units]) -> Units:
-        return self._squared_column_step * (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2
+
+def column_and_height(lattice: Lattice, units: Any) -> tuple[Any, Any]:
+    """The position in the plane, without its irrational factor."""
+    x, y = units % lattice.width, units // lattice.width
+    return 1.0 * x, y - (0.5 if lattice.topology == "hexagonal" else 0.0) * (x % 2)
+
+
+def squared_gap(lattice: Lattice, a: tuple[Any, Any], b: tuple[Any, Any]) -> Any:
+    """Between two results of `column_and_height`."""
+    across, down = a[0] - b[0], a[1] - b[1]
+    if lattice.periodic:
+        xp = namespace(across, down)
+        across, down = (xp.minimum(abs(d), n - abs(d)) for d, n in ((across, lattice.width), (down, lattice.height)))
+    return squared_column_step(lattice) * across**2 + down**2
+
+
+def has_own_distance(lattice: Lattice) -> bool:
+    return type(lattice).squared_distance is not Lattice.squared_distance
+
+
+def is_flat(lattice: Lattice) -> bool:
+    """Whether it is the papers' lattice."""
+    return type(lattice) is Lattice and not lattice.periodic
+
+
+@lru_cache(maxsize=16)
+def places_of(lattice: Lattice) -> np.ndarray:
+    """(N, m) what a parent reads of a child that each unit wins: its coordinates.
+
+    A mean of coordinates across a torus's seam would land mid-map, so there each becomes a point on a circle,
+    on which neighbours are still about 1 apart.
+    """
+    with jax.ensure_compile_time_eval():
+        places = np.asarray(lattice.coordinates(np.arange(lattice.n_units)), np.float64)
+    if places.ndim != 2 or len(places) != lattice.n_units or not np.isfinite(places).all():
+        raise InputError(f"a lattice's coordinates must be finite, of the shape (units, m); got {places.shape}")
+    if lattice.periodic and type(lattice).coordinates is Lattice.coordinates:
+        radii = np.array([lattice.width, lattice.height]) / (2 * np.pi)
+        circles = np.stack([np.cos(places / radii), np.sin(places / radii)], axis=-1)
+        places = (radii[:, None] * (1 + circles)).reshape(-1, 4)
+    return places.astype(np.float32)
+
+
+def pairs_within(lattice: Lattice, reach: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ordered pairs of units at most this far apart, each unit with itself too; and their squared distances."""
+    units, found = np.arange(lattice.n_units), []
+    for others in _candidates(lattice, reach):
+        own, others = np.broadcast_arrays(units[None], others)
+        with jax.ensure_compile_time_eval():
+            squares = np.asarray(lattice.squared_distance(own, np.maximum(others, 0)), np.float64)
+        near = (others >= 0) & (squares <= reach**2 * (1 + 1e-6))
+        found.append((own[near], others[near], squares[near]))
+    first, second, squares = map(np.concatenate, zip(*found, strict=True))
+    return first, second, squares
+
+
+@lru_cache(maxsize=16)
+def adjacent_pairs(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit with each other one that is at most 1 away."""
+    first, second, _ = pairs_within(lattice, 1)
+    return first[first != second].astype(np.int32), second[first != second].astype(np.int32)
+
+
+def _candidates(lattice: Lattice, reach: float) -> Iterator[np.ndarray]:
+    """Blocks (n, N) or (n, 1) of units that may be within reach of each unit, or -1."""
+    if has_own_distance(lattice):
+        yield from np.array_split(np.arange(lattice.n_units)[:, None], -(-(lattice.n_units**2) // _PAIRS_AT_ONCE))
+        return
+
+    def steps(most: float, side: int) -> np.ndarray:
+        near = np.arange(-int(min(most, side)), int(min(most, side)) + 1)
+        return np.unique(near % side) if lattice.periodic else near
+
+    y, x = np.divmod(np.arange(lattice.n_units), lattice.width)
+    rows = y + steps(reach + 0.51, lattice.height)[:, None]
+    for step in steps(reach / math.sqrt(squared_column_step(lattice)) + 0.01, lattice.width):
+        is_on_map = (x + step >= 0) & (x + step < lattice.width) & (rows >= 0) & (rows < lattice.height)
+        others = rows % lattice.height * lattice.width + (x + step) % lattice.width
+        yield np.where(is_on_map | lattice.periodic, others, -1)
 
 
 def as_lattice(grid: tuple[int, int] | Lattice) -> Lattice:
@@ -75,8 +163,8 @@ def as_lattice(grid: tuple[int, int] | Lattice) -> Lattice:
     return Lattice(*grid)
 
 
-def default_grid(n_vertices: int) -> tuple[int, int]:
-    """About 10·√V units, but no more than V or 5,400, with sides near 3:2."""
-    units = min(10 * math.sqrt(n_vertices), n_vertices, 5400)
+def default_grid(n_vertices: int, most: int = MOST_UNITS) -> tuple[int, int]:
+    """About 10·√V units, but no more than V or `most`, with sides near 3:2."""
+    units = min(10 * math.sqrt(n_vertices), n_vertices, most)
     height = max(1, round(math.sqrt(units / 1.5)))
     return max(1, int(units / height)), height

@@ -1,19 +1,18 @@
 """From `Graphs` to device tables. All shapes are static from here on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any
 
 import jax
 import numpy as np
 
-from .._base.arrays import gather_runs, identify_rows, identify_runs, offsets_of
-from .._base.errors import check_whole
-from .._data.graphs import Graphs
+from .._base.arrays import identify_rows, offsets_of
+from .._base.tracing import in_namespace, is_traced, max_by, namespace
+from .._data.graphs import Graphs, error_in
 from .._data.topology import Edges, identify_substructures
-from .labels import Code, Coded, Labelling
-from .slots import child_slots
-from .table import Layout, Links, Table, as_links, tabulate
+from .labelling import Coded
+from .layout import Layout, Search
+from .table import Links, Table, Vertices, as_links, owners_of, tabulate
 
 LARGEST_LABEL = 1e15
 """Beyond this, sums of squared differences overflow float32."""
@@ -21,109 +20,104 @@ LARGEST_LABEL = 1e15
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True, eq=False)
-class Packed:
-    """Graphs as a pytree for the functions of `somsd_jax.core`. Make it with `pack`; its fields are private."""
+class Inputs:
+    """The V vertices of some graphs, as one map reads them."""
 
-    _table: Table
+    table: Table
     """The distinct inputs, which are all that encoding and the batch rule read."""
-    _rows: jax.Array
+    rows: Any
     """(V,) each vertex's row in the table."""
-    _links: Links
+    links: Links
     """From vertices to vertices. Under the online rule, equal subtrees can have different winners."""
-    _bottom_up: jax.Array
+    bottom_up: Any
     """(V,) all vertices, by height and then in input order."""
-    _graph_index: jax.Array
+    graph_index: Any
     """(V,)"""
+    masses: Any
+    """(V,) how many times each vertex counts; None for once."""
     n_graphs: int = field(metadata={"static": True})
 
     @property
     def n_vertices(self) -> int:
-        return len(self._rows)
+        return len(self.rows)
 
     @property
-    def n_columns(self) -> int:
-        """The width of an input, the papers' k."""
-        return self._table.layout.n_columns
+    def layout(self) -> Layout:
+        return self.table.layout
+
+    def with_table(self, **changes: Any) -> "Inputs":
+        return replace(self, table=replace(self.table, **changes))
 
 
-class Block(NamedTuple):
-    """Context that does not change in training."""
-
-    group: int
-    values: np.ndarray
-    """(V, n)"""
-
-
-def pack(graphs: Graphs, slots: int | None = None, *, vocabularies: Sequence[Sequence[str]] | None = None) -> Packed:
-    """Prepare acyclic graphs for the pure functions. This runs on the host, outside `jit`.
-
-    Args:
-        graphs: the data. Its numbers are not scaled.
-        slots: the child slots of the map, o; by default `graphs.n_slots`. Further children are folded.
-        vocabularies: for each column of categories, those with a one-hot column, which "other" follows.
-            By default all that the graphs have, sorted; for other data, give the training set's.
-    """
-    slots = graphs.n_slots if slots is None else slots
-    check_whole("slots", slots, 0)
-    known = [names for names, _ in graphs._coded] if vocabularies is None else vocabularies
-    coded = Labelling(graphs.label_width, codes=tuple(Code(tuple(names)) for names in known)).apply(graphs)
-    return pack_inputs(graphs, coded, [], graphs.heights, child_slots(graphs, slots, strict=False), int(slots))
-
-
-def pack_inputs(
-    graphs: Graphs,
-    labels: Coded,
-    frozen: list[Block],
-    heights: np.ndarray,
-    edges: Edges,
-    slots: int,
-    *,
-    merge: bool = True,
-) -> Packed:
-    """Pack labels, frozen context and any live links that lead to vertices of lower height.
-
-    With `merge`, vertices whose inputs are equal under every map share a row.
-    """
+def vertices_of(graphs: Graphs, labels: Coded) -> Vertices:
     for v in np.flatnonzero((np.abs(labels.numbers) > LARGEST_LABEL).any(axis=1)):
-        raise graphs._error(
+        raise error_in(
+            graphs,
             f"the label {graphs.labels[v].tolist()} is beyond ±{LARGEST_LABEL:g}, where squared distances "
             "overflow float32; rescale the labels",
             vertex=v,
         )
-    groups = tuple(block.group for block in frozen for _ in range(block.values.shape[1]))
-    layout = Layout(labels.numbers.shape[1], labels.sizes, groups, slots)
-    features = np.hstack([labels.numbers, *(block.values for block in frozen)], dtype=np.float32)
-    categories = labels.entries + offsets_of(np.array(labels.sizes))[:-1].astype(np.int32)
+    first_columns = offsets_of(np.array(labels.sizes))[:-1].astype(np.int32)
+    return Vertices(labels.numbers.astype(np.float32), labels.entries + first_columns)
+
+
+def pack_inputs(
+    graphs: Graphs,
+    vertices: Vertices,
+    edges: Edges,
+    heights: np.ndarray,
+    layout: Layout,
+    search: Search,
+    *,
+    merge: bool = True,
+) -> Inputs:
+    """Pack the vertices' own columns and their live edges, which lead to vertices of lower height.
+
+    With `merge`, vertices whose inputs are equal under every map share a row.
+    """
     kinds = np.arange(graphs.n_vertices)
     if merge:
-        kinds = identify_substructures(identify_rows(np.hstack([features.view(np.int32), categories])), edges, heights)
+        classes = [] if vertices.classes is None else [vertices.classes[:, None].astype(np.int32)]
+        own = identify_rows(np.hstack([vertices.features.view(np.int32), vertices.categories, *classes]))
+        kinds = identify_substructures(own, edges, heights)
     links = as_links(edges, graphs.n_vertices)
-    table, rows = tabulate(layout, features, categories, links, kinds, heights)
+    table, rows = tabulate(layout, search, vertices, links, kinds, heights)
     order, owners = np.argsort(heights, kind="stable").astype(np.int32), graphs.graph_index.astype(np.int32)
-    return Packed(*jax.device_put((table, rows, links, order, owners)), n_graphs=len(graphs))  # type: ignore[misc]
+    masses = None if vertices.masses is None else vertices.masses.astype(np.float32)
+    with jax.ensure_compile_time_eval():
+        return jax.device_put(Inputs(table, rows, links, order, owners, masses, len(graphs)))
 
 
-def with_frozen(packed: Packed, frozen: list[Block]) -> Packed:
-    """Other values for the frozen context of unmerged inputs."""
-    table, features = packed._table, np.array(packed._table.features)
-    values = np.hstack([block.values for block in frozen])
-    features[np.asarray(packed._rows), table.layout.n_numbers :] = values
-    return replace(packed, _table=replace(table, features=jax.device_put(features)))
+def with_frozen(unmerged: Inputs, frozen: Any) -> Inputs:
+    """These values, (V, n), as the frozen context of inputs that have a row for each vertex."""
+    features, rows, frozen = in_namespace((unmerged.table.features, unmerged.rows, frozen))
+    xp, vertex_of = namespace(frozen), max_by(rows, np.arange(len(rows)), len(features))
+    features = xp.hstack([features[:, : unmerged.layout.n_numbers], frozen[vertex_of]])
+    return unmerged.with_table(features=jax.device_put(features))
 
 
-def edges_of(packed: Packed) -> Edges:
-    offsets, slots, targets, _ = jax.device_get(packed._links)
-    return Edges(np.repeat(np.arange(packed.n_vertices), np.diff(offsets)), slots, targets)
+def retabulated(inputs: Inputs, kinds: np.ndarray, start: int = 0) -> tuple[Table, np.ndarray]:
+    """On the host, a table of the whole graphs from the vertex `start` on, with a row for each of their kinds."""
+    table, (offsets, slots, targets, shares) = jax.device_get((inputs.table, inputs.links))
+    part = slice(start, start + len(kinds))
+    rows, own = np.asarray(inputs.rows)[part], slice(offsets[part.start], offsets[part.stop])
+    links = Links(offsets[start : part.stop + 1] - own.start, slots[own], targets[own] - start, shares[own])
+    masses = None if inputs.masses is None else np.asarray(inputs.masses)[part]
+    vertices = Vertices(table.features[rows], table.categories[rows], masses)
+    return tabulate(table.layout, table.search, vertices, links, kinds, table.ends[rows])
 
 
-def settled(packed: Packed, winners: np.ndarray, vertices: np.ndarray) -> tuple[Table, np.ndarray]:
-    """The inputs of some vertices as a table whose links lead to units, their children's winners; and their rows.
+def by_row(inputs: Inputs, winners: Any) -> tuple[Inputs, Any]:
+    """The winner of each row, (D,), from those of the vertices.
 
-    Vertices that share a row also share their winner.
+    An encoding gives the vertices of a row one winner. Other winners split the rows, which only the host can do.
     """
-    table, rows, links = jax.device_get((packed._table, packed._rows, packed._links))
-    kept, _ = gather_runs(links.offsets, vertices)
-    degrees, rows = np.diff(links.offsets)[vertices], rows[vertices]
-    links = Links(offsets_of(degrees), links.slots[kept], winners[links.targets[kept]], links.shares[kept])
-    kinds = identify_runs(rows + len(table.counts) * winners[vertices].astype(np.int64), links.targets, degrees)
-    return tabulate(table.layout, table.features[rows], table.categories[rows], links, kinds, None)
+    rows, winners = in_namespace((inputs.rows, winners))
+    of_rows = max_by(rows, winners, len(inputs.table.counts))
+    if is_traced(inputs, winners) or np.array_equal(of_rows[rows], winners):
+        return inputs, of_rows.astype(np.int32)
+    links = jax.device_get(inputs.links)
+    edges, heights = Edges(owners_of(links), links.slots, links.targets), np.asarray(inputs.table.ends)[rows]
+    own = identify_rows(np.column_stack([rows, winners]).astype(np.int32))
+    table, rows = retabulated(inputs, identify_substructures(own, edges, np.unique(heights, return_inverse=True)[1]))
+    return by_row(replace(inputs, table=table, rows=rows), winners)

@@ -5,9 +5,8 @@ import warnings
 import numpy as np
 
 from .._base.arrays import gather_runs, positions_in_runs
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._data.topology import Edges
-from .lattice import Lattice
 
 DEFAULT_SLOTS = 1024
 """A model has as many slots as its training data, up to this."""
@@ -34,7 +33,8 @@ def _fold(graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, fla
         return edges
     first = edges.parent[beyond[0]]
     if strict or not slots:
-        raise graphs._error(
+        raise error_in(
+            graphs,
             f"it has a {kind} at position {edges.slot[beyond[0]] + 1}, but the model has {slots} {kind} slots; "
             f"train with more ({flag}), or with the context pooled",
             vertex=first,
@@ -43,7 +43,7 @@ def _fold(graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, fla
         f"here and at {len(np.unique(edges.parent[beyond])) - 1} other vertices, {len(beyond)} {kind} links lie "
         f"beyond the model's {slots} {kind} slots; they are folded into the last, which holds their mean place"
     )
-    warnings.warn(str(graphs._error(cause, vertex=first)), stacklevel=2)
+    warnings.warn(str(error_in(graphs, cause, vertex=first)), stacklevel=2)
     return edges._replace(slot=np.minimum(edges.slot, slots - 1))
 
 
@@ -56,9 +56,10 @@ def to_depth(graphs: Graphs, edges: Edges, slots: int, depth: int) -> Edges:
     if depth == 1:
         return edges
     if n_paths(slots, depth) > MAX_PATHS:
-        raise graphs._error(
+        raise error_in(
+            graphs,
             f"{slots} slots to the depth {depth} are more than the limit of {MAX_PATHS} paths; "
-            "lower the depth or the slots, or use the context pooled"
+            "lower the depth or the slots, or use the context pooled",
         )
     offsets, last, steps = edges.offsets(graphs.n_vertices), edges, [edges]
     for done in range(1, depth):
@@ -74,18 +75,3 @@ def cells_of(edges: Edges) -> tuple[np.ndarray, np.ndarray]:
     """The first edge of each filled (vertex, slot), and how many edges share it."""
     first = np.flatnonzero((np.diff(edges.parent, prepend=-1) != 0) | (np.diff(edges.slot, prepend=-1) != 0))
     return first, np.diff(first, append=len(edges.slot))
-
-
-def filled_places(edges: Edges, winners: np.ndarray, lattice: Lattice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each filled (vertex, slot): the vertex, the slot and the (x, y) that it holds."""
-    first, sizes = cells_of(edges)
-    sums = np.add.reduceat(lattice.coordinates(winners[edges.child]), first, dtype=np.float64)
-    return edges.parent[first], edges.slot[first], sums / sizes[:, None]
-
-
-def places(edges: Edges, slots: int, winners: np.ndarray, lattice: Lattice) -> np.ndarray:
-    """(V, 2·slots) the (x, y) in each slot, and (−1, −1) where it is empty."""
-    table = np.full((len(winners), slots, 2), -1, np.float32)
-    vertex, slot, values = filled_places(edges, winners, lattice)
-    table[vertex, slot] = values
-    return table.reshape(len(winners), 2 * slots)

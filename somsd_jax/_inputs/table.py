@@ -10,50 +10,13 @@ import jax
 import numpy as np
 
 from .._base.arrays import gather_runs, offsets_of
+from .._base.tracing import count_by, namespace
 from .._data.topology import Edges
+from .layout import Layout, Search
 from .slots import cells_of
 
-LABEL, CHILDREN, PARENTS = range(3)
-"""The groups of columns, which μ1, μ2 and μ3 weight."""
-
 _LEAST_SIZE = 2048
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The columns of an input: numbers, a one-hot block for each vocabulary, frozen context, then live slots."""
-
-    n_numbers: int
-    vocabularies: tuple[int, ...]
-    frozen: tuple[int, ...]
-    """The group of each frozen column."""
-    slots: int
-
-    @property
-    def label_width(self) -> int:
-        return self.n_numbers + sum(self.vocabularies)
-
-    @property
-    def first_slot(self) -> int:
-        return self.label_width + len(self.frozen)
-
-    @property
-    def n_columns(self) -> int:
-        return self.first_slot + 2 * self.slots
-
-    @property
-    def groups(self) -> np.ndarray:
-        """(K,) the group of each column."""
-        return np.array((LABEL,) * self.label_width + self.frozen + (CHILDREN,) * (2 * self.slots), int)
-
-    @property
-    def feature_columns(self) -> np.ndarray:
-        """(F,) the columns that are stored densely."""
-        return np.r_[: self.n_numbers, self.label_width : self.first_slot]
-
-    @property
-    def one_hot(self) -> slice:
-        return slice(self.n_numbers, self.label_width)
+_LONG_CHAIN = 256
 
 
 class Links(NamedTuple):
@@ -76,7 +39,7 @@ class Table:
     categories: Any
     """(D, c) the place of each 1 among the one-hot columns."""
     counts: Any
-    """(D,) the vertices that a row stands for; 0 for padding."""
+    """(D,) the vertices that a row stands for, or their weight; 0 for padding."""
     links: Links
     owners: Any
     """(E,) the row of each link."""
@@ -84,9 +47,21 @@ class Table:
     """(D,) where the rows of each row's height end."""
     n_rows: Any
     """The rows before the padding."""
+    classes: Any
+    """(D,) for supervised training, each row's class, from 1, or 0 for none. Otherwise None."""
     chunk_size: int = field(metadata={"static": True})
     """How many rows of one height XLA searches together."""
     layout: Layout = field(metadata={"static": True})
+    search: Search = field(default=Search(), metadata={"static": True})
+
+
+class Vertices(NamedTuple):
+    """The fields of a table that have a value for each input, before equal ones are merged."""
+
+    features: np.ndarray
+    categories: np.ndarray
+    masses: np.ndarray | None = None
+    classes: np.ndarray | None = None
 
 
 def as_links(edges: Edges, n_rows: int) -> Links:
@@ -98,22 +73,16 @@ def as_links(edges: Edges, n_rows: int) -> Links:
 
 
 def tabulate(
-    layout: Layout,
-    features: np.ndarray,
-    categories: np.ndarray,
-    links: Links,
-    kinds: np.ndarray,
-    heights: np.ndarray | None,
+    layout: Layout, search: Search, vertices: Vertices, links: Links, kinds: np.ndarray, heights: np.ndarray
 ) -> tuple[Table, np.ndarray]:
-    """A table, on the host, with a row for each kind of vertex; and the row of each vertex.
-
-    With `heights`, links lead to vertices, and will lead to their rows. Without, their targets stay as they are.
-    """
-    _, first, kind_of, counts = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
+    """A table, on the host, with a row for each kind of vertex; and the row of each vertex."""
+    _, first, kind_of = np.unique(kinds, return_index=True, return_inverse=True)
+    counts = np.bincount(kind_of, vertices.masses)
     starts, ends = links.offsets[first], links.offsets[first + 1]
     used = np.where(ends > starts, np.append(0, links.slots + 1)[ends], 0)
-    levels = np.zeros_like(used) if heights is None else heights[first]
-    order = np.lexsort((used, levels))
+    levels = heights[first]
+    # Sums run in this order, so it follows the vertices, however the kinds are numbered.
+    order = np.lexsort((first, used, levels))
     rows = np.empty(len(order), np.int32)
     rows[order] = np.arange(len(order))
     rows, chosen = rows[kind_of], first[order]
@@ -121,12 +90,12 @@ def tabulate(
     size = _chunk_size(runs)
 
     edges, owners = gather_runs(links.offsets, chosen)
-    targets = links.targets[edges] if heights is None else rows[links.targets[edges]]
+    targets = rows[links.targets[edges]]
     # A chunk is read at its full size, so the last one needs room after it.
     n_rows, n_edges = rounded_up(len(chosen) + size), rounded_up(len(edges))
     table = Table(
-        padded(features[chosen], n_rows),
-        padded(categories[chosen], n_rows),
+        padded(vertices.features[chosen], n_rows),
+        padded(vertices.categories[chosen], n_rows),
         padded(counts[order].astype(np.float32), n_rows),
         Links(
             padded(offsets_of((ends - starts)[order]), n_rows + 1, len(edges)),
@@ -135,8 +104,10 @@ def tabulate(
         padded(owners, n_edges),
         padded(np.repeat(np.cumsum(runs), runs), n_rows),
         np.int32(len(chosen)),
+        None if vertices.classes is None else padded(vertices.classes[chosen], n_rows),
         size,
         layout,
+        search,
     )
     return table, rows
 
@@ -155,6 +126,21 @@ def padded(array: np.ndarray, size: int, value: int = 0) -> np.ndarray:
 
 def _chunk_size(runs: np.ndarray) -> int:
     """A chunk's distances should fit a CPU's cache, and fill an accelerator unless the runs of one height are short."""
+    if len(runs) > _LONG_CHAIN and runs.sum() < 4 * len(runs):
+        return 2
     if jax.default_backend() == "cpu":
         return 64
     return 4096 if runs.sum() > 1024 * len(runs) else 256
+
+
+def owners_of(links: Links) -> Any:
+    """(E,) the row of each link, for links without padding."""
+    xp = namespace(links.offsets)
+    return xp.cumsum(count_by(links.offsets[1:-1], len(links.slots) + 1))[:-1]
+
+
+def entries_to_add(table: Table, with_classes: bool) -> Any:
+    """(D, c) each row's categories and then any class, as places among the one-hot columns and then the classes."""
+    if not with_classes:
+        return table.categories
+    return namespace(table).hstack([table.categories, sum(table.layout.vocabularies) + table.classes[:, None]])

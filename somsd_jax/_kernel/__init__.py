@@ -1,6 +1,5 @@
 """The CPU kernel: Numba loops for the two steps that XLA runs slowly there. `core` defines what they compute."""
 
-import os
 import pkgutil
 from collections.abc import Callable
 from typing import Any
@@ -8,9 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 
-
-def is_used() -> bool:
-    return jax.default_backend() == "cpu" and os.environ.get("SOMSD_KERNEL") != "off"
+from .._base.tracing import is_traced
 
 
 def call(name: str, results: Any, settings: tuple[Any, ...], *arrays: Any) -> Any:
@@ -21,7 +18,7 @@ def call(name: str, results: Any, settings: tuple[Any, ...], *arrays: Any) -> An
         run: Callable[..., Any] = pkgutil.resolve_name(f"{__name__}.{name}:run")
         return run(*settings, *jax.tree.map(_read_only, arrays))
 
-    if any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(arrays)):
+    if is_traced(arrays):
         return jax.pure_callback(on_host, results, *arrays, vmap_method="sequential")
     # Outside a transformation nothing need be compiled, and threads do not queue for XLA.
     return jax.device_put(on_host(*arrays))

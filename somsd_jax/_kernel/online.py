@@ -1,4 +1,4 @@
-"""The online epoch of `core._online._scan`.
+"""The online epoch of `core._steps.online`.
 
 XLA's loop touches every column of every unit at each step. Here a step touches only the columns that its input
 fills, and updates only the rows of the map that it can move. To that end, one-hot columns and slots are counted
@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._inputs.lattice import Lattice
+from .._inputs.lattice import Lattice, squared_column_step
 from .._inputs.table import Links, Table
 from .compiling import entry, inner, use_wide_vectors
+from .slots import places_from_empty, read_slots
 
 _VECTOR = 32
 """Loops run over whole multiples of this, from aligned addresses, so that no part of one is scalar."""
@@ -31,14 +32,14 @@ class _Block(NamedTuple):
     scale: np.ndarray
     push: np.ndarray
     norms: np.ndarray
-    """For slots, row j is ‖uΛ‖² from slot j on. For one-hot columns, the two rows are ‖uΛ‖² and ‖u‖²."""
+    """For slots, row j is ‖uΛ‖² from the jth pair of columns on. For one-hot columns, they are ‖uΛ‖² and ‖u‖²."""
 
 
 def run(
     lattice: Lattice, is_bubble: bool, codebook: Any, weights: Any, table: Table, rows: Any, links: Links, steps: Any
 ) -> tuple[np.ndarray, ...]:
     layout, codebook = table.layout, codebook.copy()
-    n, size = lattice.n_units, (max(lattice.n_units, 2 * lattice.height) // _VECTOR + 2) * _VECTOR
+    n, size = lattice.n_units, (max(lattice.n_units, 2 * lattice.height + 2) // _VECTOR + 2) * _VECTOR
 
     def aligned(count: int, dtype: type = np.float32) -> np.ndarray:
         memory: np.ndarray = np.zeros(count * size + _VECTOR, dtype)
@@ -46,14 +47,14 @@ def run(
 
     # The distance to a category is ‖m‖² − 2m + 1, which cancels, so those columns are float64.
     parts: list[Any] = [(layout.feature_columns, 0, 0, np.float32), (layout.one_hot, 0, 2, np.float64)]
-    parts.append((slice(layout.first_slot, None), -1, layout.slots + 1, np.float32))
+    parts.append((slice(layout.first_slot, None), -1, layout.live_width // 2 + 1, np.float32))
     blocks = []
     for part, empty, n_norms, dtype in parts:
         columns, (scale, push) = aligned(len(weights[part]), dtype), aligned(2, dtype)
         columns[:, :n], scale[:] = codebook.T[part] - empty, 1
         blocks.append(_Block(columns, weights[part].astype(dtype), scale, push, aligned(n_norms, dtype)))
-    grid = lattice.width, lattice.height, int(lattice.topology == "hexagonal"), int(is_bubble)
-    inputs = table.features, table.categories, rows, links, np.zeros(2 * layout.slots, np.float32), layout.n_numbers
+    grid = lattice.width, lattice.height, squared_column_step(lattice), int(lattice.periodic), int(is_bubble)
+    inputs = table.features, table.categories, rows, links, places_from_empty(lattice), layout.n_numbers
     winners = np.zeros(len(rows), np.int32)
     error = _present_all(*blocks, grid, inputs, steps, aligned(5), winners)
     for (part, empty, *_), block in zip(parts, blocks, strict=True):
@@ -68,6 +69,7 @@ def _present_all(
     use_wide_vectors()
     (features, categories, rows, links, places, n_numbers), (order, rates, radii) = inputs, steps
     distances, pull, n_units = work[0], work[1], grid[0] * grid[1]
+    slot_values = np.zeros(len(slots.columns), np.float32)
     error, least_slot_scale, least_one_hot_scale = 0.0, 0.0, 0.0
     for t in range(len(order)):
         # The scales are multiplied in before this step could make a norm overflow.
@@ -81,7 +83,7 @@ def _present_all(
             least_one_hot_scale = kept
 
         x, entries = features[rows[order[t]]], categories[rows[order[t]]]
-        context = _read_slots(links, order[t], winners, grid[0], places)
+        context = slot_values[: places.shape[1] * read_slots(links, order[t], winners, places, slot_values)]
         _measure(dense, one_hot, slots, x, entries, context, distances)
         winner = winners[order[t]] = _first_minimum(distances[:n_units])
 
@@ -96,19 +98,6 @@ def _present_all(
         start, stop = _neighbourhood(grid, winner, rates[t], radii[t], work[2:], pull)
         _update(dense, one_hot, slots, x, entries, context, pull[start:stop], start)
     return error
-
-
-@inner
-def _read_slots(links: Links, vertex: int, winners: np.ndarray, width: int, places: np.ndarray) -> np.ndarray:
-    """(x + 1, y + 1) for each slot up to the last filled one."""
-    first, end = links.offsets[vertex], links.offsets[vertex + 1]
-    used = 2 * links.slots[end - 1] + 2 if end > first else 0
-    for k in range(used):
-        places[k] = 0
-    for edge in range(first, end):
-        places[2 * links.slots[edge]] += links.shares[edge] * (winners[links.targets[edge]] % width + 1)
-        places[2 * links.slots[edge] + 1] += links.shares[edge] * (winners[links.targets[edge]] // width + 1)
-    return places[:used]
 
 
 @inner
@@ -158,17 +147,17 @@ def _first_minimum(distances: np.ndarray) -> Any:
 def _neighbourhood(grid: Any, winner: int, rate: float, radius: float, work: Any, pull: Any) -> tuple[int, int]:
     """Write α·h(i, winner) for the rows of the map where it is not 0, and return the range of their units."""
     use_wide_vectors()
-    width, height, is_hexagonal, is_bubble = grid
+    width, height, squared_step, is_periodic, is_bubble = grid
     x0, y0, squared_radius = winner % width, winner // width, max(1.0 * radius * radius, 1e-12)
     extent = abs(radius) * (1.001 if is_bubble else np.sqrt(-2 * np.log(_LEAST_NEIGHBOUR))) + 0.5
-    reach, squared_step = int(extent) if extent < height else height, 0.75 if is_hexagonal else 1.0
+    reach = int(extent) if extent < height and not is_periodic else height
     top, bottom = max(y0 - reach, 0), min(y0 + reach + 1, height)
     # On a hexagonal map, every other column lies half a step above or below the winner's.
-    level, offset, shift = work[0], work[1], is_hexagonal * (x0 % 2 - 0.5)
+    level, offset, shift = work[0], work[1], (squared_step < 1) * (x0 % 2 - 0.5)
     across = down = work[2]
     _gaussian(across[:width], squared_step / squared_radius)
     for x in range(width):
-        strength = rate * across[abs(x - x0)]
+        strength = rate * across[_gap(x - x0, width, is_periodic)]
         level[x], offset[x] = strength * (1 - (x - x0) % 2), strength * ((x - x0) % 2)
     _gaussian(down[: 2 * reach + 2], 0.25 / squared_radius)
     start, stop = top * width // _VECTOR * _VECTOR, -(-bottom * width // _VECTOR) * _VECTOR
@@ -176,17 +165,23 @@ def _neighbourhood(grid: Any, winner: int, rate: float, radius: float, work: Any
         pull[i] = 0
     for y in range(top, bottom):
         row = pull[y * width :]
+        to_level, to_offset = _gap(y - y0, height, is_periodic), _gap(y - y0 + shift, height, is_periodic)
         if is_bubble:
             for x in range(width):
-                dx, dy = x - x0, y - y0 + shift * ((x - x0) % 2)
+                dx, dy = _gap(x - x0, width, is_periodic), to_offset if (x - x0) % 2 else to_level
                 row[x] = rate if squared_step * dx * dx + dy * dy <= squared_radius * (1 + 1e-6) else 0
         else:
-            at_level, at_offset = down[2 * abs(y - y0)], down[int(2 * abs(y - y0 + shift))]
+            at_level, at_offset = down[2 * to_level], down[int(2 * to_offset)]
             for x in range(-(-width // _VECTOR) * _VECTOR):
                 row[x] = at_level * level[x] + at_offset * offset[x]
     for i in range(bottom * width, stop):
         pull[i] = 0
     return start, stop
+
+
+@inner
+def _gap(difference: Any, side: int, is_periodic: int) -> Any:
+    return min(abs(difference), side - abs(difference)) if is_periodic else abs(difference)
 
 
 @inner

@@ -1,56 +1,59 @@
-"""The winner search of `core._encode._search`, by branch and bound.
+"""The winner search of `core._steps.sparse`, by branch and bound.
 
 A map is smooth, so the units of a small tile lie in a small box. A tile is searched only if its box is no further
 than the best unit so far. The result is exact, and on a trained map most tiles are never read.
 
 A distance is a sum of terms, each of which reads one *row* of values by unit: the features and the slots' columns
-give squared differences, and the distances to the empty slots from j on and to each category are added as they are.
+give squared differences, and the distances to the empty slots from j on and to each category, and
+any handicap of a class, are added as they are.
 """
 
-import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from .._base.machine import n_cores
 from .._inputs.lattice import Lattice
-from .._inputs.table import Table
+from .._inputs.table import Table, entries_to_add
 from .compiling import entry, inner
+from .slots import places_from_empty, read_slots
 
 _TILE = 32
 _WORK_FOR_THREADS = 1 << 20
 """Rows × units. Below this, starting threads costs more than it saves."""
 _MARGIN = np.float32(1 - 1e-4)
 """A bound and a distance are rounded apart."""
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run(
-    lattice: Lattice, is_settled: bool, codebook: Any, weights: Any, table: Table, among: Any, barred: Any
+    lattice: Lattice, codebook: Any, weights: Any, table: Table, given: Any, among: Any, barred: Any, handicaps: Any
 ) -> np.ndarray:
-    layout, units = table.layout, _tiles(lattice)
+    layout, units, cores = table.layout, _tiles(lattice), n_cores()
     compared = np.r_[layout.feature_columns, layout.first_slot : layout.n_columns]
-    n_rows = len(compared) + layout.slots + 1 + sum(layout.vocabularies)
+    n_rows = len(compared) + layout.slots + 1 + sum(layout.vocabularies) + len(handicaps)
     tiles, boxes = (
         np.empty((len(units), n_rows, _TILE), np.float32),
         np.zeros((2, n_rows, _whole(len(units))), np.float32),
     )
     blocks = layout.n_numbers + np.cumsum([0, *layout.vocabularies])
-    _prepare(codebook, weights, among, units, compared, layout.first_slot, blocks, tiles, boxes)
+    columns = compared, layout.first_slot, layout.message_width, blocks
+    _prepare(codebook, weights, among, handicaps, units, columns, tiles, boxes)
 
     winners = np.zeros(len(table.counts), np.int32)
-    known = np.arange(lattice.n_units, dtype=np.int32) if is_settled else winners
-    inputs = table.features, table.categories, table.links, barred, known, lattice.width, lattice.n_units
+    known = winners if given is None else given.copy()
+    added = np.array(entries_to_add(table, len(handicaps) > 0), np.int32, order="C")
+    inputs = table.features, added, table.links, barred, known, places_from_empty(lattice)
     search = partial(_search_rows, tiles, boxes, units, weights[compared], inputs, winners)
     # Rows follow those that they link to, so any run can be searched in order, and those of one height at once.
     cuts = np.unique(np.append(0, table.ends[: table.n_rows]))
     done = 0
-    with ThreadPoolExecutor(_CORES) as pool:
+    with ThreadPoolExecutor(cores) as pool:
         for level in np.flatnonzero(np.diff(cuts) * lattice.n_units >= _WORK_FOR_THREADS):
             search(done, int(cuts[level]))
-            parts = np.linspace(cuts[level], cuts[level + 1], 4 * _CORES + 1).astype(int).tolist()
+            parts = np.linspace(cuts[level], cuts[level + 1], 4 * cores + 1).astype(int).tolist()
             list(pool.map(search, *zip(*pairwise(parts), strict=True)))
             done = parts[-1]
     search(done, int(table.n_rows))
@@ -61,9 +64,10 @@ def _whole(size: int) -> int:
     return -(-size // _TILE) * _TILE
 
 
+@lru_cache(maxsize=16)
 def _tiles(lattice: Lattice) -> np.ndarray:
     """(T, 32) the units of each tile, in rising order, and then N for none. Tiles are cut from strips 8 wide."""
-    x, y = lattice.coordinates(np.arange(lattice.n_units)).T
+    y, x = np.divmod(np.arange(lattice.n_units), lattice.width)
     strip = x // 8
     order = np.lexsort((x, np.where(strip % 2, -y, y), strip))
     padded = np.pad(order, (0, -len(order) % _TILE), constant_values=lattice.n_units)
@@ -72,18 +76,11 @@ def _tiles(lattice: Lattice) -> np.ndarray:
 
 @entry
 def _prepare(
-    codebook: Any,
-    weights: Any,
-    among: Any,
-    units: Any,
-    compared: Any,
-    first_slot: int,
-    blocks: Any,
-    tiles: Any,
-    boxes: Any,
+    codebook: Any, weights: Any, among: Any, handicaps: Any, units: Any, columns: Any, tiles: Any, boxes: Any
 ) -> None:
     """Fill `tiles`, (T, rows, 32), and each row's least and greatest value in each tile, `boxes`."""
-    slots = (len(weights) - first_slot) // 2
+    compared, first_slot, width, blocks = columns
+    slots = (len(weights) - first_slot) // width
     for t in range(len(units)):
         for i in range(_TILE):
             unit = units[t, i] if units[t, i] < len(codebook) else units[t, 0]
@@ -92,7 +89,7 @@ def _prepare(
                 tiles[t, k, i] = vector[compared[k]]
             tail = 0.0 if among[unit] else np.inf
             for slot in range(slots, -1, -1):
-                for k in range(first_slot + 2 * slot, min(first_slot + 2 * slot + 2, len(vector))):
+                for k in range(first_slot + width * slot, min(first_slot + width * (slot + 1), len(vector))):
                     tail += _square(weights[k] * (vector[k] + 1.0))
                 tiles[t, row + slot, i] = tail
             row += slots + 1 - blocks[0]
@@ -103,6 +100,8 @@ def _prepare(
                 for k in range(blocks[block], blocks[block + 1]):
                     others = max(total - _square(1.0 * weights[k] * vector[k]), 0.0)
                     tiles[t, row + k, i] = others + _square(weights[k] * (1.0 - vector[k]))
+            for k in range(len(handicaps)):
+                tiles[t, row + blocks[-1] + k, i] = handicaps[k, unit]
         for k in range(tiles.shape[1]):
             low = high = tiles[t, k, 0]
             for i in range(1, _TILE):
@@ -119,21 +118,18 @@ def _square(value: float) -> float:
 def _search_rows(
     tiles: Any, boxes: Any, units: Any, weights: Any, inputs: Any, winners: Any, start: int, stop: int
 ) -> None:
-    features, categories, links, barred, known, width, n_units = inputs
+    features, categories, links, barred, known, places = inputs
+    n_units, width = places.shape
     n_features, n_categories, first_tail = features.shape[1], categories.shape[1], len(weights)
-    first_category = first_tail + (len(weights) - n_features) // 2 + 1
+    first_category = first_tail + (len(weights) - n_features) // width + 1
     x, added = np.empty(len(weights), np.float32), np.empty(n_categories + 1, np.int64)
     bounds, distances = np.empty(boxes.shape[2], np.float32), np.empty(tiles.shape[2], np.float32)
+    slots = x[n_features:]
     for row in range(start, stop):
-        first, end = links.offsets[row], links.offsets[row + 1]
-        reach = links.slots[end - 1] + 1 if end > first else 0
-        used = n_features + 2 * reach
-        for k in range(used):
-            x[k] = features[row, k] if k < n_features else 0
-        for edge in range(first, end):
-            k, unit = n_features + 2 * links.slots[edge], known[links.targets[edge]]
-            x[k] += links.shares[edge] * (unit % width + 1)
-            x[k + 1] += links.shares[edge] * (unit // width + 1)
+        reach = read_slots(links, row, known, places, slots)
+        used = n_features + width * reach
+        for k in range(n_features):
+            x[k] = features[row, k]
         for k in range(n_features, used):
             x[k] -= 1
         added[0] = first_tail + reach

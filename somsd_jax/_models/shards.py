@@ -10,12 +10,13 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from .. import core
 from .._base.team import ALONE, Team, waiting_for_others
-from .._inputs.table import Links, Table, padded, tabulate
-from ..core._steps.batch import update_from_table
-from ..core._steps.encode import encode_table
+from .._inputs.packing import Inputs, retabulated
+from .._inputs.table import Links, Table, padded
+from ..core._steps.backend import resolve
+from ..core._steps.batch import update_from_table, winners_and_sums
 from ..core._steps.neighbourhood import Neighbourhood
+from ..core._steps.som import EpochInfo, Som
 
 AXIS = "graphs"
 SPLIT, WHOLE = PartitionSpec(AXIS), PartitionSpec()
@@ -51,59 +52,58 @@ def own_part(stacked: Any) -> Any:
 class Shards:
     """Packed graphs over the team's devices. Encoding exchanges nothing, and so needs no team."""
 
-    def __init__(self, packed: core.Packed, team: Team = ALONE) -> None:
+    def __init__(self, inputs: Inputs, team: Team = ALONE) -> None:
         self._mesh = mesh_of(team)
-        packed = jax.device_get(packed)
-        cuts = cuts_between(np.asarray(packed._graph_index), len(self._mesh.local_devices))
-        tables, self._rows = zip(*(_part(packed, start, end) for start, end in pairwise(cuts)), strict=True)
+        self.inputs, inputs = inputs, jax.device_get(inputs)
+        cuts = pairwise(cuts_between(inputs.graph_index, len(self._mesh.local_devices)))
+        tables, self._rows = zip(*(retabulated(inputs, inputs.rows[a:b], a) for a, b in cuts), strict=True)
+        # The back end is chosen now, as a compiled program would not see the environment change.
+        search = replace(inputs.table.search, backend=resolve(inputs.table.search.backend))
+        tables = tuple(replace(table, search=search) for table in tables)
         # All devices run one program. A chunk needs room after the last row, so none grows.
         chunk_size = int(team.least(min(table.chunk_size for table in tables)))
         n_rows, n_edges = team.most(np.max([(len(table.counts), len(table.owners)) for table in tables], axis=0))
         self._tables = spread_out([_grown(table, n_rows, n_edges, chunk_size) for table in tables], self._mesh)
 
-    def winners(self, som: core.Som) -> np.ndarray:
+    def winners(self, som: Som) -> np.ndarray:
         """(V,) for this process's vertices."""
-        return self._by_vertex(_encode(jax.device_get(som), self._tables, self._mesh))
+        return self._by_vertex(_encode(jax.device_get(som), self._tables, self._mesh)[0])
 
-    def batch_epoch(self, som: core.Som, radius: Any, neighbourhood: Neighbourhood) -> tuple[core.Som, core.EpochInfo]:
+    def batch_epoch(self, som: Som, radius: Any, neighbourhood: Neighbourhood) -> tuple[Som, EpochInfo]:
         """`core.batch_epoch` over all the graphs. Every process gets the whole map, and its own winners."""
         som = jax.device_get(som)
-        winners = jax.block_until_ready(_encode(som, self._tables, self._mesh))
+        found = jax.block_until_ready(_encode(som, self._tables, self._mesh))
         with waiting_for_others():
-            moved, error = jax.device_get(_update(som, self._tables, winners, radius, neighbourhood, self._mesh))
-        return jax.device_put((moved, core.EpochInfo(self._by_vertex(winners), error)))  # type: ignore[arg-type]
+            moved, error = jax.device_get(_update(som, self._tables, found, radius, neighbourhood, self._mesh))
+        return jax.device_put(moved), EpochInfo(self._by_vertex(found[0]), error)  # type: ignore[arg-type]
 
     def _by_vertex(self, winners: jax.Array) -> np.ndarray:
         own = {shard.device: np.asarray(shard.data)[0] for shard in winners.addressable_shards}
         return np.concatenate([own[d][rows] for d, rows in zip(self._mesh.local_devices, self._rows, strict=True)])
 
 
+def sharded_winners(som: Som, inputs: Inputs) -> np.ndarray:
+    return Shards(inputs).winners(som)
+
+
 @partial(jax.jit, static_argnames="mesh")
-def _encode(som: core.Som, tables: Table, mesh: Mesh) -> jax.Array:
+def _encode(som: Som, tables: Table, mesh: Mesh) -> Any:
     @jax.shard_map(mesh=mesh, in_specs=(WHOLE, SPLIT), out_specs=SPLIT, check_vma=False)
-    def on_each(som: core.Som, tables: Table) -> jax.Array:
-        return encode_table(som, own_part(tables))[None]
+    def on_each(som: Som, tables: Table) -> Any:
+        return jax.tree.map(lambda array: array[None], winners_and_sums(som, own_part(tables)))
 
     return on_each(som, tables)
 
 
 @partial(jax.jit, static_argnames=("neighbourhood", "mesh"))
 def _update(
-    som: core.Som, tables: Table, winners: jax.Array, radius: Any, neighbourhood: Neighbourhood, mesh: Mesh
-) -> tuple[core.Som, jax.Array]:
+    som: Som, tables: Table, found: Any, radius: Any, neighbourhood: Neighbourhood, mesh: Mesh
+) -> tuple[Som, jax.Array]:
     @jax.shard_map(mesh=mesh, in_specs=(WHOLE, SPLIT, WHOLE), out_specs=WHOLE, check_vma=False)
-    def on_each(som: core.Som, parts: tuple[Table, jax.Array], radius: jax.Array) -> tuple[core.Som, jax.Array]:
+    def on_each(som: Som, parts: tuple[Any, ...], radius: jax.Array) -> tuple[Som, jax.Array]:
         return update_from_table(som, *own_part(parts), radius, neighbourhood, AXIS)
 
-    return on_each(som, (tables, winners), radius)
-
-
-def _part(packed: core.Packed, start: int, end: int) -> tuple[Table, np.ndarray]:
-    """The table of the vertices from `start` up to `end`, and their rows in it."""
-    table, rows, (offsets, slots, targets, shares) = packed._table, np.asarray(packed._rows[start:end]), packed._links
-    own = slice(offsets[start], offsets[end])
-    links = Links(offsets[start : end + 1] - own.start, slots[own], targets[own] - start, shares[own])
-    return tabulate(table.layout, table.features[rows], table.categories[rows], links, rows, table.ends[rows])
+    return on_each(som, (tables, *found), radius)
 
 
 def _grown(table: Table, n_rows: int, n_edges: int, chunk_size: int) -> Table:

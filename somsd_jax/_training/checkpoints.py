@@ -1,17 +1,19 @@
-"""Checkpoints. One is an ordinary model file whose history is shorter than its settings promise."""
+"""Checkpoints. One is an ordinary model file, marked so that a later run may replace it."""
 
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from .._base.errors import InputError
-from .._base.files import PathLike, check_writable, read_bytes
+from .._base.files import PathLike, check_writable, is_stream, read_bytes, write_bytes
 from .._base.team import Team
-from .._formats.storage import parse, save
-from .._models.model import Model
-from .run import identity_of
+from .._formats.model_header import progress_of
+from .._formats.storage import as_bytes, header_in, is_archive, parse
+from .._models.model import Model, record_of
+from ..core._contexts.parts import describe_parts
+from .run import Run, identity_of
 
 _WORK_PER_SAVE = 20
 """Train this many times as long as a save takes before the next, so that saving costs at most 5%."""
@@ -34,10 +36,24 @@ class Checkpoints:
     def flush(self) -> None:
         if self._path is not None and self._waiting is not None and not self._team.rank:
             start = time.monotonic()
-            save(self._waiting, self._path)
+            write_bytes(self._path, as_bytes(self._waiting, is_checkpoint=True))
             self._waiting, self._due = None, start + (_WORK_PER_SAVE + 1) * (time.monotonic() - start)
 
-    def restore(self, identity: Mapping[str, Any]) -> tuple[Model, ...]:
+    def start_afresh(self, run: Run) -> tuple[Model, ...]:
+        """No levels; and an error if the file holds something that must not be lost."""
+        if self._path is None or self._team.rank:
+            return ()
+        if kind_of_file(self._path) == "model":
+            # Version 2 did not mark its checkpoints, so one of the same data and seed passes for this run's.
+            header = header_in(read_bytes(self._path), self._path)
+            if header["version"] < 3 and all(
+                header["settings"].get(key) == run.settings[key] for key in ("data", "seed")
+            ):
+                return ()
+        check_replaceable(self._path)
+        return ()
+
+    def restore(self, run: Run) -> tuple[Model, ...]:
         """The levels that the same run has begun; the last may be unfinished."""
         if self._path is None:
             raise InputError("to resume, name the checkpoint")
@@ -45,12 +61,41 @@ class Checkpoints:
         if (content := self._team.gather(own)[0]) is None:
             warnings.warn(f"{self._path}: there is no checkpoint yet; training from the start", stacklevel=3)
             return ()
-        saved = parse(bytes.fromhex(content), self._path)
-        then = identity_of(saved._wiring, saved.settings)
-        differing = [name for name in {**identity, **then} if then.get(name) != identity.get(name)]
+        header, given = header_in(bytes.fromhex(content), self._path), describe_parts(run.wiring)
+        self._check_same([f"own {role}" for role in header["parts"].keys() ^ given.keys()])
+        saved = parse(bytes.fromhex(content), self._path, parts={role: getattr(run.wiring, role) for role in given})
+        then, now = identity_of(record_of(saved).wiring, saved.settings), run.identity
+        self._check_same([name for name in now | then if then.get(name) != now.get(name)])
+        if len(saved.levels) < run.wiring.n_levels and not (header["checkpoint"] or header["version"] < 3):
+            check_replaceable(self._path)
+        levels: list[Model] = []
+        for level in saved.levels:
+            record = record_of(level)._replace(wiring=run.wiring, below=tuple(levels), unfinished=None)
+            levels.append(replace(level, _record=record))
+        return tuple(levels)
+
+    def _check_same(self, differing: list[str]) -> None:
         if differing:
             raise InputError(
-                f"{self._path}: the checkpoint is of a run that differs in: {', '.join(differing)}; "
-                "repeat that run's data and settings, or do not resume"
+                f"{self._path}: the checkpoint is of a run that differs in: {', '.join(differing)}; repeat that run's "
+                "data and settings, or go on from its model with start= (--start)"
             )
-        return saved.levels
+
+
+def kind_of_file(path: PathLike) -> str | None:
+    """For a checkpoint "unfinished" or "finished", otherwise "model" or "other"; None with nothing to lose."""
+    if is_stream(path) or not Path(path).is_file() or not Path(path).stat().st_size:
+        return None
+    try:
+        header = header_in(read_bytes(path), path) if is_archive(read_bytes(path, 2)) else None
+    except InputError:
+        header = None
+    if header is None:
+        return "other"
+    return "unfinished" if progress_of(header) else "finished" if header["checkpoint"] else "model"
+
+
+def check_replaceable(path: PathLike, kinds: Sequence[str] = ("unfinished", "finished")) -> None:
+    if (kind := kind_of_file(path)) not in (None, *kinds):
+        held = "something other than a checkpoint" if kind == "other" else "a finished model"
+        raise InputError(f"{path}: the file holds {held}, which a checkpoint would replace; choose another name")

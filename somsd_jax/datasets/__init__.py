@@ -1,5 +1,6 @@
 """Generated data."""
 
 from ._policemen import policemen
+from ._series import binary_automaton, mackey_glass
 
-__all__ = ["policemen"]
+__all__ = ["binary_automaton", "mackey_glass", "policemen"]

@@ -1,14 +1,16 @@
 """The indices of both papers, and the usual SOM measures. docs/indices.md defines them.
 
-They take graphs and winners, and a map only where they need its codebook, so they can score any model.
+They take graphs and winners, and a map only where they need its codebook, so they can score any model. Those that
+return an `Index` also take traced winners and maps, under `jit` and `vmap`.
 """
 
+from ..core._measures.index import Index
+from ..core._measures.moments import Moments
 from ._fields import receptive_fields, receptive_variance
-from ._moments import Moments
 from ._paths import PathStatistics, PathTable, context_variance, path_statistics, path_table, path_variance
 from ._purity import graph_purity, subgraph_purity
 from ._quantization import best_matches, input_error, label_error, topographic_error, u_matrix, usage
-from ._result import Index
+from ._temporal import memory_depth, temporal_error
 
 __all__ = [
     "Index",
@@ -20,12 +22,14 @@ __all__ = [
     "graph_purity",
     "input_error",
     "label_error",
+    "memory_depth",
     "path_statistics",
     "path_table",
     "path_variance",
     "receptive_fields",
     "receptive_variance",
     "subgraph_purity",
+    "temporal_error",
     "topographic_error",
     "u_matrix",
     "usage",

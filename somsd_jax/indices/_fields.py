@@ -5,10 +5,11 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 
 from .._base.errors import check_whole
-from .._data.graphs import Graphs
-from ._paths import MAX_LENGTH, MAX_PATHS
-from ._result import Index, as_winners, mean_over_all_units
-from ._tally import Tally
+from .._base.tracing import is_traced
+from .._data.graphs import Graphs, error_in
+from ..core._measures.index import Index, as_winners
+from ..core._measures.paths import MAX_LENGTH, MAX_PATHS, list_paths
+from ..core._measures.variances import Labelled, field_variance, field_variance_by_paths
 
 
 def receptive_fields(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> list[np.ndarray]:
@@ -20,15 +21,14 @@ def receptive_fields(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -
 
 def receptive_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
     """σ²(i, j) and C(j), for j ≥ 0. A shared vertex counts once. The paper's "varnode" is j = 0."""
+    if is_traced(winners):
+        check_whole("j", j, 0, MAX_LENGTH - 1)
+        units = as_winners(winners, graphs.n_vertices, n_units)
+        return field_variance_by_paths(Labelled.of(graphs).centred(), list_paths(graphs, j + 1), units, n_units)
+    # Known winners merge the fields at every step, which lists far fewer pairs than there are paths.
     fields = _membership(graphs, winners, n_units, j)
-    counts = np.diff(fields.indptr)
-    units = np.repeat(np.arange(n_units), counts)
-    sums = Tally.of(graphs, units, fields.indices, n_units).variances(counts) * counts.astype(float)
-    for column in graphs.labels.T:
-        values = column[fields.indices]
-        means = np.bincount(units, values, n_units) / np.maximum(counts, 1)
-        sums += np.bincount(units, (values - means[units]) ** 2, n_units)
-    return mean_over_all_units(sums, counts)
+    units = np.repeat(np.arange(n_units), np.diff(fields.indptr))
+    return field_variance(Labelled.of(graphs), units, fields.indices, n_units)
 
 
 def _membership(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> scipy.sparse.csr_array:
@@ -40,8 +40,9 @@ def _membership(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> sci
     limit = max(MAX_PATHS, len(parent))
     for depth in range(j + 1):
         if graphs.out_degrees[fields.indices].sum() > limit:
-            raise graphs._error(
-                f"the receptive fields R({depth}) follow more than the limit of {limit:,} links; use j under {depth}"
+            raise error_in(
+                graphs,
+                f"the receptive fields R({depth}) follow more than the limit of {limit:,} links; use j under {depth}",
             )
         fields = fields @ step
     return fields

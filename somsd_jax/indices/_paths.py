@@ -10,19 +10,18 @@ import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import gather_runs
 from .._base.errors import InputError, check_whole
 from .._base.team import ALONE, Team
-from .._data.graphs import Graphs
+from .._base.tracing import is_traced
+from .._data.graphs import Graphs, error_in
 from .._inputs.table import padded
 from .._models.shards import SPLIT, cuts_between, mesh_of, spread_out
-from ._moments import Moments
-from ._result import Index, as_winners, mean_over_all_units
+from ..core._measures import variances
+from ..core._measures.index import Index, as_winners, mean_over_all_units
+from ..core._measures.moments import Moments
+from ..core._measures.paths import MAX_LENGTH, check_path_count, list_paths
+from ..core._measures.variances import Labelled
 from ._tally import Tally
-
-MAX_PATHS = 20_000_000
-"""The most (start vertex, path) pairs of one length. Data with more edges than this may have one for each edge."""
-MAX_LENGTH = 1000
 
 _CHUNK = 1 << 15
 
@@ -88,19 +87,10 @@ class PathStatistics:
 
 def path_table(graphs: Graphs, winners: ArrayLike, j: int) -> PathTable:
     """The first sweep: list the paths of length j, and give each (unit, path) that occurs a cell."""
-    check_whole("the path length j", j, 1, MAX_LENGTH)
-    check_path_count(graphs, j)
-    units, cells = np.unique(as_winners(winners, graphs.n_vertices, None), return_inverse=True)
-    ends, paths = np.arange(graphs.n_vertices), np.empty((len(units), 0), np.int32)
-    offsets, slots = graphs.edges.offsets(graphs.n_vertices), max(graphs.n_slots, 1)
-    for _ in range(j):
-        # Numbering the cells afresh after every step keeps the keys small, whatever o^j is.
-        edges, owners = gather_runs(offsets, ends)
-        keys, cells = np.unique(cells[owners] * slots + graphs.edges.slot[edges], return_inverse=True)
-        shorter, slot = np.divmod(keys, slots)
-        units, paths = units[shorter], np.column_stack([paths[shorter], slot.astype(np.int32)])
-        ends = graphs.edges.child[edges]
-    return PathTable(units, paths, cells, ends)
+    paths, units = list_paths(graphs, j), as_winners(winners, graphs.n_vertices, None)
+    n_kinds = max(len(paths.slots), 1)
+    keys, cells = np.unique(units[paths.starts] * n_kinds + paths.kinds, return_inverse=True)
+    return PathTable(keys // n_kinds, paths.slots[keys % n_kinds].astype(np.int32), cells, paths.ends)
 
 
 def path_statistics(graphs: Graphs, winners: ArrayLike, j: int, *, shard: bool = False) -> PathStatistics:
@@ -135,7 +125,10 @@ def path_statistics(graphs: Graphs, winners: ArrayLike, j: int, *, shard: bool =
 
 def path_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
     """E_π²(i, j) and C_π(j), for j ≥ 1. The paper's "var0" is j = 1 and "var1" is j = 2."""
-    return path_statistics(graphs, as_winners(winners, graphs.n_vertices, n_units), j).index(n_units)
+    labels, units = Labelled.of(graphs), as_winners(winners, graphs.n_vertices, n_units)
+    return variances.path_variance(
+        labels.centred() if is_traced(units) else labels, list_paths(graphs, j), units, n_units
+    )
 
 
 def context_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
@@ -147,27 +140,14 @@ def context_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -
     check_whole("the path length j", j, 1, MAX_LENGTH)
     found, needed = check_path_count(graphs, j), graphs.n_slots**j
     for v in np.flatnonzero((found > 0) & (found != min(needed, 2**53))):
-        raise graphs._error(
+        raise error_in(
+            graphs,
             f"σ_γ² needs complete trees, but this vertex has {found[v]:.0f} of the {graphs.n_slots}^{j} paths "
             f"of length {j}; use path_variance",
             vertex=v,
         )
     index, scale = path_variance(graphs, winners, n_units, j), needed if found.any() else 1
     return Index(scale * index.value, scale * index.per_unit, index.counts // scale)
-
-
-def check_path_count(graphs: Graphs, j: int) -> np.ndarray:
-    """(V,) the paths of length j from each vertex. Counting takes one pass over the edges a step."""
-    limit = max(MAX_PATHS, len(graphs.edges.child))
-    counts: np.ndarray = np.ones(graphs.n_vertices)
-    for length in range(1, j + 1):
-        counts = np.bincount(graphs.edges.parent, counts[graphs.edges.child], graphs.n_vertices)
-        if counts.sum() > limit:
-            raise graphs._error(
-                f"the graphs have {counts.sum():,.0f} paths of length {length}, more than the limit of {limit:,}; "
-                f"use a length (--depth) under {length}, or fewer graphs at a time"
-            )
-    return counts
 
 
 def _on_all_devices(empty: Moments, chunk: Callable[[int, int], Any], graph_index: np.ndarray, size: int) -> Moments:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, coded_categories
 
 
 class Tally(NamedTuple):
@@ -22,10 +22,10 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, graphs: Graphs, cells: np.ndarray, vertices: np.ndarray, n_cells: int) -> "Tally":
         """Count the categories of each of these vertices in its cell."""
-        names = [(column, name) for column, (known, _) in enumerate(graphs._coded) for name in known]
+        names = [(column, name) for column, (known, _) in enumerate(coded_categories(graphs)) for name in known]
         blocks = [
             scipy.sparse.csr_array((np.ones(len(cells)), (cells, places[vertices])), (n_cells, len(known)))
-            for known, places in graphs._coded
+            for known, places in coded_categories(graphs)
         ]
         return cls(names, scipy.sparse.hstack([scipy.sparse.csr_array((n_cells, 0)), *blocks], format="csr"))
 

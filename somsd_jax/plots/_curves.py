@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from .._base.display import printable
 from .._base.errors import InputError
 from ._style import add_legend, label_axes, series_style
 
@@ -53,7 +54,7 @@ def sweep_curves(ax: Axes, table: pd.DataFrame, x: str, y: str, *, by: str | Non
             ax.fill_between(summary.index, low, high, color=style["color"], alpha=0.2, linewidth=0)
     if is_text:
         angle, side = (25, "right") if sum(len(str(name)) for name in names) > 32 else (0, "center")
-        ax.set_xticks(range(len(names)), names, parse_math=False, rotation=angle, ha=side)
+        ax.set_xticks(range(len(names)), [printable(name) for name in names], parse_math=False, rotation=angle, ha=side)
         ax.set_xlim(-0.5, len(names) - 0.5)
     elif pd.api.types.is_integer_dtype(table[x]):
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))

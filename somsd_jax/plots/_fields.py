@@ -9,10 +9,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from .._base.display import printable
 from .._base.errors import check_whole
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._inputs.lattice import Lattice
-from ..indices._result import as_winners
+from ..core._measures.index import as_winners
 from ._style import COLOURS, IDLE, INK, add_legend, draw_cells, label_axes, outline_units, series_style
 
 _MOST_CATEGORIES, _LARGEST_AREA = 20, 110
@@ -68,7 +69,7 @@ def _by_category(ax: Axes, graphs: Graphs, winners: np.ndarray, unit: int) -> Ax
         names[_MOST_CATEGORIES:] = [f"{len(names) - _MOST_CATEGORIES} rarer"]
     cells, counts = np.unique([(position, rows[name]) for position, name in found], axis=0, return_counts=True)
     ax.scatter(cells[:, 0], cells[:, 1], s=_LARGEST_AREA * counts / counts.max(), color=COLOURS[0])
-    ax.set_yticks(range(len(names)), names, parse_math=False, fontsize="small")
+    ax.set_yticks(range(len(names)), [printable(name) for name in names], parse_math=False, fontsize="small")
     ax.set(xlim=(0.5, cells[:, 0].max() + 0.5), ylim=(len(names) - 0.5, -0.5))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     label_axes(ax, "child position", "/".join(graphs.category_names) or "category")
@@ -85,6 +86,6 @@ def _children_by_slot(graphs: Graphs, winners: np.ndarray, unit: int) -> Iterato
     parent, slots, child = graphs.edges
     own = winners[parent] == unit
     if not own.any():
-        raise graphs._error(f"unit {unit} wins no vertex that has children, so its receptive field is empty")
+        raise error_in(graphs, f"unit {unit} wins no vertex that has children, so its receptive field is empty")
     for slot in np.unique(slots[own]).tolist():
         yield slot, child[own & (slots == slot)]

@@ -13,12 +13,12 @@ from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from .. import core, indices
-from .._analysis.classification import classes_of_units, sorted_classes, voters
 from .._base.conversion import as_numbers
 from .._base.errors import InputError, check_whole
-from .._data.graphs import Graphs
+from .._data.classes import classes_of_units, sorted_classes, voters
+from .._data.graphs import Graphs, error_in
 from .._inputs.lattice import Lattice
-from ..indices._result import as_winners
+from ..core._measures.index import as_winners
 from ._style import COLOURS, IDLE, INK, add_legend, as_text, draw_cells, outlines
 
 _HATCHES = "", "//////", "......", "xxxxx", "||||||"
@@ -76,7 +76,7 @@ def class_map(ax: Axes, lattice: Lattice, graphs: Graphs, winners: ArrayLike, *,
     """Each unit in the commonest class of the graphs whose vertices it wins, or whose roots, as in `classify`."""
     units, classes = as_winners(winners, graphs.n_vertices, lattice.n_units), sorted_classes(graphs)
     if not classes:
-        raise graphs._error("a class map needs classes, and no graph has one")
+        raise error_in(graphs, "a class map needs classes, and no graph has one")
     rows = voters(graphs) if roots_only else np.arange(graphs.n_vertices)
     unit_classes = classes_of_units(graphs, units, rows, classes, lattice.n_units)
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .._analysis.classification import voters
+from .._base.display import printable
+from .._data.classes import voters
 from .._data.graphs import Graphs
 from .._data.joining import describe_label
 from .._data.sketches import Sketcher
@@ -60,7 +61,7 @@ def _card(value: Graphs | Model, *parts: str) -> str:
 
 def _table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> str:
     def line(tag: str, cells: Sequence[Any]) -> str:
-        texts = ("" if cell is None else html.escape(str(cell)) for cell in cells)
+        texts = ("" if cell is None else html.escape(printable(cell)) for cell in cells)
         return "<tr>" + "".join(f'<{tag} style="text-align: left">{text}</{tag}>' for text in texts) + "</tr>"
 
     return f"<table>{line('th', header) if header else ''}{''.join(line('td', row) for row in rows)}</table>"

@@ -11,13 +11,14 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from .. import indices
+from .._base.display import printable
 from .._base.errors import check_whole
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
 from .._inputs.lattice import Lattice
 from .._models.model import Model
+from ..core._measures.index import as_winners
 from ..datasets._figures import derive_graph
 from ..datasets._policemen import DOMAINS, draw_figure
-from ..indices._result import as_winners
 from ._layout import layout
 from ._maps import unit_map
 from ._style import COLOURS, IDLE, INK, draw_cells, label_axes, outline_units
@@ -44,7 +45,7 @@ def graph(ax: Axes, graph: Graphs) -> Axes:
                 ax.add_patch(_edge(places[a], places[b], copy, graph.directed))
         size = _fitting_size(ax, places, graph.categories)
         for place, name, categories in zip(places, graph.vertex_ids, graph.categories, strict=True):
-            _write_vertex(ax, place, str(name), "\n".join(categories), size)
+            _write_vertex(ax, place, printable(name), "\n".join(map(printable, categories)), size)
     ax.set(xlim=(-0.12, 1.12), ylim=(-0.12, 1.12))
     ax.set_axis_off()
     return ax
@@ -56,18 +57,18 @@ def generated_figure(ax: Axes, graph: Graphs, *, seed: int) -> Axes:
     name = str(graph.graph_ids[0])
     domain = name.rstrip("0123456789")
     if domain not in DOMAINS or domain == name:
-        raise graph._error(f"graph {name} is not a generated policeman, house or ship")
+        raise error_in(graph, f"graph {name} is not a generated policeman, house or ship")
     check_whole("the seed", seed, 0)
     parts = np.array(draw_figure(domain, seed, int(name.removeprefix(domain))).parts)
     order, labels, _ = derive_graph(parts)
     if not np.array_equal(labels, graph.labels):
-        raise graph._error(f"graph {name} was not generated with the seed {seed}")
+        raise error_in(graph, f"graph {name} was not generated with the seed {seed}")
     colours = [to_rgba(COLOURS[v % len(COLOURS)], 0.8) for v in range(len(order))]
     ax.add_collection(PolyCollection(list(parts[order]), facecolors=colours, edgecolors=INK, linewidths=0.6))
     for v, ((x, y), vertex) in enumerate(zip(labels, graph.vertex_ids, strict=True)):
         # A porthole may lie on the hull's centre.
         is_covered = np.any(np.linalg.norm(labels[v + 1 :] - labels[v], axis=1) < 4)
-        ax.text(x - 22 * is_covered, y, str(vertex), ha="center", va="center", fontsize="small", parse_math=False)
+        ax.text(x - 22 * is_covered, y, printable(vertex), ha="center", va="center", fontsize="small", parse_math=False)
     ax.set_aspect("equal", adjustable="datalim")
     ax.autoscale_view()
     label_axes(ax, "x (pixels)", "y (pixels)")
@@ -124,14 +125,14 @@ def trace(ax: Axes, lattice: Lattice, graph: Graphs, winners: ArrayLike, *, high
             arrow = FancyArrowPatch(start + step, end - step, arrowstyle="-|>", mutation_scale=7, shrinkA=0, shrinkB=0)
             ax.add_patch(arrow).set(color=COLOURS[0], linewidth=0.7)
     for unit in used if graph.n_vertices <= _MOST_NAMED else ():
-        names, (x, y) = ", ".join(map(str, graph.vertex_ids[units == unit])), lattice.positions[unit]
+        names, (x, y) = ", ".join(map(printable, graph.vertex_ids[units == unit])), lattice.positions[unit]
         ax.text(x + 0.45, y + 0.35, names, fontsize="x-small", parse_math=False)
     return substructures(ax, lattice, graph, dict(zip(used.tolist(), first.tolist(), strict=True)), highlight=highlight)
 
 
 def _check_one(graph: Graphs) -> None:
     if len(graph) != 1:
-        raise graph._error(f"expected one graph, such as graphs[0]; got {len(graph)}")
+        raise error_in(graph, f"expected one graph, such as graphs[0]; got {len(graph)}")
 
 
 def _edge(start: np.ndarray, end: np.ndarray, copy: int, directed: bool) -> FancyArrowPatch:

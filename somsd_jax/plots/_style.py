@@ -13,9 +13,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from .._base.display import printable
 from .._base.errors import check_choice
 from .._base.files import PathLike, write_bytes
-from .._inputs.lattice import Lattice
+from .._inputs.lattice import Lattice, squared_column_step
 
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"
 """Okabe and Ito's palette, without its black."""
@@ -53,7 +54,7 @@ def series_style(number: int) -> dict[str, Any]:
 
 def as_text(name: object) -> str:
     """Escaped, not marked as plain, so that the user can still put a formula in its place."""
-    return str(name).replace("$", r"\$")
+    return printable(name).replace("$", r"\$")
 
 
 def label_axes(ax: Axes, x: str, y: str) -> None:
@@ -84,7 +85,7 @@ def draw_cells(ax: Axes, lattice: Lattice, **style: Any) -> PolyCollection:
     ax.add_collection(cells)
     ax.set(aspect="equal", xlabel="x", ylabel="y", xmargin=0, ymargin=0)
     ax.autoscale_view()
-    steps = np.sqrt(lattice._squared_column_step), 1
+    steps = np.sqrt(squared_column_step(lattice)), 1
     for axis, side, step in zip((ax.xaxis, ax.yaxis), (lattice.width, lattice.height), steps, strict=True):
         ticks = [
             int(tick) for tick in MaxNLocator(6, integer=True).tick_values(0, max(side - 1, 1)) if 0 <= tick < side

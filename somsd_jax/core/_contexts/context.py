@@ -1,76 +1,116 @@
-"""What a vertex reads besides its label: the choice of model, and its sizes."""
+"""The choice of model, and its sizes."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
+import re
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Real
+from typing import Any, Literal
 
-from ..._base.errors import InputError, check_choice, check_whole
-from ..._base.team import Team
-from ..._data.graphs import Graphs
-from ..._inputs.slots import DEFAULT_SLOTS
-
-Name = Literal["parents", "all-levels", "ancestors", "single-map", "pooled", "pooled-single-map"]
+from ..._base.errors import InputError, check_choice, check_type, check_whole
+from .blocks import Block, Kind
+from .builtin import KINDS
 
 MAX_LEVELS = 1000
+
+_RANGES = {
+    "levels": (1, MAX_LEVELS),
+    "depth": (1, 100),
+    "sweeps": (2, 1000),
+    "anchors": (2, 32),
+    "parent_slots": (0, 10_000),
+}
 
 
 @dataclass(frozen=True)
 class Context:
-    """A contextual model. docs/contextual.md says what each one reads.
+    """What a vertex reads besides its label. docs/contextual.md says what each one reads.
 
     Attributes:
-        name: "parents" (the paper's stack), "all-levels", "ancestors", "single-map", "pooled" or
-            "pooled-single-map".
+        name: "parents" (the paper's stack), "all-levels", "ancestors", "single-map", "pooled",
+            "pooled-single-map", "recsom", "merge" or "tkm". With `blocks`, a name of your own.
         levels: the maps of a stack, 3 by default; "auto" is d + 1 for the longest path d.
         depth: for "ancestors", how many steps up and down a vertex reads; 2 by default.
         sweeps: for a single map, the cap on the sweeps of one encoding; 10 by default.
         anchors: for pooling, the bumps are sampled on anchors × anchors points; 10 by default.
         parent_slots: the paper's q; by default the largest in-degree in the training data, up to 1,024.
+        memory: for "merge" and "tkm", the share of the past that each step keeps, from 0 to under 1.
+        blocks: a context of your own, as a list of `core.Block`.
     """
 
-    name: Name = "parents"
+    name: str = "parents"
     levels: int | Literal["auto"] | None = None
     depth: int | None = None
     sweeps: int | None = None
     anchors: int | None = None
     parent_slots: int | None = None
+    _: KW_ONLY
+    memory: float | None = None
+    blocks: Sequence[Block] | None = None
 
     def __post_init__(self) -> None:
-        check_choice("the context", self.name, get_args(Name))
-        # For each option: whether this context has it, its default and its range.
-        options = {
-            "levels": (True, 1 if self._is_single_map else 3, 1, MAX_LEVELS),
-            "depth": (self.name == "ancestors", 2, 1, 100),
-            "sweeps": (self._is_single_map, 10, 2, 1000),
-            "anchors": (self._is_pooled, 10, 2, 32),
-            "parent_slots": (not self._is_pooled, None, 0, 10_000),
-        }
-        if self._is_single_map and self.levels not in (None, 1):
+        if self.blocks is None:
+            check_choice("the context", self.name, KINDS)
+        else:
+            self._check_blocks()
+        options = kind_of(self).options
+        for option in "depth", "anchors", "memory":
+            self._settle(option, option in options, options.get(option))
+        blocks = blocks_of(self, 1)
+        times = {block.time for block in blocks}
+        is_stack = bool(times & {"level", "levels"})
+        if is_stack and "sweep" in times:
+            raise InputError(f"the context {self.name} must read either earlier levels or earlier sweeps")
+        if not is_stack and self.levels not in (None, 1):
             raise InputError(f"the context {self.name} has one level; got levels={self.levels}")
-        for option, (applies, default, least, most) in options.items():
-            value = getattr(self, option)
-            if value is None:
-                object.__setattr__(self, option, default if applies else None)
-            elif not applies:
-                raise InputError(f"the context {self.name} has no option {option}")
-            elif (option, value) != ("levels", "auto"):
-                check_whole(option, value, least, most)
-                object.__setattr__(self, option, int(value))
+        self._settle("levels", True, 3 if is_stack else 1)
+        self._settle("sweeps", "sweep" in times, 10)
+        self._settle("parent_slots", has_parent_slots(blocks), None)
 
-    @property
-    def _is_pooled(self) -> bool:
-        return self.name.startswith("pooled")
+    def __repr__(self) -> str:
+        shown = describe_context(self) | ({} if self.blocks is None else {"blocks": self.blocks})
+        return f"Context({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
 
-    @property
-    def _is_single_map(self) -> bool:
-        return self.name.endswith("single-map")
+    def _check_blocks(self) -> None:
+        check_type("blocks", self.blocks, list | tuple, "a list of core.Block")
+        object.__setattr__(self, "blocks", blocks := tuple(self.blocks or ()))
+        for block in blocks:
+            check_type("each block", block, Block, "a core.Block")
+        if sum(block.time == "live" for block in blocks) > 1:
+            raise InputError("a context has at most one live block; join their messages into one")
+        check_type("the context's name", self.name, str, "text")
+        object.__setattr__(self, "name", "custom" if self.name == "parents" else self.name)
+        if self.name in KINDS or not re.fullmatch(r"\w[\w -]*", self.name):
+            raise InputError(f"a context with blocks needs a plain name that no built-in one has; got {self.name!r}")
 
-    def _sized_for(self, graphs: Graphs, team: Team) -> "Context":
-        """The context with the sizes that depend on the training data filled in."""
-        sized = self
-        if self.parent_slots is None and not self._is_pooled:
-            sized = replace(sized, parent_slots=min(int(team.most(graphs.in_degrees.max())), DEFAULT_SLOTS))
-        if self.levels == "auto":
-            if graphs.depth is None and self._is_pooled:
-                raise graphs._error("levels 'auto' needs a longest path, and a cycle has none; give a number")
-            sized = replace(sized, levels=int(team.most(graphs.heights.max())) + 1)
-        return sized
+    def _settle(self, option: str, applies: bool, default: Any) -> None:
+        value = getattr(self, option)
+        if value is None:
+            value = default if applies else None
+        elif not applies:
+            raise InputError(f"the context {self.name} has no option {option}")
+        elif option == "memory":
+            if not (isinstance(value, Real) and 0 <= float(value) < 1):
+                raise InputError(f"memory must be a number from 0 to under 1; got {value!r}")
+            value = float(value)
+        elif (option, value) != ("levels", "auto"):
+            check_whole(option, value, *_RANGES[option])
+            value = int(value)
+        object.__setattr__(self, option, value)
+
+
+def kind_of(context: Context) -> Kind:
+    return KINDS[context.name] if context.blocks is None else Kind(lambda *_: tuple(context.blocks or ()))
+
+
+def blocks_of(context: Context, label_width: int) -> tuple[Block, ...]:
+    return kind_of(context).blocks(context, label_width)
+
+
+def has_parent_slots(blocks: Sequence[Block]) -> bool:
+    return any(block.links == "parents" and block.gather != "sum" for block in blocks)
+
+
+def describe_context(context: Context) -> dict[str, Any]:
+    """JSON values, without any blocks. An unused `memory` is left out, so stored runs keep their digests."""
+    values = {option.name: getattr(context, option.name) for option in fields(context) if option.name != "blocks"}
+    return {name: value for name, value in values.items() if name != "memory" or value is not None}

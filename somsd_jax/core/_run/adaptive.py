@@ -4,13 +4,10 @@ import math
 from dataclasses import dataclass
 from numbers import Real
 
-import numpy as np
+import jax.numpy as jnp
+from jaxtyping import Array, Float
 
-from ... import core
 from ..._base.errors import InputError
-from ..._base.team import Team
-from ..._data.graphs import Graphs
-from ...indices import path_statistics
 
 _LARGEST_STEP = 3.0
 """The most that one epoch multiplies or divides μ1/μ2 by."""
@@ -41,19 +38,10 @@ class AdaptiveMu:
         object.__setattr__(self, "start", None if self.start is None else float(self.start))
         object.__setattr__(self, "target", float(self.target))
 
-    def _steer(self, mu1: float, automatic_mu1: float, balance: float | None) -> float:
-        """The next epoch's μ1, where μ2 = 1 − μ1."""
-        if balance is None or not 0 < automatic_mu1 < 1:
-            return mu1
-        step = np.clip(self.target / max(balance, 1e-30), 1 / _LARGEST_STEP, _LARGEST_STEP)
-        centre = automatic_mu1 / (1 - automatic_mu1)
-        odds = np.clip(step * mu1 / (1 - mu1), centre / _RANGE, centre * _RANGE)
-        return min(float(odds / (1 + odds)), math.nextafter(1, 0))
 
-
-def balance(graphs: Graphs, info: core.EpochInfo, team: Team) -> float | None:
-    """None where there is nothing to weigh: no edges, or no label error."""
-    paths = path_statistics(graphs, np.asarray(info.winners), 1, shard=team.shard)
-    if not (len(paths.counts) and info.label_error > 0):
-        return None
-    return float(np.average(paths.variances, weights=paths.counts)) / float(info.label_error)
+def steer(mu: Array, automatic: Array, balance: Array, target: float) -> Float[Array, " 2"]:
+    """The next epoch's μ1 and μ2, which add up to 1."""
+    step = jnp.clip(target / jnp.maximum(balance, 1e-30), 1 / _LARGEST_STEP, _LARGEST_STEP)
+    centre = automatic[0] / automatic[1]
+    odds = jnp.clip(step * mu[0] / mu[1], centre / _RANGE, centre * _RANGE)
+    return jnp.stack([odds, 1]) / (1 + odds)

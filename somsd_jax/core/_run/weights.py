@@ -1,8 +1,11 @@
-"""The weights μ: given, automatic or scheduled, and in the C program's convention."""
+"""The weights μ: their automatic values, and the C program's convention."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import jax.numpy as jnp
 import numpy as np
+from jaxtyping import Array, Float
 
 from ..._base.conversion import as_numbers
 from ..._base.errors import InputError
@@ -21,24 +24,22 @@ def mu_to_squared(mu: Sequence[float]) -> tuple[float, ...]:
     return _normalised(check_weights(mu) ** 2)
 
 
-def automatic(spreads: np.ndarray, progress: float) -> tuple[float, ...]:
+def automatic(spreads: Float[Array, " n"], progress: Any) -> Float[Array, " n"]:
     """μ_k² ∝ 1/D_k at first. As the run goes from 0 to 1, the label's share falls geometrically.
 
     The labels order the map early, and the structure refines it late. A group that cannot vary gets no weight.
     """
-    shares = np.array([_LAST_LABEL_SHARE**progress, 1, 1])[: len(spreads)]
-    mu = np.sqrt(np.divide(shares, spreads, out=np.zeros(len(spreads)), where=spreads > 0))
-    return _normalised(mu if mu.any() else np.ones(len(spreads)))
+    shares = jnp.ones_like(spreads).at[0].set(_LAST_LABEL_SHARE**progress)
+    mu = jnp.where(spreads > 0, jnp.sqrt(shares / spreads), 0)
+    mu = jnp.where(mu.any(), mu, 1)
+    return mu / mu.sum()
 
 
-def fill(given: Sequence[float], spreads: np.ndarray) -> tuple[float, ...]:
-    """One level's μ from the leading weights: μ2 = 1 − μ1, and μ3 in its automatic ratio to μ2."""
-    mu = [float(weight) for weight in given]
-    if len(mu) == 1:
-        mu.append(1 - mu[0])
-    if len(mu) < len(spreads):
-        mu.append(mu[1] * float(np.sqrt(spreads[1] / spreads[2]) if spreads[1:].all() else 1))
-    return tuple(mu[: len(spreads)])
+def fill(given: Float[Array, " m"], spreads: Float[Array, " n"]) -> Float[Array, " n"]:
+    """One level's μ from two or three weights. Left out, μ3 keeps its automatic ratio to μ2."""
+    if len(given) >= len(spreads):
+        return given[: len(spreads)]
+    return jnp.append(given, given[1] * jnp.where(spreads[1:].all(), jnp.sqrt(spreads[1] / spreads[2]), 1))
 
 
 def check_weights(values: float | Sequence[float] | np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The neighbourhood function h(i, r), around one winner or over all of them."""
 
-from typing import Literal, get_args
+from collections.abc import Callable
+from typing import Any, Literal
 
 import jax.numpy as jnp
 import numpy as np
@@ -8,34 +9,51 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int
 
 from ..._base.errors import check_choice
-from ..._inputs.lattice import Lattice
+from ..._inputs.lattice import Lattice, column_and_height, has_own_distance, squared_gap
+from .checks import check_shape
 
-Neighbourhood = Literal["gaussian", "bubble"]
+NAMES = "gaussian", "bubble"
+
+Neighbourhood = Literal["gaussian", "bubble"] | Callable[[Any, Any], Any]
+"""A name, or a function from squared distances on the lattice, of any shape, and the radius σ to h."""
 
 
-def kernel(squared_distance: Array, radius: ArrayLike, neighbourhood: Neighbourhood) -> Array:
-    """exp(−d²/2σ²), or 1 where d ≤ σ."""
-    check_choice("the neighbourhood", neighbourhood, get_args(Neighbourhood))
-    squared_radius = jnp.asarray(radius, jnp.float32) ** 2
+def check_neighbourhood(neighbourhood: Any) -> None:
+    if not callable(neighbourhood):
+        check_choice("the neighbourhood", neighbourhood, NAMES)
+
+
+def kernel(squared_distance: Array, radius: ArrayLike, neighbourhood: Any) -> Array:
+    """exp(−d²/2σ²), 1 where d ≤ σ, or the user's function."""
+    check_neighbourhood(neighbourhood)
+    radius = jnp.asarray(radius, jnp.float32)
+    if callable(neighbourhood):
+        h = neighbourhood(squared_distance, radius)
+        check_shape("the neighbourhood's result", h, squared_distance.shape, ", that of the squared distances")
+        return jnp.asarray(h, jnp.float32)
     if neighbourhood == "bubble":
         # The margin lets a rounded radius, such as √3, reach the units at that distance.
-        return (squared_distance <= squared_radius * (1 + 1e-6)).astype(jnp.float32)
-    return jnp.exp(squared_distance * (-0.5 / jnp.maximum(squared_radius, 1e-12)))
+        return (squared_distance <= radius**2 * (1 + 1e-6)).astype(jnp.float32)
+    return jnp.exp(squared_distance * (-0.5 / jnp.maximum(radius**2, 1e-12)))
 
 
 def around(
-    lattice: Lattice, size: int, winner: Int[Array, ""], radius: ArrayLike, neighbourhood: Neighbourhood
+    lattice: Lattice, size: int, winner: Int[Array, ""], radius: ArrayLike, neighbourhood: Any
 ) -> Float[Array, " size"]:
     """h(i, winner) for the first `size` unit indices, which may run past the lattice into padding."""
-    x, y = (jnp.asarray(axis, jnp.float32) for axis in lattice._place(np.arange(size)))
-    return kernel(lattice._squared_gap((x, y), (x[winner], y[winner])), radius, neighbourhood)
+    units = np.minimum(np.arange(size), lattice.n_units - 1)
+    if has_own_distance(lattice):
+        squares = lattice.squared_distance(jnp.asarray(units), jnp.full(size, winner))
+        check_shape("the lattice's squared distances", squares, (size,), ", that of the units")
+    else:
+        x, y = (jnp.asarray(axis, jnp.float32) for axis in column_and_height(lattice, units))
+        squares = squared_gap(lattice, (x, y), (x[winner], y[winner]))
+    return kernel(jnp.asarray(squares, jnp.float32), radius, neighbourhood)
 
 
-def smooth(
-    lattice: Lattice, values: Float[Array, "N k"], radius: ArrayLike, neighbourhood: Neighbourhood
-) -> Float[Array, "N k"]:
+def smooth(lattice: Lattice, values: Float[Array, "N k"], radius: ArrayLike, neighbourhood: Any) -> Float[Array, "N k"]:
     """Σ_r h(i, r)·values[r] for every unit i, without the N × N matrix."""
-    if neighbourhood != "gaussian":
+    if neighbourhood != "gaussian" or has_own_distance(lattice):
 
         def one_unit(unit: Array) -> Array:
             h = around(lattice, lattice.n_units, unit, radius, neighbourhood)
@@ -44,10 +62,9 @@ def smooth(
         return lax.map(one_unit, jnp.arange(lattice.n_units), batch_size=64)
 
     # A Gaussian is separable on a rectangular mesh, and a hexagonal lattice is every other point of one.
-    mesh = [np.unique(axis, return_inverse=True) for axis in lattice.positions.T]
-    along_x, along_y = (
-        kernel(jnp.asarray((ticks[:, None] - ticks) ** 2, jnp.float32), radius, neighbourhood) for ticks, _ in mesh
-    )
-    cells = tuple(index for _, index in mesh)
-    field = jnp.zeros((len(along_x), len(along_y), values.shape[1]), values.dtype).at[cells].set(values)
-    return jnp.einsum("ax,by,xyk->abk", along_x, along_y, field, precision="highest")[cells]
+    axes = column_and_height(lattice, np.arange(lattice.n_units))
+    (xs, column), (ys, row) = (np.unique(axis, return_inverse=True) for axis in axes)
+    gaps = squared_gap(lattice, (xs[:, None], 0), (xs, 0)), squared_gap(lattice, (0, ys[:, None]), (0, ys))
+    along_x, along_y = (kernel(jnp.asarray(squares, jnp.float32), radius, neighbourhood) for squares in gaps)
+    mesh = jnp.zeros((len(xs), len(ys), values.shape[1]), values.dtype).at[column, row].set(values)
+    return jnp.einsum("ax,by,xyk->abk", along_x, along_y, mesh, precision="highest")[column, row]

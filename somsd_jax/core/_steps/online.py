@@ -1,28 +1,41 @@
 """The papers' online rule: the map moves after every vertex."""
 
 from functools import partial
-from typing import get_args
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
 
 from ... import _kernel
-from ..._base.errors import check_choice
-from ..._inputs.packing import Packed
-from .encode import build_inputs
-from .neighbourhood import Neighbourhood, around
-from .som import EpochInfo, Som, as_float32, check_fits
-from .winners import add_distances, as_columns, first_minimum
+from ..._base.tracing import fenced
+from ..._inputs.lattice import Lattice, has_own_distance, places_of
+from ..._inputs.layout import Backend
+from ..._inputs.packing import Inputs
+from .backend import uses_kernel
+from .checks import check_indices, check_shape
+from .columns import fixed_columns, join, live_context, message
+from .neighbourhood import Neighbourhood, around, check_neighbourhood
+from .packed import Packed, unpack
+from .som import EpochInfo, Som, as_float32, check_fits, check_reads, plain
+from .teacher import Teacher
+from .winners import add_distances, as_columns, first_minimum, measure
 
 _Steps = tuple[Array, Array, Array]
 """The vertex, the rate and the radius of each presentation."""
-_Carry = tuple[Array, Array, Array, Array]
-"""The codebook's columns, the winners so far, and the input and strengths of the update still to be made."""
 
 
-@partial(jax.jit, static_argnames="neighbourhood")
+class _Carry(NamedTuple):
+    columns: Array
+    messages: Array
+    teacher: Teacher | None
+    x: Array
+    """With `pull`, the update that is still to be made."""
+    pull: Array
+
+
 def online_update(
     som: Som,
     x: Float[ArrayLike, " K"],
@@ -32,11 +45,15 @@ def online_update(
     *,
     neighbourhood: Neighbourhood = "gaussian",
 ) -> Som:
-    """m_i += α·h(i, r)·(x − m_i), for one input x with the winner r, at the rate α and the radius σ."""
-    x = jnp.asarray(x, jnp.float32)
-    check_fits(som, len(x))
-    h = around(som.lattice, som.lattice.n_units, jnp.asarray(winner), radius, neighbourhood)
-    return som._replace(codebook=_pull(som.codebook.T, x, jnp.asarray(rate, jnp.float32) * h).T)
+    """m_i += α·h(i, r)·(x − m_i), for one input x with the winner r, at the rate α and the radius σ.
+
+    A winner that is no unit is refused where it is known. Under `jit`, it makes the codebook NaN.
+    """
+    check_shape("x", x, (None,))
+    check_fits(som, np.shape(x)[0])
+    check_shape("the winner", winner, ())
+    check_indices("the winner", winner, som.lattice.n_units)
+    return som._replace(codebook=_update(plain(som), x, winner, rate, radius, neighbourhood))
 
 
 def online_epoch(
@@ -47,54 +64,103 @@ def online_epoch(
     radius: ArrayLike,
     *,
     neighbourhood: Neighbourhood = "gaussian",
+    backend: Backend | None = None,
 ) -> tuple[Som, EpochInfo]:
     """Present every vertex once. A parent sees the winner that its child had when it was presented.
 
     The graphs come in the order `jax.random.permutation(key, G)`, and a graph's vertices by height and then
     in input order. `rate` (α) and `radius` (σ) are scalars, or (V,) with a value for each presentation.
     """
-    check_fits(som, packed.n_columns)
-    check_choice("the neighbourhood", neighbourhood, get_args(Neighbourhood))
-    steps = _steps(key, packed, rate, radius)
-    if _kernel.is_used():
-        shapes = (som.codebook.shape, jnp.float32), ((packed.n_vertices,), jnp.int32), ((), jnp.float32)
+    for name, values in ("the rate", rate), ("the radius", radius):
+        if np.size(values) > 1:
+            check_shape(name, values, (packed.n_vertices,), ", or be a number")
+    moved, info, _ = online_step(key, plain(som), unpack(packed, backend), rate, radius, neighbourhood)
+    return som._replace(codebook=moved.codebook), info
+
+
+def online_step(
+    key: PRNGKeyArray, som: Som, inputs: Inputs, rate: Any, radius: Any, neighbourhood: Any, teacher: Any = None
+) -> tuple[Som, EpochInfo, Any]:
+    check_reads(som, inputs.table)
+    check_neighbourhood(neighbourhood)
+    som, steps = as_float32(som), _steps(key, inputs, rate, radius)
+    if uses_kernel(inputs.table.search, online_obstacles(som.lattice, neighbourhood, teacher is not None)):
+        shapes = (som.codebook.shape, jnp.float32), ((inputs.n_vertices,), jnp.int32), ((), jnp.float32)
         results = tuple(jax.ShapeDtypeStruct(*shape) for shape in shapes)
-        arrays = *as_float32(som), packed._table, packed._rows, packed._links, steps
+        arrays = som.codebook, som.weights, inputs.table, inputs.rows, inputs.links, steps
         codebook, winners, error = _kernel.call("online", results, (som.lattice, neighbourhood == "bubble"), *arrays)
     else:
-        codebook, winners, error = _scan(neighbourhood, som, packed, steps)
-    return som._replace(codebook=codebook), EpochInfo(winners, error)
+        codebook, winners, error, teacher = _scan(neighbourhood, som, inputs, steps, teacher)
+    return som._replace(codebook=codebook), EpochInfo(winners, error), teacher
+
+
+def online_obstacles(lattice: Lattice, neighbourhood: Any, is_supervised: bool) -> list[str]:
+    """What keeps the kernel from the online rule, though it could search."""
+    obstacles = {
+        "the online rule with a neighbourhood of your own": callable(neighbourhood),
+        "the online rule on a lattice of your own": has_own_distance(lattice) or places_of(lattice).shape[1] % 2,
+        "the online rule with supervision": is_supervised,
+    }
+    return [name for name, applies in obstacles.items() if applies]
 
 
 @jax.jit
-def _steps(key: PRNGKeyArray, packed: Packed, rate: ArrayLike, radius: ArrayLike) -> _Steps:
-    rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), packed.n_vertices) for v in (rate, radius))
-    turn = jnp.argsort(jax.random.permutation(key, packed.n_graphs))
-    return packed._bottom_up[jnp.argsort(turn[packed._graph_index[packed._bottom_up]], stable=True)], rates, radii
+def _steps(key: PRNGKeyArray, inputs: Inputs, rate: ArrayLike, radius: ArrayLike) -> _Steps:
+    rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), inputs.n_vertices) for v in (rate, radius))
+    turn = jnp.argsort(jax.random.permutation(key, inputs.n_graphs))
+    order = inputs.bottom_up[jnp.argsort(turn[inputs.graph_index[inputs.bottom_up]], stable=True)]
+    if inputs.masses is not None:
+        # As far as its winner would move if the vertex came that many times in a row.
+        rates = 1 - (1 - rates) ** (inputs.masses[order] / inputs.masses.mean())
+    return order, rates, radii
 
 
 @partial(jax.jit, static_argnames="neighbourhood")
-def _scan(neighbourhood: Neighbourhood, som: Som, packed: Packed, steps: _Steps) -> tuple[Array, Array, Array]:
-    """The definition, and the path for accelerators. Returns the codebook, the winners and the mean label error."""
-    columns, start = as_columns(som)
-    label_width = packed._table.layout.label_width
+def _scan(neighbourhood: Any, som: Som, inputs: Inputs, steps: _Steps, teacher: Teacher | None) -> tuple[Any, ...]:
+    """The definition, and the path for accelerators: the codebook, the winners, the label error and the teacher."""
+    som, inputs, steps = fenced((som, inputs, steps))
+    (columns, start), table, links = as_columns(som), inputs.table, inputs.links
+    n_units, label_width = som.lattice.n_units, table.layout.label_width
 
-    def present(carry: _Carry, step: _Steps) -> tuple[_Carry, Array]:
+    def padded(by_unit: Array) -> Array:
+        return jnp.pad(by_unit, (0, len(start) - n_units))
+
+    def present(carry: _Carry, step: _Steps) -> tuple[_Carry, tuple[Array, Array]]:
         # The previous vertex's update comes first. Its strengths then cross the loop boundary as an array;
         # otherwise XLA computes the neighbourhood again for every column.
-        columns, winners, x, strength = carry
-        vertex, rate, radius = step
-        columns = _pull(columns, x, strength)
-        x = build_inputs(packed, winners, som.lattice, vertex)
-        winner = first_minimum(add_distances(start, x, columns, som.weights))
+        (vertex, rate, radius), teacher = step, carry.teacher
+        columns, row = _pull(carry.columns, carry.x, carry.pull), inputs.rows[vertex]
+        now = som._replace(codebook=columns[:, :n_units].T)
+        edges = links.offsets[vertex][None], links.offsets[vertex + 1][None]
+        context = live_context(table, links, *edges, lambda targets: carry.messages[targets])
+        x, carried = join(table, fixed_columns(table, row[None])[0], context[0])
+        if table.search.is_dense:
+            distances = start + padded(measure(now, x, table.search.distance) + carried)
+        else:
+            distances = add_distances(start, x, columns, som.weights)
+        class_: Any = teacher and table.classes[row]
+        winner = first_minimum(distances + padded(teacher.handicap(class_)) if teacher else distances)
+        pull = rate * around(som.lattice, len(start), winner, radius, neighbourhood)
+        if teacher:
+            is_near = around(som.lattice, n_units, winner, radius, "bubble") > 0
+            teacher, pull = teacher.present(class_, pull[:n_units], is_near)
+            pull = padded(pull)
+        messages = carry.messages.at[vertex].set(message(table, now, winner, distances[:n_units]))
         error = jnp.sum((x[:label_width] - columns[:label_width, winner]) ** 2)
-        strength = rate * around(som.lattice, len(start), winner, radius, neighbourhood)
-        return (columns, winners.at[vertex].set(winner), x, strength), error
+        return _Carry(columns, messages, teacher, x, pull), (winner, error)
 
-    nothing_pending = jnp.zeros_like(som.weights), jnp.zeros_like(start)
-    carry = (columns, jnp.full(packed.n_vertices, -1, jnp.int32), *nothing_pending)
-    (columns, winners, *pending), errors = lax.scan(present, carry, steps)
-    return _pull(columns, *pending)[:, : som.lattice.n_units].T, winners, errors.mean()
+    no_messages = jnp.zeros((inputs.n_vertices, table.layout.message_width), jnp.float32)
+    first = _Carry(columns, no_messages, teacher, jnp.zeros_like(som.weights), jnp.zeros_like(start))
+    last, (winners, errors) = lax.scan(present, first, steps)  # type: ignore[arg-type, var-annotated]
+    codebook = _pull(last.columns, last.x, last.pull)[:, :n_units].T
+    return fenced((codebook, jnp.zeros_like(winners).at[steps[0]].set(winners), errors.mean(), last.teacher))
+
+
+@partial(jax.jit, static_argnames="neighbourhood")
+def _update(som: Som, x: Array, winner: Array, rate: Array, radius: Array, neighbourhood: Any) -> Array:
+    h = around(som.lattice, som.lattice.n_units, winner, radius, neighbourhood)
+    h = jnp.where((winner >= 0) & (winner < som.lattice.n_units), h, jnp.nan)
+    return _pull(som.codebook.T, x.astype(jnp.float32), jnp.asarray(rate, jnp.float32) * h).T
 
 
 def _pull(columns: Float[Array, "K P"], x: Float[Array, " K"], strength: Float[Array, " P"]) -> Float[Array, "K P"]:

@@ -10,9 +10,11 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from ..._base.errors import InputError
-from ..._inputs.lattice import Lattice
-from ..._inputs.packing import Packed
-from ..._inputs.table import Layout, Table
+from ..._base.tracing import fenced
+from ..._inputs.lattice import Lattice, places_of
+from ..._inputs.layout import Layout
+from ..._inputs.table import Table
+from .packed import Packed, unpack
 
 
 class Som(NamedTuple):
@@ -43,7 +45,7 @@ class EpochInfo(NamedTuple):
 
 def column_weights(packed: Packed, mu: ArrayLike | Sequence[ArrayLike]) -> Float[Array, " K"]:
     """The diagonal of Λ from μ: μ1 for the label's columns, μ2 for the children's and μ3 for any parents'."""
-    return _column_weights(packed._table.layout, mu)
+    return weights_by_column(unpack(packed).layout, mu)
 
 
 def init_som(key: PRNGKeyArray, packed: Packed, lattice: Lattice, mu: ArrayLike | Sequence[ArrayLike]) -> Som:
@@ -51,7 +53,9 @@ def init_som(key: PRNGKeyArray, packed: Packed, lattice: Lattice, mu: ArrayLike 
 
     One-hot columns start in [0, 1/C], for a vocabulary of C entries.
     """
-    return start_between(key, *label_range(packed._table), packed._table.layout, lattice, mu)
+    table = unpack(packed).table
+    check_places(table, lattice)
+    return start_between(key, *label_range(table), table.layout, lattice, mu)
 
 
 @jax.jit
@@ -69,22 +73,39 @@ def start_between(
     lattice: Lattice,
     mu: ArrayLike | Sequence[ArrayLike],
 ) -> Som:
+    low, high = fenced((low, high))
     sizes, n_context = np.array(layout.vocabularies, int), layout.n_columns - layout.label_width
     low = jnp.concatenate([low, np.zeros(sizes.sum()), np.full(n_context, -1.0)], dtype=jnp.float32)
     high = jnp.concatenate([high, np.repeat(1 / sizes, sizes), np.zeros(n_context)], dtype=jnp.float32)
     draws = jax.random.uniform(key, (lattice.n_units, layout.n_columns), jnp.float32)
-    return Som(low[None] + draws * (high - low)[None], _column_weights(layout, mu), lattice)
+    return Som(fenced(low[None] + draws * (high - low)[None]), weights_by_column(layout, mu), lattice)
 
 
-def _column_weights(layout: Layout, mu: ArrayLike | Sequence[ArrayLike]) -> Array:
+def weights_by_column(layout: Layout, mu: ArrayLike | Sequence[ArrayLike]) -> Array:
     mu, needed = jnp.asarray(mu, jnp.float32), layout.groups.max() + 1
     if mu.ndim != 1 or len(mu) < needed:
         raise InputError(f"mu must be a vector of {needed} weights; got the shape {mu.shape}")
     return mu[layout.groups]
 
 
-def as_float32(som: Som) -> tuple[Array, Array]:
-    return jnp.asarray(som.codebook, jnp.float32), jnp.asarray(som.weights, jnp.float32)
+def plain(som: Som) -> Som:
+    """Without what a model's map knows of its model, so that all maps share their compilations."""
+    return Som(*som)
+
+
+def as_float32(som: Som) -> Som:
+    return Som(jnp.asarray(som.codebook, jnp.float32), jnp.asarray(som.weights, jnp.float32), som.lattice)
+
+
+def check_reads(som: Som, table: Table) -> None:
+    check_places(table, som.lattice)
+    check_fits(som, table.layout.n_columns)
+
+
+def check_places(table: Table, lattice: Lattice) -> None:
+    width = places_of(lattice).shape[1]
+    if table.search.live is None and table.layout.message_width != width:
+        raise InputError(f"a place on this lattice has {width} columns; give the lattice to core.pack too")
 
 
 def check_fits(som: Som, n_columns: int) -> None:

@@ -4,13 +4,17 @@ Distances come from direct differences: ‖m‖² − 2x·m cancels in float32 a
 reads the codebook as columns, (K, P), with the N units padded to P, a whole number of blocks.
 """
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
-from .som import Som, check_fits
+from ..._inputs.layout import Distance
+from .checks import check_shape
+from .som import Som, check_fits, plain
 
 _BLOCK = 32
 """The longest reduction that XLA's CPU back end runs in one pass."""
@@ -18,19 +22,54 @@ _UNROLL = 16
 _CHUNK = 256
 
 
-@jax.jit
 def find_winners(
-    som: Som, inputs: Float[ArrayLike, "*batch K"], among: Bool[ArrayLike, " N"] | None = None
+    som: Som,
+    inputs: Float[ArrayLike, "*batch K"],
+    among: Bool[ArrayLike, " N"] | None = None,
+    *,
+    distance: Distance | None = None,
 ) -> Int[Array, "*batch"]:
-    """The winning unit of each input, out of all units or those marked in `among`. Ties go to the lowest index."""
-    inputs = jnp.asarray(inputs, jnp.float32)
-    check_fits(som, inputs.shape[-1])
+    """The winning unit of each input, out of all units or those marked in `among`. Ties go to the lowest index.
+
+    `distance` is a function `(x, codebook, weights) -> (N,)`, in place of ‖(x − m)Λ‖².
+    """
+    check_shape("inputs", inputs, (..., None))
+    check_fits(som, np.shape(inputs)[-1])
+    if among is not None:
+        check_shape("among", among, (som.lattice.n_units,), ", one for each unit")
+    return _find(plain(som), inputs, among, distance)
+
+
+def squared_distances(som: Som, inputs: Float[ArrayLike, "*batch K"]) -> Float[Array, "*batch N"]:
+    """‖(x − m_i)Λ‖² from each input to every unit. It is differentiable in the codebook, the weights and the inputs."""
+    check_shape("inputs", inputs, (..., None))
+    check_fits(som, np.shape(inputs)[-1])
+    return jnp.vectorize(partial(measure, som), signature="(k)->(n)")(jnp.asarray(inputs, jnp.float32))
+
+
+def measure(som: Som, x: Float[Array, " K"], distance: Distance | None = None) -> Float[Array, " N"]:
+    """From one input to every unit."""
+    if distance is None:
+        return jnp.sum(weighted_square(x[None], som.codebook, som.weights[None]), axis=1)
+    found = distance(x, som.codebook, som.weights)
+    check_shape("the distance's result", found, (som.lattice.n_units,), ", one for each unit")
+    return jnp.asarray(found, jnp.float32)
+
+
+def weighted_square(x: Array | int, m: Array, weight: Array) -> Array:
+    return (weight * (x - m)) ** 2
+
+
+@partial(jax.jit, static_argnames="distance")
+def _find(som: Som, inputs: Array, among: Array | None, distance: Distance | None) -> Array:
     columns, start = as_columns(som, among)
 
     def winner(x: Array) -> Array:
-        return first_minimum(add_distances(start, x, columns, som.weights))
+        if distance is None:
+            return first_minimum(add_distances(start, x, columns, som.weights))
+        return lax.argmin(start[: som.lattice.n_units] + measure(som, x, distance), 0, jnp.int32)
 
-    rows = inputs.reshape(-1, inputs.shape[-1])
+    rows = inputs.astype(jnp.float32).reshape(-1, inputs.shape[-1])
     return lax.map(winner, rows, batch_size=_CHUNK).reshape(inputs.shape[:-1])
 
 
@@ -49,7 +88,7 @@ def add_distances(
     def add_unrolled(total: Array, part: tuple[Array, ...]) -> tuple[Array, None]:
         # Unrolled, the columns fuse into one vector loop over the units; a reduction is several times slower.
         for value, column, weight in zip(*part, strict=True):
-            total += (weight * (value - column)) ** 2
+            total += weighted_square(value, column, weight)
         return total, None
 
     arrays = x, columns, weights

@@ -1,16 +1,20 @@
 """What an index returns, and the check of what it is given."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.errors import InputError, check_whole
+from ..._base.errors import InputError, check_whole
+from ..._base.tracing import as_number, as_real, is_traced, namespace
 
 
+@jax.tree_util.register_dataclass
 @dataclass(frozen=True, eq=False)
 class Index:
-    """An index of a map, and its parts by unit.
+    """An index of a map, and its parts by unit. It is a pytree, and under `jit` its fields are traced.
 
     Attributes:
         value: the figure for the whole map, as its paper defines it.
@@ -25,16 +29,21 @@ class Index:
     @property
     def contributing_mean(self) -> float:
         """The mean over the units that have something to measure; 0 if there are none."""
-        return float(self.per_unit.sum() / max(np.count_nonzero(self.counts), 1))
+        return as_number(self.per_unit.sum() / namespace(self).maximum((self.counts > 0).sum(), 1))
 
 
-def mean_over_all_units(sums: np.ndarray, counts: np.ndarray) -> Index:
-    per_unit = sums / np.maximum(counts, 1)
-    return Index(float(per_unit.mean()), per_unit, counts.astype(np.int64))
+def mean_over_all_units(sums: Any, counts: Any) -> Index:
+    per_unit = means_of(sums, counts)
+    return Index(as_number(per_unit.mean()), per_unit, counts.astype(int))
 
 
-def as_winners(winners: ArrayLike, n_vertices: int | None, n_units: int | None) -> np.ndarray:
-    units = np.asarray(winners)
+def means_of(sums: Any, counts: Any) -> Any:
+    return sums / as_real(namespace(counts).maximum(counts, 1))
+
+
+def as_winners(winners: ArrayLike, n_vertices: int | None, n_units: int | None) -> Any:
+    """Under `jit` only the shape and the type can be checked."""
+    units = namespace(winners).asarray(winners)
     if units.ndim != 1 or units.dtype.kind not in "iu" or n_vertices not in (None, len(units)):
         raise InputError(
             f"winners must be one integer unit index for each of the {n_vertices or ''} vertices; "
@@ -42,6 +51,6 @@ def as_winners(winners: ArrayLike, n_vertices: int | None, n_units: int | None) 
         )
     if n_units is not None:
         check_whole("n_units", n_units, 1)
-    for v in np.flatnonzero((units < 0) | (units >= (n_units or 2**31))):
+    for v in () if is_traced(units) else np.flatnonzero((units < 0) | (units >= (n_units or 2**31))):
         raise InputError(f"the winner of row {v} is {units[v]}, which is not a unit of the map")
-    return units.astype(np.int64)
+    return units.astype(int)

@@ -1,11 +1,14 @@
 """Running means and variances for many cells at once, as a pytree."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
+
+from ..._base.tracing import count_by, max_by, namespace, sum_by
+from .index import means_of
 
 
 class Moments(NamedTuple):
@@ -44,14 +47,7 @@ class Moments(NamedTuple):
     @jax.jit
     def update(self, cells: ArrayLike, values: ArrayLike) -> "Moments":
         """Add n values, (n, p), to their cells, (n,). Rows whose cell is not in 0 … M − 1 are padding."""
-        cells, values, n_cells = jnp.asarray(cells), jnp.asarray(values, jnp.float32), len(self.counts)
-        count = jax.ops.segment_sum(jnp.ones(len(cells), jnp.int32), cells, n_cells)
-        first = jax.ops.segment_min(jnp.arange(len(cells)), cells, n_cells)
-        pivot = values.at[first].get(mode="fill", fill_value=0)
-        offsets = values - pivot[cells]
-        shift = jax.ops.segment_sum(offsets, cells, n_cells) / jnp.maximum(count, 1).astype(jnp.float32)[:, None]
-        squares = jax.ops.segment_sum(jnp.sum((offsets - shift[cells]) ** 2, axis=1), cells, n_cells)
-        return self.merge(Moments(count, pivot, shift, squares))
+        return self.merge(moments_of(jnp.asarray(cells), jnp.asarray(values, jnp.float32), len(self.counts)))
 
     @jax.jit
     def merge(self, other: "Moments") -> "Moments":
@@ -63,3 +59,13 @@ class Moments(NamedTuple):
         gap = jnp.where(other.counts[:, None] > 0, (other.pivot - pivot) + (other.shift - self.shift), 0)
         between = jnp.sum(gap**2, axis=1) * share * self.counts.astype(jnp.float32)
         return Moments(count, pivot, self.shift + gap * share[:, None], self.squares + other.squares + between)
+
+
+def moments_of(cells: Any, values: Any, n_cells: int) -> Moments:
+    """Of n values, (n, p), in their cells, (n,). On the host the arrays are NumPy's, in the values' precision."""
+    xp, counts = namespace(cells, values), count_by(cells, n_cells)
+    from_end = max_by(cells, xp.arange(len(cells), 0, -1, dtype=jnp.int32), n_cells)
+    pivot = xp.pad(values, ((0, 1), (0, 0)))[len(cells) - from_end]
+    offsets = values - pivot[cells]
+    shift = means_of(sum_by(cells, offsets, n_cells), counts[:, None])
+    return Moments(counts, pivot, shift, sum_by(cells, ((offsets - shift[cells]) ** 2).sum(axis=1), n_cells))

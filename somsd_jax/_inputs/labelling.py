@@ -1,0 +1,149 @@
+"""From a vertex's numbers and categories to the label that a map reads."""
+
+import hashlib
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._data.graphs import Graphs, coded_categories, error_in
+from .._data.joining import describe_label
+
+OTHER = "\0other"
+"""Stands for every category outside a vocabulary. The NUL keeps it apart from a user's own "other"."""
+
+
+class Code(NamedTuple):
+    """One column of categories: one-hot over `known` and then "other", or a row of `vectors` for each."""
+
+    known: tuple[str, ...]
+    vectors: np.ndarray | None = None
+
+
+class Coded(NamedTuple):
+    """Labels as a map reads them."""
+
+    numbers: np.ndarray
+    """(V, n) float64: the scaled numbers, then any vectors."""
+    entries: np.ndarray
+    """(V, c) int32: for each one-hot column, the place in its vocabulary."""
+    sizes: tuple[int, ...]
+    """(c,) the entries of each vocabulary, with "other" as the last."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """What was learned from the training labels. Without `centres` and `scales`, numbers stay as they are."""
+
+    n_numbers: int
+    label_names: tuple[str, ...] = ()
+    category_names: tuple[str, ...] = ()
+    codes: tuple[Code, ...] = ()
+    centres: tuple[float, ...] = ()
+    scales: tuple[float, ...] = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Labelling) and self._content == other._content
+
+    def __hash__(self) -> int:
+        return hash(self._content)
+
+    @property
+    def _content(self) -> tuple[Any, ...]:
+        return self.n_numbers, self.label_names, self.category_names, self.centres, self.scales, self.digest
+
+    @property
+    def changes_numbers(self) -> bool:
+        """Whether the map's numbers are other than the data's own."""
+        return bool(self.scales) or len(self.vocabularies) < len(self.codes)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The entries of each vocabulary, with "other"."""
+        return tuple(len(known) + 1 for known in self.vocabularies)
+
+    @property
+    def vocabularies(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(code.known for code in self.codes if code.vectors is None)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """A name for each column of the codebook that holds the label."""
+        numbers = list(self.label_names) or [f"label {k}" for k in range(self.n_numbers)]
+        one_hot: list[str] = []
+        for name, code in zip(self._names, self.codes, strict=True):
+            if code.vectors is None:
+                one_hot += [*(f"{name} = {category}" for category in code.known), f"{name}: other"]
+            else:
+                numbers += [f"{name} {k}" for k in range(code.vectors.shape[1])]
+        return (*numbers, *one_hot)
+
+    @cached_property
+    def digest(self) -> str | None:
+        """Tells labellings of the same data apart; None where the numbers pass through as they are.
+
+        The centres and scales follow from the data, and their last bits from how many processes summed them.
+        """
+        if not (self.codes or self.scales):
+            return None
+        digest = hashlib.sha256(ascii(([code.known for code in self.codes], bool(self.scales))).encode())
+        for code in self.codes:
+            digest.update(b"" if code.vectors is None else code.vectors.tobytes())
+        return digest.hexdigest()
+
+    def apply(self, graphs: Graphs, *, warn: bool = True) -> Coded:
+        self._check(graphs)
+        numbers = [(graphs.labels - self.centres) / self.scales if self.scales else graphs.labels]
+        entries = [np.empty((graphs.n_vertices, 0), np.int32)]
+        for column, (code, (names, places)) in enumerate(zip(self.codes, coded_categories(graphs), strict=True)):
+            found = np.array([self._places[column].get(name, len(code.known)) for name in names], np.int32)
+            is_other = found == len(code.known)
+            if code.vectors is None:
+                entries.append(found[places, None])
+            else:
+                numbers.append((code.vectors.take(found, axis=0, mode="clip") * ~is_other[:, None])[places])
+            if warn and is_other.any():
+                fate = "rare or unseen, and share the entry 'other'" if code.vectors is None else "without a vector"
+                cause = (
+                    f"{is_other.sum()} of the {len(names)} values of {self._names[column]}, such as "
+                    f"{names[is_other.argmax()]!r}, on {is_other[places].sum()} vertices, are {fate}"
+                )
+                warnings.warn(str(error_in(graphs, cause)), stacklevel=2)
+        return Coded(np.hstack(numbers) if len(numbers) > 1 else numbers[0], np.hstack(entries), self.sizes)
+
+    def as_seen(self, graphs: Graphs) -> Graphs:
+        """The graphs with the labels that the map reads, for the indices."""
+        if self.digest is None:
+            return graphs
+        numbers, entries, _ = self.apply(graphs, warn=False)
+        categories = np.empty(entries.shape, object)
+        for column, known in enumerate(self.vocabularies):
+            categories[:, column] = np.array([*known, OTHER], object)[entries[:, column]]
+        return replace(graphs, labels=numbers, categories=categories, label_names=(), category_names=())
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return self.category_names or tuple(f"category {k}" for k in range(len(self.codes)))
+
+    @cached_property
+    def _places(self) -> list[dict[str, int]]:
+        return [{name: place for place, name in enumerate(code.known)} for code in self.codes]
+
+    def _check(self, graphs: Graphs) -> None:
+        if not (self.codes or graphs.categories.size) and graphs.label_width != self.n_numbers:
+            raise error_in(
+                graphs, f"the labels have width {graphs.label_width}, but the model's have width {self.n_numbers}"
+            )
+        theirs = graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names
+        ours = self.n_numbers, self.label_names, len(self.codes), self.category_names
+        clash = f"the data has {describe_label(*theirs)}, but the model has {describe_label(*ours)}"
+        if theirs[::2] != ours[::2]:
+            raise error_in(graphs, f"{clash}; check --label, or read it with like=model")
+        renamed = [(a, b) for a, b in zip(theirs[1::2], ours[1::2], strict=True) if a and b and a != b]
+        if any(name != own and name in b for a, b in renamed for name, own in zip(a, b, strict=True)):
+            raise error_in(graphs, f"{clash}, in another order; read it with like=model, or without --label")
+        # The same kind of label has other names in other formats, so this may be meant.
+        if renamed:
+            warnings.warn(str(error_in(graphs, f"{clash}; they are matched by position")), stacklevel=3)

@@ -1,0 +1,89 @@
+"""A user's parts as JSON values. Code is never stored: a part is known by its name and by a few of its results."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from ..._data.graphs import Graphs
+from ..._inputs.lattice import Lattice, places_of
+from .._steps.checks import check_shape
+from .._steps.neighbourhood import kernel
+from .._steps.som import Som
+from .._steps.winners import measure
+from .blocks import Block, name_of
+from .wiring import Wiring
+
+_SAMPLES = 6
+
+
+@lru_cache(maxsize=16)
+def describe_parts(wiring: Wiring) -> dict[str, dict[str, Any]]:
+    """By role, the parts that mapping needs. Trying them also finds any wrong shape before the work starts."""
+    parts, lattice = {}, wiring.lattice
+    with jax.ensure_compile_time_eval():
+        if type(lattice) is not Lattice:
+            units = jnp.arange(lattice.n_units)
+            squares = [lattice.squared_distance(units, jnp.full_like(units, unit)) for unit in (0, len(units) // 2)]
+            check_shape("the lattice's squared distances", squares[0], units.shape, ", that of the units")
+            parts["lattice"] = _describe(type(lattice), [*squares, places_of(lattice)])
+        if wiring.distance is not None:
+            som = _trial_map(wiring)
+            parts["distance"] = _describe(wiring.distance, [measure(som, som.weights[::-1], wiring.distance)])
+        if wiring.context.blocks is not None:
+            results = [result for block in wiring.blocks for result in _try_block(block, wiring)]
+            parts["context"] = _describe(wiring.context.name, results) | {"blocks": list(map(_form, wiring.blocks))}
+    return parts
+
+
+def describe_neighbourhood(neighbourhood: Any) -> Any:
+    if not callable(neighbourhood):
+        return neighbourhood
+    with jax.ensure_compile_time_eval():
+        squares = jnp.arange(64, dtype=jnp.float32) ** 2 / 16
+        return _describe(neighbourhood, [kernel(squares, radius, neighbourhood) for radius in (0.3, 1.0, 5.0)])
+
+
+def is_same_part(stored: dict[str, Any], given: dict[str, Any]) -> bool:
+    """Whatever their names. Devices round differently."""
+    ours, theirs = stored["results"], given["results"]
+    return stored.get("blocks") == given.get("blocks") and len(ours) == len(theirs) and np.allclose(ours, theirs, 3e-3)
+
+
+def _describe(part: Any, results: list[Any]) -> dict[str, Any]:
+    """Each result as a few weighted means of its numbers, rounded so that devices agree on them."""
+    means = []
+    for result in results:
+        numbers = np.nan_to_num(np.asarray(result, np.float64).ravel(), posinf=0, neginf=0)
+        means += list(_spread((_SAMPLES, len(numbers))) ** 8 @ numbers / max(len(numbers), 1))
+    return {"name": name_of(part), "results": [float(f"{mean:.4g}") for mean in means]}
+
+
+def _spread(shape: tuple[int, ...]) -> np.ndarray:
+    """Numbers scattered over (0, 1], the same in every version of every library."""
+    return (np.arange(1, math.prod(shape) + 1).reshape(shape) % 9973) ** 2 % 1009 / 1009 + 1 / 1009
+
+
+def _trial_map(wiring: Wiring) -> Som:
+    values = jnp.asarray(_spread((wiring.lattice.n_units + 1, wiring.layouts[0].n_columns)), jnp.float32)
+    return Som(values[1:], values[0], wiring.lattice)
+
+
+def _try_block(block: Block, wiring: Wiring) -> Iterator[Any]:
+    som, slots = _trial_map(wiring), wiring.paths_of(block)
+    distances = jnp.asarray(_spread((wiring.lattice.n_units,)), jnp.float32) if block.time == "live" else None
+    sent = jnp.asarray(block.send(som, jnp.int32(2 * wiring.lattice.n_units // 3), distances))
+    yield sent
+    if callable(block.gather):
+        yield block.gather(jnp.asarray(_spread((slots, len(sent))), jnp.float32), jnp.arange(slots) % 3 != 1)
+    if callable(block.links):
+        yield block.links(Graphs.from_nested([(0, [(1, [3, 4]), (2, [5])])]))
+
+
+def _form(block: Block) -> list[Any]:
+    links, gather = (part if isinstance(part, str) else "function" for part in (block.links, block.gather))
+    return [links, block.time, gather, float(block.empty), int(block.steps), block.group, block.into, block.damped]

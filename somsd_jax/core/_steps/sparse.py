@@ -1,0 +1,72 @@
+"""SOM-SD's winner search in JAX: the definition, and the path for accelerators. Its cost follows the edges."""
+
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jaxtyping import Array, Float, Int
+
+from ..._inputs.table import Table, entries_to_add
+from .columns import read_places, slot_means
+from .som import Som
+from .winners import add_distances, as_columns, first_minimum, weighted_square
+
+_add_to_all = jax.vmap(add_distances, (0, 0, None, None))
+
+
+@jax.jit
+def sparse_search(
+    som: Som, table: Table, given: Array | None, among: Array, barred: Array, handicaps: Float[Array, "H N"]
+) -> Int[Array, " D"]:
+    """See `search`. Rows of one height are searched together, a chunk at a time."""
+    layout, links = table.layout, table.links
+    columns, start = as_columns(som, among)
+    features = columns[layout.feature_columns], som.weights[layout.feature_columns]
+    to_category = _category_distances(columns[layout.one_hot], som.weights[layout.one_hot], layout.vocabularies)
+    to_entry = jnp.vstack([to_category, jnp.pad(handicaps, ((0, 0), (0, len(start) - len(among))))])
+    entries = entries_to_add(table, len(handicaps) > 0)
+    slot_weights = som.weights[layout.first_slot :].reshape(layout.slots, layout.message_width)
+    slot_columns = columns[layout.first_slot :].reshape(*slot_weights.shape, len(start))
+    # Most slots are empty, and a unit's distance to the empty slots from j on is the same for every vertex.
+    empty = jnp.sum(weighted_square(-1, slot_columns, slot_weights[..., None]), axis=1)
+    empty_tails = lax.cumsum(jnp.vstack([empty, start]), reverse=True)
+
+    def search_chunk(state: tuple[Array, Array]) -> tuple[Array, Array]:
+        first, winners = state
+        stop = jnp.minimum(first + table.chunk_size, table.ends[first])
+        take = partial(lax.dynamic_slice_in_dim, start_index=first, slice_size=table.chunk_size)
+        starts, ends = take(links.offsets), jnp.minimum(take(links.offsets[1:]), links.offsets[stop])
+        read = read_places(winners if given is None else given, som.lattice)
+        places = slot_means(links, starts, ends, read, layout.slots) - 1
+        reaches = jnp.where(ends > starts, links.slots[ends - 1] + 1, 0)
+
+        def add_slot(slot: Array, distances: Array) -> Array:
+            added = _add_to_all(distances, places[:, slot], slot_columns[slot], slot_weights[slot])
+            return jnp.where(slot < reaches[:, None], added, distances)
+
+        distances = empty_tails[reaches] + sum(to_entry[column] for column in take(entries).T)
+        distances = _add_to_all(distances, take(table.features), *features)
+        if layout.slots:
+            distances = lax.fori_loop(jnp.int32(0), reaches.max(), add_slot, distances)
+        distances = jnp.where(jnp.arange(len(start))[None] == take(barred)[:, None], jnp.inf, distances)
+        # What a chunk writes past `stop`, later ones replace.
+        return stop, lax.dynamic_update_slice_in_dim(winners, jax.vmap(first_minimum)(distances), first, 0)
+
+    nothing_found = jnp.zeros_like(table.n_rows), jnp.zeros_like(table.ends)
+    return lax.while_loop(lambda state: state[0] < table.n_rows, search_chunk, nothing_found)[1]
+
+
+def _category_distances(
+    columns: Float[Array, "C P"], weights: Float[Array, " C"], vocabularies: tuple[int, ...]
+) -> Float[Array, "C P"]:
+    """The weighted squared distance from each category's one-hot vector to each unit, within its vocabulary."""
+    hit, missed = (weighted_square(value, columns, weights[:, None]) for value in (1, 0))
+    others = []
+    for block in jnp.split(missed, np.cumsum(vocabularies[:-1], dtype=int)):
+        # Taking one term from the total cancels only if it is most of the total; there the rest is summed afresh.
+        total = block.sum(axis=0, keepdims=True)
+        is_most = block > 0.75 * total
+        others.append(jnp.where(is_most, jnp.where(is_most, 0, block).sum(axis=0, keepdims=True), total - block))
+    return hit + jnp.concatenate(others)
