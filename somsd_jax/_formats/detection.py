@@ -5,7 +5,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .._data.graphs import Graphs
-from . import brackets, conll, csv_table, gml, graphml, inex, json_graphs, newick, nexus, somsd_data, tu, xml_trees
+from . import (
+    brackets,
+    conll,
+    csv_series,
+    csv_table,
+    gml,
+    graphml,
+    inex,
+    json_graphs,
+    newick,
+    nexus,
+    somsd_data,
+    tu,
+    xml_trees,
+)
 from .source import Source
 from .table import Table
 
@@ -24,6 +38,7 @@ READERS: dict[str, Callable[[Source], Table | Graphs]] = {
     "json": json_graphs.parse,
     "tu": tu.parse,
     "csv": csv_table.parse,
+    "series": csv_series.parse,
 }
 
 _SUFFIXES = {

@@ -44,8 +44,8 @@ def read(
 
     Args:
         like: a model, whose training data gives the defaults of `label`, `categorical` and `reverse`.
-        format: somsd, brackets, inex, conllu, newick, xml, graphml, gml, json, tu or csv. By default the
-            name or the content tells.
+        format: somsd, brackets, inex, conllu, newick, xml, graphml, gml, json, tu, csv or series. By default
+            the name or the content tells, but never for series.
         label: the attribute or attributes that are the label, in place of the format's own; () for none.
         categorical: attributes of the label whose numbers are categories.
         class_: the attribute of the graphs or the vertices that is the class; "folder" for a file's subfolder.

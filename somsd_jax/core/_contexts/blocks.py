@@ -89,14 +89,14 @@ class Kind(NamedTuple):
     Attributes:
         blocks: from the `Context` and the label's width p to its blocks.
         options: those of the `Context` that its blocks read, with their defaults.
-        weights: from the groups' variances D_k and the share of the run that is done to the automatic μ.
+        weights: from the `Context`, the groups' variances D_k and the share of the run that is done, the automatic μ.
         online: whether it trains best under the online rule, with a small last radius and a low rate.
         most_units: the largest default grid.
     """
 
     blocks: Callable[[Any, int], tuple[Block, ...]]
     options: Mapping[str, float] = MappingProxyType({})
-    weights: Callable[[Any, Any], Any] | None = None
+    weights: Callable[[Any, Any, Any], Any] | None = None
     online: bool = False
     most_units: int = MOST_UNITS
 

@@ -16,7 +16,6 @@ from ..._base.errors import InputError
 from ..._base.tracing import as_real, in_namespace, is_traced, namespace, sum_by, when
 from ..._inputs.lattice import Lattice
 from ..._inputs.packing import Inputs
-from .._contexts.context import kind_of
 from .._contexts.frozen import Neighbours
 from .._contexts.sweeping import encode_level
 from .._contexts.wiring import Wiring
@@ -160,10 +159,11 @@ def update(
     is_narrow = (info["radius"] < SMALL_RADIUS) & (not method.is_online)
 
     def part(som: Som) -> Som:
-        # Under the online rule, near-copies take turns to win, so only a fresh encoding shows which are needed.
-        winners = devices.winners(som, inputs) if method.is_online else seen.winners
+        # A narrow update leaves each winner on its inputs. After another, a fresh encoding shows which are needed.
+        winners = when(~is_narrow, lambda _: devices.winners(som, inputs), seen.winners)
         masses = np.ones(inputs.n_vertices, np.float32) if inputs.masses is None else inputs.masses
-        return part_idle_units(som, devices.total(sum_by(winners, masses, n_units)).astype(np.float32), is_narrow)
+        hits = devices.total(sum_by(winners, masses, n_units)).astype(np.float32)
+        return part_idle_units(som, hits, is_narrow, epoch.is_last)
 
     som = when(is_narrow | epoch.is_last, part, som)
     return state._replace(som=som, teacher=teacher, balance=info.get("balance", state.balance)), info
@@ -182,8 +182,8 @@ def history_row(number: int, info: Mapping[str, Any], described_mu: Any) -> dict
 
 def _with_weights(method: Method, state: LevelState, level: Level, epoch: Epoch) -> LevelState:
     layout, past = level.inputs.layout, None if method.target is None else (epoch.number, state.mu, state.balance)
-    rule = kind_of(method.wiring.context).weights
-    mu, weights, spread = next_mu(epoch.given_mu, epoch.progress, level.variances, past, layout, rule, method.target)
+    context = method.wiring.context
+    mu, weights, spread = next_mu(epoch.given_mu, epoch.progress, level.variances, past, layout, context, method.target)
     if not (is_traced(weights) or np.asarray(weights).any()):
         raise InputError(f"mu={mu_as_written(mu, None)} gives no weight to any column that level {level.number} has")
     teacher = state.teacher

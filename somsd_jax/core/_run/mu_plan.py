@@ -14,7 +14,7 @@ from ..._base.errors import InputError
 from ..._base.tracing import as_real, fenced, is_traced, namespace
 from ..._inputs.layout import CHILDREN, Layout
 from .._contexts.blocks import sends_places
-from .._contexts.context import kind_of
+from .._contexts.context import Context, kind_of
 from .._contexts.wiring import Schema
 from .._steps.checks import check_shape
 from .adaptive import AdaptiveMu, steer
@@ -83,22 +83,23 @@ def mu_as_written(mu: Any, described: Any) -> tuple[float, ...]:
     return tuple([*given, *found[len(given) :]][: len(found)])
 
 
-@partial(jax.jit, static_argnames=("layout", "rule", "target"))
+@partial(jax.jit, static_argnames=("layout", "context", "target"))
 def next_mu(
     given: Float[Array, " m"],
     progress: Float[Array, ""],
     variances: Float[Array, " K"],
     past: tuple[Array, Array, Array] | None,
     layout: Layout,
-    rule: Callable[[Any, Any], Any] | None,
+    context: Context,
     target: float | None,
 ) -> tuple[Float[Array, " n"], Float[Array, " K"], Float[Array, ""]]:
     """μ for one epoch, the diagonal of Λ, and the weighted variance of an input.
 
-    `rule` replaces `automatic`. For an adaptive μ, `past` is the epochs done, the last μ and the last balance.
+    For an adaptive μ, `past` is the epochs done, the last μ and the last balance.
     """
     given, progress, variances, past = fenced((given, progress, variances, past))
-    spreads, rule = jax.ops.segment_sum(variances, layout.groups, n_groups(layout)), rule or automatic
+    spreads, own = jax.ops.segment_sum(variances, layout.groups, n_groups(layout)), kind_of(context).weights
+    rule = automatic if own is None else partial(own, context)
     mu = fill(given, spreads) if len(given) else rule(spreads, progress)
     if target is not None and past is not None:
         done, last, balance = past

@@ -18,7 +18,7 @@ from .schedules import Decay, Schedule, Setting, check_setting, complete, descri
 _MOST = {"radius": math.inf, "rate": 1}
 _FINE = {"radius": Decay(end=0.15, shape="exponential"), "rate": Decay(0.25, 0.1)}
 """The online schedule of the contexts that ask for it."""
-_GENTLE = {"radius": Decay(0.5), "rate": Decay(0.05)}
+_GENTLE = {"radius": Decay(0.24), "rate": Decay(0.05)}
 """Where a run from a trained model starts, so that the map is kept."""
 
 

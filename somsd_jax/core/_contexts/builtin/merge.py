@@ -11,8 +11,8 @@ import jax.numpy as jnp
 from ..._steps.som import Som
 from ..blocks import Block, Kind
 
-_FIRST_RATIO, _LAST_RATIO = 0.01, 2.5
-"""μ2/μ1 over a run."""
+_FIRST_RATIO, _LAST_RATIO = 0.01, 5
+"""μ2/μ1 in the first epoch; and in the last, for each unit of 1 − b."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,12 @@ def _blocks(context: Any, label_width: int) -> tuple[Block, ...]:
     return (Block(send=Merge(context.memory, label_width), empty=0, width=label_width),)
 
 
-def _weights(spreads: Any, progress: Any) -> Any:
-    """A context is in the label's units. It means little until the labels are in order, so its weight rises."""
-    ratio = _FIRST_RATIO * (_LAST_RATIO / _FIRST_RATIO) ** progress
+def _weights(context: Any, spreads: Any, progress: Any) -> Any:
+    """A context is in the label's units. It means little until the labels are in order, so its weight rises.
+
+    With too much weight, or memory, one unit's message elects that unit again whatever the label.
+    """
+    ratio = _FIRST_RATIO * (_LAST_RATIO * (1 - context.memory) / _FIRST_RATIO) ** progress
     return jnp.stack([1, ratio]) / (1 + ratio)
 
 

@@ -18,7 +18,7 @@ def activity(som: Som, winner: Any, distances: Any) -> Any:
     return jnp.exp(-distances)
 
 
-def _weights(spreads: Any, progress: Any) -> Any:
+def _weights(context: Any, spreads: Any, progress: Any) -> Any:
     return jnp.sqrt(jnp.stack([_A / jnp.where(spreads[0] > 0, spreads[0], 1), _B]))
 
 
