@@ -11,7 +11,7 @@ from .._base.errors import InputError
 from .._data import fingerprints
 from .._data.classes import classes_of_units, voters
 from .._data.sketches import Sketcher, label_text
-from .._inputs.lattice import Lattice
+from .._inputs.lattice import Lattice, period_of
 from .outliers import Outliers
 from .regions import Clusters
 from .units import describe_level
@@ -31,7 +31,8 @@ _INDICES = {
 
 def geometry(lattice: Lattice) -> dict[str, Any]:
     sizes = {"width": lattice.width, "height": lattice.height, "topology": lattice.topology}
-    return sizes | {"positions": np.round(lattice.positions, 6).tolist()}
+    period = period_of(lattice).tolist() if lattice.periodic else None
+    return sizes | {"positions": np.round(lattice.positions, 6).tolist(), "period": period}
 
 
 def colourings(level: Scores, clusters: Clusters, classes: list[Any]) -> list[dict[str, Any]]:

@@ -75,6 +75,11 @@ def squared_column_step(lattice: Lattice) -> float:
     return 0.75 if lattice.topology == "hexagonal" else 1.0
 
 
+def period_of(lattice: Lattice) -> np.ndarray:
+    """(2,) the lengths in the plane after which a torus repeats."""
+    return np.array([lattice.width * math.sqrt(squared_column_step(lattice)), lattice.height])
+
+
 def column_and_height(lattice: Lattice, units: Any) -> tuple[Any, Any]:
     """The position in the plane, without its irrational factor."""
     x, y = units % lattice.width, units // lattice.width

@@ -21,7 +21,7 @@ from ..datasets._figures import derive_graph
 from ..datasets._policemen import DOMAINS, draw_figure
 from ._layout import layout
 from ._maps import unit_map
-from ._style import COLOURS, IDLE, INK, draw_cells, label_axes, outline_units
+from ._style import COLOURS, IDLE, INK, draw_cells, label_axes, outline_units, shortest_way
 
 _MOST_NAMED = 60
 """Beyond this many vertices, ids and arrowheads would hide the graph."""
@@ -119,11 +119,11 @@ def trace(ax: Axes, lattice: Lattice, graph: Graphs, winners: ArrayLike, *, high
     colours = np.where(np.isin(np.arange(lattice.n_units), used), "#ffd98a", IDLE)
     draw_cells(ax, lattice, facecolors=colours.tolist(), edgecolors="white", linewidths=0.3)
     for a, b in sorted(set(zip(units[graph.edges.parent].tolist(), units[graph.edges.child].tolist(), strict=True))):
-        if a != b:
-            start, end = lattice.positions[[a, b]]
+        for start, end in shortest_way(lattice, a, b) if a != b else ():
             step = 0.45 * (end - start) / np.linalg.norm(end - start)
             arrow = FancyArrowPatch(start + step, end - step, arrowstyle="-|>", mutation_scale=7, shrinkA=0, shrinkB=0)
-            ax.add_patch(arrow).set(color=COLOURS[0], linewidth=0.7)
+            # Unlike add_patch, this keeps the axes' limits, which cut an arrow at a torus's seam.
+            ax.add_artist(arrow).set(color=COLOURS[0], linewidth=0.7)
     for unit in used if graph.n_vertices <= _MOST_NAMED else ():
         names, (x, y) = ", ".join(map(printable, graph.vertex_ids[units == unit])), lattice.positions[unit]
         ax.text(x + 0.45, y + 0.35, names, fontsize="x-small", parse_math=False)

@@ -1,6 +1,7 @@
 """Colours, legends, the lattice's cells, and figures as files."""
 
 import io
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from .._base.display import printable
 from .._base.errors import check_choice
 from .._base.files import PathLike, write_bytes
-from .._inputs.lattice import Lattice, squared_column_step
+from .._inputs.lattice import Lattice, period_of, squared_column_step
 
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"
 """Okabe and Ito's palette, without its black."""
@@ -76,6 +77,15 @@ def outlines(lattice: Lattice, units: Any = slice(None)) -> list[np.ndarray]:
     angles = (np.arange(sides) + turn) * 2 * np.pi / sides
     corners = np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / sides)
     return list(lattice.positions[units, None] + corners)
+
+
+def shortest_way(lattice: Lattice, a: int, b: int) -> list[np.ndarray]:
+    """Lines (2, 2) from one unit to another. One that crosses a torus's seam is repeated on the other side."""
+    start, end = lattice.positions[[a, b]]
+    period = period_of(lattice)
+    wraps = period * np.trunc(1.999 * (end - start) / period) * lattice.periodic
+    shifts = itertools.product(*({0, wrap} for wrap in wraps))
+    return [np.stack([start + shift, end - wraps + shift]) for shift in shifts]
 
 
 def draw_cells(ax: Axes, lattice: Lattice, **style: Any) -> PolyCollection:

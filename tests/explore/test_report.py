@@ -135,3 +135,16 @@ def test_too_much_data_is_sampled_with_its_outliers(explore, sentences, grammar,
     monkeypatch.setattr(report, "_MOST_BYTES", 0)
     monkeypatch.setattr(report, "_LEAST_BYTES", 1)
     assert explore(grammar, sentences).inner_text("#found").endswith("a sample of 1.")
+
+
+def test_arrows_and_keys_cross_the_seam_of_a_torus(explore):
+    chain, lattice = Graphs.from_sequences([[0, 5]]), somsd.Lattice(6, 1, "rectangular", periodic=True)
+    codebook = np.c_[np.arange(6), np.zeros((6, 4))].astype(np.float32)
+    som = somsd.core.Som(codebook, np.float32([1, 0, 0, 0, 0]), lattice)
+    page = explore(somsd.Model.from_som(som, label_width=1), chain)
+    page.click("#cells [data-unit='0']")
+    page.click("#members .row")
+    ends = each(page, "#trace-marks line", "[e.x1.baseVal.value, Math.round(e.x2.baseVal.value)]")
+    assert sorted(ends) == [[-1, 0], [5, 6]]
+    page.press("#map", "ArrowLeft")
+    assert page.inner_text("#unit h2") == "Unit (5, 0)"

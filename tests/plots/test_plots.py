@@ -93,6 +93,14 @@ def test_a_trace_points_from_each_unit_to_its_childrens(ax):
     assert len(only(ax, LineCollection).get_segments()) == 4 + 0 + 1
 
 
+@pytest.mark.parametrize(("child", "pieces"), [(1, 1), (5, 2), (18, 2), (23, 4)])
+def test_a_trace_takes_the_short_way_round_a_torus(ax, child, pieces):
+    plots.trace(ax, Lattice(6, 4, "rectangular", periodic=True), Graphs.from_sequences([[0, 1]]), [child, 0])
+    assert len(ax.patches) == pieces
+    assert all(np.hypot(*np.subtract(*arrow._posA_posB)) < 1 for arrow in ax.patches)
+    assert (*ax.get_xlim(), *ax.get_ylim()) == pytest.approx((-0.5, 5.5, -0.5, 3.5))
+
+
 def test_a_receptive_field_is_drawn_by_position():
     graphs, lattice = Graphs.from_nested([((0, 0), [(1, 2), None, (3, 4)]), ((0, 0), [(5, 6)])]), Lattice(3, 2)
     _, (left, right) = plots.subplots(1, 2)
