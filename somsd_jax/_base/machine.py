@@ -15,11 +15,15 @@ _LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 """By controller: none in cgroup v2, and "memory" in v1."""
 
 _users_of_jax: set[int] = set()
-"""The ids of the processes in which the package has computed. A forked one inherits its parent's."""
+"""The ids of the processes in which the package has started JAX. A forked one inherits its parent's."""
 
 
 def n_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def note_use_of_jax() -> None:
+    _users_of_jax.add(os.getpid())
 
 
 def check_not_forked() -> None:
@@ -29,7 +33,7 @@ def check_not_forked() -> None:
             "this process was forked from one that had already used JAX, which cannot run here; start the workers "
             "with multiprocessing.get_context('spawn'), or use somsd.sweep, which runs seeds side by side"
         )
-    _users_of_jax.add(os.getpid())
+    note_use_of_jax()
 
 
 def free_bytes() -> int:
@@ -42,7 +46,7 @@ def free_bytes() -> int:
         room[0] += psutil.swap_memory().free
     room += [limit - psutil.Process().memory_info().rss for limit in _group_limits()]
     device = jax.local_devices()[0].memory_stats() or {}
-    return min([*room, device.get("bytes_limit", room[0])])
+    return max(0, min([*room, device.get("bytes_limit", room[0])]))
 
 
 def _group_limits() -> Iterator[int]:

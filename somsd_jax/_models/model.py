@@ -9,6 +9,7 @@ import numpy as np
 
 from .._base.display import shown_by
 from .._base.errors import InputError, check_choice, check_type, check_whole
+from .._base.machine import check_not_forked, note_use_of_jax
 from .._data.graphs import Graphs
 from .._inputs.labelling import Code, Labelling
 from .._inputs.lattice import Lattice, places_of
@@ -61,6 +62,7 @@ class Model:
     _record: Record
 
     def __post_init__(self) -> None:
+        note_use_of_jax()
         object.__setattr__(self, "som", marked(self.som, self._wiring, len(self._record.below)))
 
     @classmethod
@@ -191,6 +193,8 @@ class Model:
 
     def encode_levels(self, graphs: Graphs, *, shard: bool = False) -> list[Encoding]:
         """Pass the graphs through all the levels, and return what each one read and chose."""
+        if shard or not uses_kernel(self._wiring.search):
+            check_not_forked()
         wiring, feed, encode = self._wiring, Feed(self._wiring, graphs), sharded_winners if shard else winners_of
         self._warn_of_its_past()
         below: list[Sent] = []

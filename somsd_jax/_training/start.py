@@ -57,7 +57,7 @@ def brought_by(
     wiring = record_of(model).wiring
     own, lattice = replace(wiring.context, levels=len(model.levels)), wiring.lattice
     check_type("context", context, Context | None, "a Context, such as Context('pooled')")
-    if context is not None:
+    if context is not None and context.name == own.name:
         levels = own.levels if context.levels == "auto" else context.levels
         context = replace(context, levels=levels, parent_slots=context.parent_slots or own.parent_slots)
     sides = Lattice(lattice.width, lattice.height)

@@ -18,15 +18,16 @@ LAGS = 30
 
 
 def temporal_error(graphs: Graphs, winners: ArrayLike, n_units: int, lags: int = LAGS) -> np.ndarray:
-    """(lags,) for each lag k from 0, the standard deviation of x(t − k) among the items t of one unit.
+    """(lags,) for each lag k from 0, the standard deviation of x(t − k) about the mean of the item t's unit.
 
-    Their mean is the usual single figure. Items with fewer than `lags` − 1 before them are left out.
+    That is the root of the units' mean variance. Its mean over the lags is the usual single figure. Items with fewer
+    than `lags` − 1 before them are left out.
     """
     items, units, hits = _full_histories(graphs, winners, n_units, lags)
-    labels, errors = Labelled.of(graphs).centred(), []
+    labels, variances = Labelled.of(graphs).centred(), []
     for past in _pasts(graphs, items, lags):
-        errors.append((field_variance(labels, units, past, n_units).per_unit ** 0.5 * as_real(hits)).sum() / len(items))
-    return namespace(errors).stack(errors)
+        variances.append((field_variance(labels, units, past, n_units).per_unit * as_real(hits)).sum() / len(items))
+    return namespace(variances).stack(variances) ** 0.5
 
 
 def memory_depth(graphs: Graphs, winners: ArrayLike, n_units: int, lags: int = LAGS) -> Index:

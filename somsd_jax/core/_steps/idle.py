@@ -50,10 +50,10 @@ def part_idle_units(
 @jax.jit
 def near_copies(som: Som) -> Bool[Array, " N"]:
     """The units that equal another, or nearly. Those are neighbours, or mirror images that lie apart on the lattice."""
-    (first, second), vectors = adjacent_pairs(som.lattice), som.codebook * som.weights[None]
+    (own, beside), vectors = adjacent_pairs(som.lattice), som.codebook * som.weights[None]
     centred = vectors - vectors.mean(axis=0, keepdims=True)
     in_line = jnp.argsort(jnp.sum(centred * _scattered(vectors.shape[1])[None], axis=1))
-    first, second = jnp.r_[first, in_line[1:], in_line[:-1]], jnp.r_[second, in_line[:-1], in_line[1:]]
+    first, second = jnp.r_[own, in_line[1:], in_line[:-1]], jnp.r_[beside, in_line[:-1], in_line[1:]]
     gaps = jax.ops.segment_min(jnp.sum((vectors[first] - vectors[second]) ** 2, axis=1), first, len(vectors))
     rounding = jnp.sum((4 * jnp.finfo(jnp.float32).eps * vectors) ** 2, axis=1)
     return gaps <= _NEAR**2 * jnp.sum(centred**2, axis=1) + rounding
