@@ -20,6 +20,13 @@ def without_kernel(monkeypatch):
     return call
 
 
+@pytest.fixture(params=["numba", "jax"])
+def backend(request, monkeypatch):
+    """Runs a test with each back end as the default."""
+    monkeypatch.setenv("SOMSD_KERNEL", "on" if request.param == "numba" else "off")
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def dags():
     """Most tests share this data and a 5×4 grid, and so share their compilations."""

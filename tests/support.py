@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import jax
 import numpy as np
 import pytest
 
-from somsd_jax import Graphs, InputError
+from somsd_jax import Graphs, InputError, fit
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -35,6 +35,10 @@ class Sample(NamedTuple):
     members: list
 
 
+def as_table(children):
+    return [[-1 if child is None else child for child in row] for row in children]
+
+
 def random_dags(seed, n_graphs=8, slots=3, width=2, largest=7, offset=0.0):
     """With shared vertices, several roots, gaps among the slots and rows in no particular order."""
     rng = np.random.default_rng(seed)
@@ -46,8 +50,8 @@ def random_dags(seed, n_graphs=8, slots=3, width=2, largest=7, offset=0.0):
         for i, v in enumerate(order):
             children[v] = [order[rng.integers(i)] if i and rng.random() < 0.45 else None for _ in range(slots)]
     labels = offset + rng.normal(0, 3, (len(children), width)).astype(np.float32).astype(float)
-    table = [[-1 if child is None else child for child in row] for row in children]
-    graphs = Graphs.from_arrays(labels, table, sizes=sizes, classes=["ab"[g % 2] for g in range(n_graphs)])
+    classes = ["ab"[g % 2] for g in range(n_graphs)]
+    graphs = Graphs.from_arrays(labels, as_table(children), sizes=sizes, classes=classes)
     return Sample(graphs, labels, children, members)
 
 
@@ -59,7 +63,7 @@ def tagged(graphs, seed=0):
 
 
 def grid_of(lattice):
-    return lattice.width, lattice.height, lattice.topology == "hexagonal"
+    return lattice.width, lattice.height, lattice.topology == "hexagonal", lattice.periodic
 
 
 def assert_nearest(distances, chosen):
@@ -88,6 +92,30 @@ def assert_close_models(a, b):
         np.testing.assert_allclose(one.codebook, other.codebook, atol=1e-4)
         assert list(one.history) == list(other.history)
         np.testing.assert_allclose(list(one.history.values()), list(other.history.values()), 1e-4)
+
+
+def every_epoch(graphs, **options):
+    """The model after each epoch of a run."""
+    seen = []
+    fit(graphs, **options, monitors=[lambda model: seen.append(model) or {}])
+    return seen
+
+
+def online_order(members, epoch, seed=0, level=0):
+    """The graphs as `fit` presents them."""
+    key = jax.random.fold_in(jax.random.split(jax.random.fold_in(jax.random.key(seed), level))[1], epoch)
+    return [members[g] for g in jax.random.permutation(key, len(members))]
+
+
+def interrupt_after(epochs):
+    calls = count()
+
+    def monitor(_):
+        if next(calls) == epochs:
+            raise KeyboardInterrupt
+        return {}
+
+    return monitor
 
 
 def refused(message):

@@ -4,11 +4,13 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 
 import somsd_jax as somsd
 from somsd_jax.estimators import SomClassifier, SomTransformer
@@ -16,13 +18,13 @@ from tests.support import refused
 
 # The automatic μ favours structure, and on so small a map can leave "a" and "b" on one unit.
 FEATURES = SomTransformer(grid=(5, 4), mu=0.9)
+NESTED = [(top, [(below, ["x"] * (1 + i % 2))]) for i in range(9) for top, below in ("ab", "ba")]
 
 
 @pytest.fixture(scope="module")
 def trees():
     """The classes have the same labels, and differ only in which is above which. Every fold has every shape."""
-    nested = [(top, [(below, ["x"] * (1 + i % 2))]) for i in range(9) for top, below in ("ab", "ba")]
-    return somsd.Graphs.from_nested(nested, classes=["up", "down"] * 9)
+    return somsd.Graphs.from_nested(NESTED, classes=["up", "down"] * 9)
 
 
 def test_a_row_counts_a_graphs_hits_on_every_level(dags, stack):
@@ -73,3 +75,38 @@ def test_a_grid_search_runs_in_two_processes(trees):
     search.fit(list(trees), trees.classes.tolist())
     assert (search.best_params_["features__grid"], search.best_score_) == ((5, 4), 1)
     assert search.cv_results_["mean_test_score"][0] < 0.6
+
+
+def test_whole_numbers_as_classes_are_scored():
+    numbered = somsd.Graphs.from_nested(NESTED, classes=[1, -1] * 9)
+    search = GridSearchCV(SomClassifier(FEATURES), {"classifier__C": [10]}, cv=3, error_score="raise")
+    assert search.fit(numbered, numbered.classes).best_score_ == 1
+
+
+def test_data_frames_and_generators_work(trees):
+    with config_context(transform_output="pandas"):
+        fitted = SomClassifier(FEATURES).fit(iter(trees), iter(trees.classes))
+        assert fitted.predict(iter(trees)).tolist() == trees.classes.tolist()
+        frame = clone(FEATURES).fit_transform(iter(trees))
+    assert (frame.shape, frame.columns[7]) == ((18, 20), "level0_x2_y1")
+
+
+@pytest.mark.parametrize("estimator", [SomTransformer(), SomClassifier()])
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_estimator_cloneable,
+        estimator_checks.check_estimator_repr,
+        estimator_checks.check_estimator_tags_renamed,
+        estimator_checks.check_valid_tag_types,
+        estimator_checks.check_mixin_order,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_do_not_raise_errors_in_init_or_set_params,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_set_params,
+        estimator_checks.check_estimators_unfitted,
+    ],
+)
+def test_scikit_learns_checks_that_need_no_matrix(estimator, check):
+    check(type(estimator).__name__, estimator)

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import time
@@ -49,6 +50,17 @@ def test_runs_of_one_shape_compile_once(dags):
     with compilations() as names:
         somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
     assert sum("update_from_table" in name for name in names) == 2
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_released_table_is_reused_whole_and_extended(tmp_path, version):
+    path = shutil.copy(DATA / f"version-{version}" / "sweep.csv", tmp_path)
+    stored, contexts = pd.read_csv(path), [None, Context("pooled", levels=2, anchors=3)]
+    options = {"grids": [(5, 4)], "rules": [Batch(epochs=5), somsd.Online(epochs=2)], "contexts": contexts}
+    table = somsd.sweep(somsd.read(DATA / "small.txt"), seeds=[0, 1], **options, path=path)
+    assert len(table) == 2 * len(stored)
+    pd.testing.assert_frame_equal(pd.read_csv(path).loc[stored.index, stored.columns], stored, check_dtype=False)
+    assert sorted(table["seconds"][table["seed"] == 0]) == sorted(stored["seconds"])
 
 
 def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):

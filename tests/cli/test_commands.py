@@ -2,13 +2,14 @@ import csv
 import json
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
 import somsd_jax as somsd
-from somsd_jax import AdaptiveMu, Batch, Context, Decay, Lattice, Online
+from somsd_jax import AdaptiveMu, Batch, Context, Decay, Lattice, Online, Supervised
 from tests.support import DATA, assert_same_graphs, assert_same_model, real
 
 TRAIN = "train small.txt -o model.npz --grid 4x3 --epochs 3"
@@ -42,6 +43,10 @@ def test_generate_and_info(run):
         ("--mu 0.5 --adaptive-mu", {"mu": AdaptiveMu(0.5)}),
         ("--levels auto --mu 1,2,3", {"context": Context(levels=3), "mu": (1, 2, 3)}),
         ("--context pooled --anchors 2", {"context": Context("pooled", anchors=2)}),
+        ("--periodic --start pca", {"grid": Lattice(4, 3, periodic=True), "start": "pca"}),
+        ("--supervised --strength 2 --backend jax", {"supervised": Supervised(strength=2), "backend": "jax"}),
+        ("--context merge --memory 0.3", {"context": Context("merge", memory=0.3)}),
+        ("--context recsom", {"context": Context("recsom"), "rule": Online(epochs=3)}),
         (
             "--rule online --rate 0.5 --final-rate 0 --rate-decay linear --neighbourhood bubble --lattice rectangular",
             {
@@ -75,6 +80,50 @@ def test_users_text_stays_text_in_a_csv_file(run):
     run(TRAIN)
     run("map model.npz odd.txt -o winners.csv")
     assert [row["graph"] for row in table("winners.csv")] == [f"'{name}" for name in names[:4]] + names[4:]
+
+
+def test_a_line_break_in_an_id_stays_in_its_cell(run):
+    ids = ["a\r=3+3", "b\n=3+3", "\r=3+3"]
+    Path("odd.jsonl").write_text("\n".join(json.dumps({"id": name, "label": [1, 2]}) for name in ids))
+    run(TRAIN)
+    run("map model.npz odd.jsonl -o winners.csv")
+    assert [row["graph"] for row in table("winners.csv")] == [*ids[:2], "'\r=3+3"]
+
+
+def test_escape_codes_reach_neither_the_terminal_nor_a_picture(run):
+    trees = [{"id": f"\x1b[2J{i}", "class": f"\x1b]0;{i}\x07", "label": f"\x9b{i}"} for i in range(2)]
+    Path("odd.jsonl").write_text("\n".join(map(json.dumps, trees)))
+    run("train odd.jsonl -o model.npz --grid 4x3 --epochs 3")
+    for command in "similar {} --query odd.jsonl", "evaluate {} --test odd.jsonl", "describe {}":
+        out, err = run(command.format("model.npz odd.jsonl"))
+        assert r"\x1b" in out
+        assert (out + err).replace("\n", "").isprintable()
+    run("plot model.npz odd.jsonl -o map.svg --kind classes")
+    assert ElementTree.parse("map.svg").getroot().tag.endswith("svg")
+
+
+def test_thousands_of_classes_are_scored_without_a_table_of_all_their_pairs(run):
+    somsd.write(somsd.Graphs.from_arrays(np.arange(2000.0), classes=[f"c{g}" for g in range(2000)]), "many.txt")
+    run("train many.txt -o model.npz --grid 4x3 --epochs 3")
+    command = "evaluate model.npz many.txt --test many.txt"
+    printed, confusion = run(command).out, json.loads(run(f"{command} --json").out)["confusion"]
+    assert "over 2,000 classes; the commonest mistakes are" in printed
+    assert printed.count("\n") < 60
+    assert confusion["counts"] is None
+    assert sum(count for _, _, count in confusion["pairs"]) == 2000
+
+
+def test_a_series_is_trained_on_continued_and_scored(run):
+    values = somsd.datasets.mackey_glass(100, seed=0).labels.ravel()
+    Path("x.csv").write_text("x\n" + "\n".join(map(str, values)))
+    run("train x.csv --format series -o first.npz --context tkm --grid 4x3 --epochs 2")
+    run("train x.csv --format series -o more.npz --start first.npz --epochs 2")
+    series = somsd.read("x.csv", format="series")
+    model = somsd.fit(series, seed=0, start=somsd.load("first.npz"), rule=Online(epochs=2))
+    assert_same_model(somsd.load("more.npz"), model)
+    (level,) = json.loads(run("evaluate more.npz x.csv --format series --json").out)["levels"]
+    errors = somsd.indices.temporal_error(series, model.encode(series), 12)
+    assert level["temporal_error"] == pytest.approx(errors.mean())
 
 
 def test_evaluate_prints_and_writes_the_indices(run):
@@ -146,6 +195,11 @@ def test_a_chain_5000_deep_is_read_trained_on_evaluated_and_saved(run):
         ("train small.txt -o out --levels many", "a whole number or auto"),
         ("train small.txt -o out --monitor-data small.txt", "needs --monitor"),
         ("train small.txt -o out --grid 4x3 --monitor sigma_gamma_1", "needs complete trees"),
+        ("train small.txt -o out --checkpoint stack.npz", "which a checkpoint would replace"),
+        ("train small.txt -o out --grid 5x4 --periodic", "a hexagonal torus needs an even width"),
+        ("train small.txt -o out --strength 1", "add --supervised"),
+        ("train small.txt -o out --context tkm", "sequences"),
+        ("train small.txt -o out --start stack.npz --grid 9x9", "brings its own grid"),
         ("train absent.txt -o absent/out", "absent/out: cannot write"),
         ("train small.txt -o .", "it is a folder"),
         ("train small.txt -o small.txt", "already reads or writes this file"),

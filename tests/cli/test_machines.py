@@ -1,5 +1,6 @@
 """Two real processes on loopback, against one."""
 
+import signal
 import sys
 import time
 from pathlib import Path
@@ -103,3 +104,13 @@ def test_a_run_that_loses_a_process_resumes_with_two_or_with_one(run):
 @pytest.mark.parametrize("launch", ["2/2@host:1", "0/2", "host:1"])
 def test_a_bad_launch_is_refused(run, launch):
     assert "expected I/N@HOST:PORT" in run(f"train trees -o model.npz --shard {launch}", 2).err
+
+
+def test_sharded_processes_stop_at_sigterm(run):
+    train = "train trees --grid 5x4 --epochs 100000 -o two.npz"
+    with two_processes(lambda rank, at: ["-m", "somsd_jax", *f"{train} --shard {rank}/2@{at}".split()]) as processes:
+        while processes[0].poll() is None and not Path("two.npz.checkpoint").exists():
+            time.sleep(0.01)
+        for process in processes:
+            process.terminate()
+        assert [process.wait(timeout=60) for process in processes] == [-signal.SIGTERM] * 2

@@ -12,13 +12,16 @@ CASES = [
     (1, Lattice(4, 7), "bubble"),
     (2, Lattice(7, 5, "rectangular"), "gaussian"),
     (3, Lattice(1, 9, "rectangular"), "bubble"),
+    (4, Lattice(6, 5, periodic=True), "gaussian"),
+    (5, Lattice(5, 4, "rectangular", periodic=True), "bubble"),
 ]
 
 
+@pytest.mark.usefixtures("backend")
 @pytest.mark.parametrize(("seed", "lattice", "kind"), CASES)
 def test_the_online_rule_agrees_with_the_reference(seed, lattice, kind):
     graphs, labels, children, members = random_dags(seed)
-    packed, grid = core.pack(graphs), grid_of(lattice)
+    packed, grid = core.pack(graphs, lattice=lattice), grid_of(lattice)
     for key in jax.random.split(jax.random.key(seed), 4):
         som = core.init_som(key, packed, lattice, np.array([0.6, 0.4]))
         codebook, weights = som.codebook, np.asarray(som.weights)
@@ -34,10 +37,11 @@ def test_the_online_rule_agrees_with_the_reference(seed, lattice, kind):
             np.testing.assert_allclose(som.codebook, codebook, atol=2e-5)
 
 
+@pytest.mark.usefixtures("backend")
 @pytest.mark.parametrize(("seed", "lattice", "kind"), CASES)
 def test_the_batch_rule_agrees_with_the_reference(seed, lattice, kind):
     graphs, labels, children, _ = random_dags(seed)
-    packed, grid = core.pack(graphs), grid_of(lattice)
+    packed, grid = core.pack(graphs, lattice=lattice), grid_of(lattice)
     for key in jax.random.split(jax.random.key(seed), 4):
         som = core.init_som(key, packed, lattice, np.array([0.6, 0.4]))
         for radius in (2.5, 3**0.5, 1.0, 0.8):

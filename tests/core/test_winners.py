@@ -15,13 +15,14 @@ def line_of(units, weights=None):
 
 
 def winners_on_every_path(som, x):
-    packed = core.pack(Graphs.from_arrays([x]))
-    return {
-        int(core.find_winners(som, np.array(x, np.float32))),
-        int(core.encode(som, packed)[0]),
-        int(core.batch_epoch(som, packed, 1.0)[1].winners[0]),
-        int(core.online_epoch(jax.random.key(0), som, packed, 0.5, 1.0)[1].winners[0]),
-    }
+    packed, winners = core.pack(Graphs.from_arrays([x])), [core.find_winners(som, np.array(x, np.float32))]
+    for backend in "numba", "jax":
+        winners += [
+            core.encode(som, packed, backend=backend)[0],
+            core.batch_epoch(som, packed, 1.0, backend=backend)[1].winners[0],
+            core.online_epoch(jax.random.key(0), som, packed, 0.5, 1.0, backend=backend)[1].winners[0],
+        ]
+    return set(map(int, winners))
 
 
 def test_large_coordinates_do_not_cancel():
@@ -70,6 +71,7 @@ def test_an_input_is_the_label_and_the_places_of_the_children():
     assert inputs.tolist() == [[0.5, -1, -1, 3, 2, -1, -1], [7, -1, -1, -1, -1, -1, -1]]
 
 
+@pytest.mark.usefixtures("backend")
 @pytest.mark.parametrize(
     ("seed", "slots", "width", "lattice"),
     [
@@ -77,11 +79,12 @@ def test_an_input_is_the_label_and_the_places_of_the_children():
         (2, 1, 40, Lattice(7, 11, "rectangular")),
         (3, 20, 1, Lattice(1, 60)),
         (4, 2, 0, Lattice(6, 6)),
+        (5, 3, 2, Lattice(6, 5, periodic=True)),
     ],
 )
 def test_encoding_agrees_with_the_reference(seed, slots, width, lattice):
     graphs, labels, children, _ = random_dags(seed, n_graphs=30, slots=slots, width=width, largest=5)
-    packed, rng = core.pack(graphs), np.random.default_rng(seed)
+    packed, rng = core.pack(graphs, lattice=lattice), np.random.default_rng(seed)
     for _ in range(5):
         codebook = rng.uniform(-2, 6, (lattice.n_units, packed.n_columns)).astype(np.float32)
         som = core.Som(jnp.asarray(codebook), core.column_weights(packed, rng.random(2)), lattice)
@@ -92,3 +95,17 @@ def test_encoding_agrees_with_the_reference(seed, slots, width, lattice):
 def test_a_codebook_of_another_width_is_refused(dags):
     with refused("inputs of 8 columns"):
         core.encode(line_of([0, 1]), core.pack(dags))
+
+
+def test_an_index_out_of_range_is_refused_where_it_is_known_and_gives_nan_under_jit():
+    packed, som = core.pack(Graphs.from_sequences([[1, 2]])), line_of([[0, 0, 0], [1, 1, 1]])
+    calls = (
+        lambda index: core.online_update(som, np.ones(3), index, 0.5, 1.0).codebook,
+        lambda index: core.build_inputs(packed, jnp.stack([index, index]), som.lattice),
+        lambda index: core.build_inputs(packed, np.array([0, 1]), som.lattice, index),
+    )
+    for call in calls:
+        with refused("must be from 0 to 1; got 1000000"):
+            call(np.int32(10**6))
+        assert np.isnan(jax.jit(call)(10**6)).any()
+        assert np.isfinite(jax.jit(call)(1)).all()

@@ -1,11 +1,15 @@
 import json
 import os
 
+import jax
 import numpy as np
 import pytest
 
 import somsd_jax as somsd
+from tests.parts import PARTS
 from tests.support import DATA, assert_same_model, refused
+
+LABELLING = {"n_numbers": 2, "label_names": [], "category_names": [], "centres": [0, 0], "scales": [1, 1]}
 
 
 def rewritten(path, header=None, **arrays):
@@ -37,6 +41,30 @@ def test_a_map_from_the_core_becomes_a_model_that_can_be_saved(dags, model, tmp_
         somsd.Model.from_som(model.som, label_width=4)
 
 
+def test_a_models_map_keeps_its_scaling_and_its_context(dags, stack):
+    graphs = dags.with_labels(1000 + dags.labels * [1, 500])
+    scaled = somsd.fit(graphs, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5), labels=somsd.Labels(scale="standard"))
+    np.testing.assert_array_equal(somsd.Model.from_som(scaled.som, label_width=2).encode(graphs), scaled.encode(graphs))
+    with refused("the map reads the levels below it"):
+        somsd.Model.from_som(stack.som, label_width=2)
+    for model, data in (scaled, graphs), (stack, dags):
+        winners = model.encode(data)
+        expected = somsd.evaluate(model, data)["levels"][-1]["E_somsd"]
+        assert somsd.indices.label_error(data, winners, model.som).value == pytest.approx(expected)
+        rebuilt = jax.tree.map(lambda array: array + 0, model.som)
+        with refused("as like=model"):
+            somsd.Model.from_som(rebuilt, label_width=2)
+        np.testing.assert_array_equal(somsd.Model.from_som(rebuilt, like=model).encode(data), winners)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_rewritten_file_keeps_its_mode(model, saved, mode):
+    saved.chmod(mode)
+    somsd.save(model, saved)
+    assert saved.stat().st_mode & 0o777 == mode
+
+
 def test_one_level_of_a_stack_can_be_saved_alone(stack, tmp_path):
     somsd.save(stack.level(1), tmp_path / "no-ending")
     assert_same_model(somsd.load(tmp_path / "no-ending"), stack.level(1))
@@ -66,6 +94,18 @@ def test_files_of_format_version_2_open_whole(name):
     assert somsd.evaluate(model, graphs)["levels"][-1]["E_somsd"] == pytest.approx(expected["E_somsd"], rel=1e-4)
 
 
+@pytest.mark.parametrize("name", ["torus", "recsom", "merge", "tkm", "supervised", "parts"])
+def test_files_of_format_version_3_open_whole(name, backend):
+    folder = DATA / "version-3"
+    own = {"lattice": PARTS["grid"], "distance": PARTS["distance"], "context": PARTS["context"]}
+    model = somsd.load(folder / f"{name}.npz", **own if name == "parts" else {})
+    graphs = somsd.read(folder / "bits.csv", format="series") if name == "tkm" else somsd.read(DATA / "small.txt")
+    expected = json.loads((folder / "expected.json").read_text())[name]
+    assert [found.winners.tolist() for found in model.encode_levels(graphs)] == expected["winners"]
+    assert [list(level.mu) for level in model.levels] == expected["mu"]
+    assert model.history["label_error"].tolist() == expected["label_error"]
+
+
 def test_a_strict_file_of_format_version_2_stays_strict():
     wide = somsd.Graphs.from_edges({"tag": ["S", "NP", "NP", "VP"], "size": [4.0, 1, 1, 1]}, [(0, 1), (0, 2), (0, 3)])
     with refused("a child at position 3, but the model has 2 child slots"):
@@ -85,11 +125,16 @@ def test_a_newer_file_is_refused(saved):
         {"header": {"format": "other"}},
         {"header": {"slots": 2}},
         {"header": {"label_width": "2"}},
+        {"header": {"settings": None}},
+        {"header": {"labelling": LABELLING | {"scales": [1, float("nan")]}}},
+        {"header": {"labelling": LABELLING | {"scales": [1, 0]}}},
+        {"header": {"labelling": LABELLING | {"centres": [0, float("inf")]}}},
         {"codebook_0": np.full((20, 8), np.nan)},
         {"codebook_0": np.full((20, 8), None)},
     ],
 )
 def test_an_inconsistent_file_is_refused(saved, damage):
+    somsd.load(rewritten(saved, {"labelling": LABELLING}))
     with refused("model.npz: the model file is damaged"):
         somsd.load(rewritten(saved, **damage))
 

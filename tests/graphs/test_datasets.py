@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.interpolate import CubicSpline
 
 from somsd_jax import datasets
 from somsd_jax.datasets._figures import box, derive_graph, polygon
@@ -59,3 +60,17 @@ def test_bad_settings_are_refused():
         datasets.policemen(0, seed=0)
     with refused("a domain must be one of"):
         datasets.policemen(3, seed=0, domains=["boat"])
+
+
+def test_the_automaton_changes_its_bit_at_the_stated_rates():
+    bits = datasets.binary_automaton(50_000, seed=0).labels[:, 0]
+    assert [np.mean(bits[1:][bits[:-1] == bit] != bit) for bit in (0, 1)] == pytest.approx([0.3, 0.4], abs=0.01)
+    assert not np.array_equal(datasets.binary_automaton(100, seed=1).labels[:, 0], bits[:100])
+
+
+def test_mackey_glass_satisfies_its_equation():
+    x = datasets.mackey_glass(500, seed=0).labels[:, 0]
+    curve, times = CubicSpline(3 * np.arange(500), x), np.arange(50, 1400)
+    slopes = 0.2 * curve(times - 17) / (1 + curve(times - 17) ** 10) - 0.1 * curve(times)
+    assert np.abs(curve(times, 1) - slopes).mean() < 0.03 * np.abs(slopes).mean()
+    assert x.std() > 0.2

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import jax
 import numpy as np
 import pytest
 
@@ -10,7 +9,16 @@ import somsd_jax as somsd
 from somsd_jax import Batch, Context, Graphs, Online, core
 from tests.reference import contextual
 from tests.reference import som as reference
-from tests.support import assert_nearest, assert_same_model, compilations, random_dags, real, refused
+from tests.support import (
+    assert_nearest,
+    assert_same_model,
+    compilations,
+    every_epoch,
+    online_order,
+    random_dags,
+    real,
+    refused,
+)
 
 GRID = (5, 4, True)
 
@@ -27,12 +35,13 @@ def context_named(name):
     return Context(name, anchors=3 if "pooled" in name else None, sweeps=4 if "single" in name else None)
 
 
+@pytest.mark.usefixtures("backend")
 @pytest.mark.parametrize("name", ["parents", "all-levels", "ancestors", "pooled"])
 def test_a_stack_encodes_and_trains_as_the_reference_does(name):
-    sample, seen = random_dags(5, slots=2, largest=5), []
+    sample = random_dags(5, slots=2, largest=5)
     rule = Batch(epochs=2, radius=somsd.Decay(1.5, 0.8))
     options = {"seed": 0, "grid": (5, 4), "rule": rule, "context": context_named(name), "mu": (0.5, 0.3, 0.2)}
-    somsd.fit(sample.graphs, **options, monitors=[lambda model: seen.append(model) or {}])
+    seen = every_epoch(sample.graphs, **options)
 
     assert [len(model.levels) for model in seen] == [1, 1, 2, 2, 3, 3]
     for before, after in zip(seen[::2], seen[1::2], strict=True):
@@ -44,29 +53,30 @@ def test_a_stack_encodes_and_trains_as_the_reference_does(name):
         np.testing.assert_allclose(after.codebook, expected, atol=2e-5)
 
 
+@pytest.mark.usefixtures("backend")
 def test_the_papers_stack_trains_online_as_the_reference_does():
-    sample, seen = random_dags(0), []
+    sample = random_dags(0)
     rule = Online(epochs=2, radius=lambda _: 1.2, rate=lambda _: 0.3)
     options = {"seed": 0, "grid": (5, 4), "rule": rule, "context": Context(levels=2), "mu": (0.5, 0.3, 0.2)}
-    somsd.fit(sample.graphs, **options, monitors=[lambda model: seen.append(model) or {}])
+    seen = every_epoch(sample.graphs, **options)
 
     below = seen[1].encode(sample.graphs).tolist()
     read = read_by_reference("parents", sample, seen[2], [below], below)
     fixed, n = [x[:-6] for x, _ in read], len(read)
-    key = jax.random.fold_in(jax.random.split(jax.random.fold_in(jax.random.key(0), 1))[1], 1)
-    order = [sample.members[g] for g in jax.random.permutation(key, len(sample.members))]
+    order = online_order(sample.members, epoch=1, level=1)
     expected, _ = reference.online_epoch(
         fixed, sample.children, order, seen[2].codebook, read[0][1], GRID, [0.3] * n, [1.2] * n, "gaussian"
     )
     np.testing.assert_allclose(seen[3].codebook, expected, atol=2e-5)
 
 
+@pytest.mark.usefixtures("backend")
 @pytest.mark.parametrize("name", ["single-map", "pooled-single-map"])
 def test_a_single_map_sweeps_and_trains_as_the_reference_does(name):
-    sample, seen = random_dags(5, slots=2, largest=5), []
+    sample = random_dags(5, slots=2, largest=5)
     rule = Batch(epochs=2, radius=somsd.Decay(0.9, 0.8))
     options = {"seed": 0, "grid": (5, 4), "rule": rule, "context": context_named(name), "mu": (0.5, 0.3, 0.2)}
-    somsd.fit(sample.graphs, **options, monitors=[lambda model: seen.append(model) or {}])
+    seen = every_epoch(sample.graphs, **options)
 
     model, n = seen[0], len(sample.labels)
     sweeps, inputs = [[0] * n], [None] * n

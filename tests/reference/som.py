@@ -1,4 +1,4 @@
-"""SOM-SD: inputs, winners and both training rules."""
+"""SOM-SD: inputs, winners and both training rules. A grid is (W, H, hexagonal), and then True for a torus."""
 
 import math
 
@@ -6,18 +6,33 @@ import numpy as np
 
 
 def position(unit, grid):
-    width, _, hexagonal = grid
+    width, _, hexagonal, *_ = grid
     x, y = unit % width, unit // width
     return (x * math.sqrt(3) / 2, y - 0.5 * (x % 2)) if hexagonal else (x, y)
 
 
+def apart(a, b, grid):
+    """On a torus, the distance to the nearest of b's copies in the tiled plane."""
+    (x, y), tiles = position(b, grid), (-1, 0, 1) if any(grid[3:]) else (0,)
+    across = grid[0] * (math.sqrt(3) / 2 if grid[2] else 1)
+    return min(math.dist(position(a, grid), (x + i * across, y + j * grid[1])) for i in tiles for j in tiles)
+
+
 def neighbourhood(unit, winner, grid, radius, kind):
-    d = math.dist(position(unit, grid), position(winner, grid))
+    d = apart(unit, winner, grid)
     return float(d <= radius + 1e-9) if kind == "bubble" else math.exp(-(d**2) / (2 * radius**2))
 
 
+def place(unit, grid):
+    x, y = unit % grid[0], unit // grid[0]
+    if not any(grid[3:]):
+        return x, y
+    angles = (2 * math.pi * x / grid[0], grid[0]), (2 * math.pi * y / grid[1], grid[1])
+    return [side / (2 * math.pi) * (1 + wave(angle)) for angle, side in angles for wave in (math.cos, math.sin)]
+
+
 def places(vertices, winners, grid):
-    return [c for v in vertices for c in ((-1, -1) if v is None else (winners[v] % grid[0], winners[v] // grid[0]))]
+    return [c for v in vertices for c in ([-1] * len(place(0, grid)) if v is None else place(winners[v], grid))]
 
 
 def input_of(v, labels, children, winners, grid):
@@ -25,7 +40,7 @@ def input_of(v, labels, children, winners, grid):
 
 
 def distances(x, codebook, weights):
-    return [np.linalg.norm((x - m) * weights) for m in np.asarray(codebook, float)]
+    return np.linalg.norm((x - np.asarray(codebook, float)) * weights, axis=1).tolist()
 
 
 def winner(x, codebook, weights):

@@ -1,21 +1,12 @@
 import itertools
+import shutil
 
+import numpy as np
 import pytest
 
 import somsd_jax as somsd
-from somsd_jax import AdaptiveMu, Batch, Context, Decay, Online
-from tests.support import assert_same_model, random_dags, refused
-
-
-def interrupt_after(epochs):
-    calls = itertools.count()
-
-    def monitor(_):
-        if next(calls) == epochs:
-            raise KeyboardInterrupt
-        return {}
-
-    return monitor
+from somsd_jax import AdaptiveMu, Batch, Context, Decay, Online, Supervised
+from tests.support import DATA, assert_same_model, interrupt_after, random_dags, refused
 
 
 @pytest.mark.parametrize(
@@ -27,6 +18,10 @@ def interrupt_after(epochs):
         ({"rule": Online(epochs=3), "context": Context(levels=3)}, [2, 1, 4]),
         ({"rule": Batch(epochs=4), "context": Context("single-map")}, [2]),
         ({"rule": Batch(epochs=3), "context": Context("pooled", anchors=3), "mu": AdaptiveMu()}, [4]),
+        ({"rule": Online(epochs=4), "context": Context("recsom")}, [2]),
+        ({"rule": Batch(epochs=4), "context": Context("merge"), "start": "pca"}, [2]),
+        ({"rule": Batch(epochs=4), "supervised": True, "sample_weight": [1, 2, 0, 1, 3, 1, 1, 1]}, [2]),
+        ({"rule": Online(epochs=4), "supervised": Supervised("repel")}, [2]),
     ],
 )
 def test_an_interrupted_run_resumes_bit_for_bit(dags, tmp_path, options, stops):
@@ -49,6 +44,8 @@ def test_an_interrupted_run_resumes_bit_for_bit(dags, tmp_path, options, stops):
         ({"rule": Batch(epochs=2, radius=2)}, "radius"),
         ({"rule": Batch(epochs=3)}, "epochs"),
         ({"context": Context(levels=2)}, "context"),
+        ({"sample_weight": range(1, 9)}, "data"),
+        ({"start": "pca"}, "start"),
         ({"graphs": random_dags(0, offset=0.5).graphs}, "data"),
     ],
 )
@@ -72,3 +69,35 @@ def test_resuming_before_the_first_checkpoint_starts_afresh(dags, model, tmp_pat
 def test_a_checkpoint_that_cannot_be_written_fails_before_training(dags, tmp_path):
     with refused("cannot write"):
         somsd.fit(dags, seed=0, checkpoint=tmp_path / "absent" / "run", monitors=[interrupt_after(0)])
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_checkpoint_replaces_neither_data_nor_a_finished_model(dags, model, tmp_path, resume):
+    (tmp_path / "mine.json").write_text('{"label": 1}')
+    somsd.save(model, tmp_path / "best.npz")
+    for path in tmp_path.iterdir():
+        content = path.read_bytes()
+        with refused(f"{path.name}: " if resume else "which a checkpoint would replace"):
+            somsd.fit(dags, seed=1, grid=(5, 4), checkpoint=path, resume=resume)
+        assert path.read_bytes() == content
+
+
+def test_an_unfinished_checkpoint_warns_when_it_maps(dags, tmp_path):
+    options = {"seed": 0, "grid": (5, 4), "rule": Batch(epochs=5), "checkpoint": tmp_path / "run"}
+    with pytest.raises(KeyboardInterrupt):
+        somsd.fit(dags, **options, monitors=[interrupt_after(2)])
+    with pytest.warns(UserWarning, match="run: the model is unfinished: .*2 of .*5"):
+        somsd.load(tmp_path / "run").encode(dags)
+    finished = somsd.fit(dags, **options, resume=True)
+    np.testing.assert_array_equal(somsd.load(tmp_path / "run").encode(dags), finished.encode(dags))
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_released_checkpoint_resumes(tmp_path, version):
+    path = shutil.copy(DATA / f"version-{version}" / "unfinished.checkpoint", tmp_path)
+    begun, graphs = somsd.load(path), somsd.read(DATA / "small.txt")
+    options = {"grid": (5, 4), "rule": Batch(epochs=5), "context": Context(levels=2), "mu": AdaptiveMu()}
+    model = somsd.fit(graphs, seed=0, **options, checkpoint=path, resume=True)
+    np.testing.assert_array_equal(model.level(0).codebook, begun.level(0).codebook)
+    assert model.history["epoch"].tolist() == [1, 2, 3, 4, 5]
+    assert model.history["label_error"][:2].tolist() == begun.history["label_error"].tolist()

@@ -1,0 +1,37 @@
+"""Parts as a user would write them. tests/data/version-3/parts.npz was trained with these."""
+
+import jax.numpy as jnp
+import numpy as np
+
+from somsd_jax import Context, Lattice, core
+
+
+def cauchy(squared_distance, radius):
+    return 1 / (1 + squared_distance / radius**2)
+
+
+def manhattan(x, codebook, weights):
+    return jnp.sum(jnp.abs(x[None] - codebook) * weights[None], axis=1)
+
+
+class Ring(Lattice):
+    def squared_distance(self, a, b):
+        return jnp.minimum(abs(a - b), self.n_units - abs(a - b)) ** 2
+
+
+def label_of_winner(som, winner, distances):
+    return som.codebook[winner, :2]
+
+
+def largest(messages, filled):
+    return jnp.max(messages, axis=0)
+
+
+def siblings(graphs):
+    parent, child = graphs.edges.parent, graphs.edges.child
+    first, second = np.nonzero((parent[:, None] == parent) & (child[:, None] != child))
+    return child[first], child[second]
+
+
+BLOCKS = [core.Block(siblings, "level", send=label_of_winner, gather="sum"), core.Block(gather=largest)]
+PARTS = {"grid": Ring(20, 1), "distance": manhattan, "context": Context("siblings", levels=2, blocks=BLOCKS)}
