@@ -8,12 +8,12 @@ import pandas as pd
 
 import somsd_jax as somsd
 
-from . import contextual_paper, illustrations, indices_paper, inex, molecules, own, search
+from . import contextual_paper, family, illustrations, indices_paper, inex, molecules, own, search
 from .common import FIGURES, Experiment, Setup
 
 EXPERIMENTS = {
     experiment.name: experiment
-    for module in (illustrations, indices_paper, contextual_paper, own, inex, molecules, search)
+    for module in (illustrations, indices_paper, contextual_paper, own, family, inex, molecules, search)
     for experiment in module.EXPERIMENTS
 }
 

@@ -1,6 +1,7 @@
 """Data and checks that several test files use."""
 
 import os
+import pkgutil
 import socket
 import subprocess
 import sys
@@ -8,15 +9,20 @@ from contextlib import ExitStack, contextmanager
 from itertools import count, pairwise
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
+import chex
 import jax
 import numpy as np
 import pytest
 
-from somsd_jax import Graphs, InputError, fit
+import somsd_jax as somsd
+from somsd_jax import Graphs, InputError
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
+BATCH_UPDATE, ONLINE_UPDATE = "somsd_jax.core._steps.batch.weighted_means", "somsd_jax.core._steps.online.as_columns"
+"""Each is called once in a trace of its rule's epoch."""
 
 
 def real(name):
@@ -97,7 +103,7 @@ def assert_close_models(a, b):
 def every_epoch(graphs, **options):
     """The model after each epoch of a run."""
     seen = []
-    fit(graphs, **options, monitors=[lambda model: seen.append(model) or {}])
+    somsd.fit(graphs, **options, monitors=[lambda model: seen.append(model) or {}])
     return seen
 
 
@@ -123,19 +129,12 @@ def refused(message):
 
 
 @contextmanager
-def compilations():
-    """A list that gains the name of every function that is compiled inside the block."""
-    names = []
-
-    def listen(event, _, fun_name=None, **__):
-        if event.endswith("backend_compile_duration"):
-            names.append(fun_name)
-
-    jax.monitoring.register_event_duration_secs_listener(listen)
-    try:
-        yield names
-    finally:
-        jax.monitoring.unregister_event_duration_listener(listen)
+def traced_at_most(times, name):
+    """Limits the traces of a function of the package, and so those of the jitted function that calls it."""
+    chex.clear_trace_counter()
+    with patch(name, wraps=chex.assert_max_traces(pkgutil.resolve_name(name), n=times)) as counted:
+        yield
+    assert counted.called
 
 
 @contextmanager

@@ -9,12 +9,15 @@ import pandas as pd
 from somsd_jax import plots
 
 from ..common import FIGURES
-from . import growth, peers, speed
+from . import agreement, growth, peers, speed, trainer
 from .timing import Options
 
 PARTS = {
     "speed": speed.training,
     "daily": speed.daily_work,
+    "scan": trainer.scan,
+    "against": trainer.against,
+    "agreement": agreement.agreement,
     "peers": peers.compare,
     "files": growth.real_files,
     "scale": growth.scale,
@@ -28,15 +31,16 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m experiments.benchmark", description=__doc__)
     add = parser.add_argument
     add("--only", choices=PARTS, action="append", help="may be repeated (default: all)")
-    add("--real", type=Path, metavar="FOLDER", help="holds inex2005, sst, xml and newick (default: left out)")
+    add("--real", type=Path, metavar="FOLDER", help="the folder of real data sets (default: left out)")
     add("--somsd", type=Path, metavar="FILE", help="the authors' program, beside its initsom (default: left out)")
+    add("--against", type=Path, metavar="FOLDER", help="another checkout, to compare fit with (default: left out)")
     add("--out", type=Path, default=FIGURES, metavar="FOLDER", help="default: figures")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     for name in arguments.only or PARTS:
-        table = pd.DataFrame(PARTS[name](Options(arguments.real, arguments.somsd)))
+        table = pd.DataFrame(PARTS[name](Options(arguments.real, arguments.somsd, arguments.against)))
         if table.empty:
-            print(f"{name}: left out, as it needs --real\n")
+            print(f"{name}: left out, as it needs {'--against' if name == 'against' else '--real'}\n")
             continue
         print(table.to_string(index=False, float_format="{:.3g}".format), end="\n\n", flush=True)
         table = table.assign(jax=jax.__version__, device=jax.devices()[0].device_kind)

@@ -23,6 +23,7 @@ Row = dict[str, Any]
 class Options(NamedTuple):
     real: Path | None
     somsd: Path | None
+    against: Path | None
 
 
 def distinct(count: int = 3750, seed: int = 0) -> somsd.Graphs:

@@ -59,4 +59,4 @@ def _as_csv(rows: Iterable[Row]) -> bytes:
 def _parse(content: bytes) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(_TEXT_COLUMNS, str))
+    return pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(_TEXT_COLUMNS, str), float_precision="round_trip")

@@ -1,6 +1,7 @@
 """`--shard`: one flag for several devices, and for several machines."""
 
 import re
+import signal
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
@@ -28,8 +29,6 @@ def connect(arguments: Namespace) -> None:
     """Before anything touches a device."""
     if launch := getattr(arguments, "shard", None):
         rank, size, address = launch
-        # That service would catch SIGTERM, so a scheduler could not stop the job.
-        jax.config.update("jax_enable_preemption_service", False)
         jax.distributed.initialize(
             address,
             size,
@@ -38,6 +37,8 @@ def connect(arguments: Namespace) -> None:
             coordinator_bind_address=address,  # JAX would listen on every interface.
             shutdown_timeout_seconds=_LEAVING_SECONDS,
         )
+        # JAX's preemption service has caught the signal, so a scheduler could not stop the job.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def own_output(arguments: Namespace) -> str:

@@ -8,9 +8,13 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import Batch, Context
-from tests.support import DATA, compilations, random_dags, refused
+from tests.support import BATCH_UPDATE, DATA, random_dags, refused, traced_at_most
 
 SMALL = {"grids": [(5, 4)], "rules": [Batch(epochs=3)]}
+
+
+def read_exactly(path):
+    return pd.read_csv(path, float_precision="round_trip")
 
 
 def results(table):
@@ -47,19 +51,19 @@ def test_runs_that_differ_within_an_epoch_are_told_apart(dags):
 
 
 def test_runs_of_one_shape_compile_once(dags):
-    with compilations() as names:
+    with traced_at_most(2, BATCH_UPDATE):
         somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
-    assert sum("update_from_table" in name for name in names) == 2
 
 
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_released_table_is_reused_whole_and_extended(tmp_path, version):
     path = shutil.copy(DATA / f"version-{version}" / "sweep.csv", tmp_path)
-    stored, contexts = pd.read_csv(path), [None, Context("pooled", levels=2, anchors=3)]
+    stored, contexts = read_exactly(path), [None, Context("pooled", levels=2, anchors=3)]
     options = {"grids": [(5, 4)], "rules": [Batch(epochs=5), somsd.Online(epochs=2)], "contexts": contexts}
     table = somsd.sweep(somsd.read(DATA / "small.txt"), seeds=[0, 1], **options, path=path)
     assert len(table) == 2 * len(stored)
-    pd.testing.assert_frame_equal(pd.read_csv(path).loc[stored.index, stored.columns], stored, check_dtype=False)
+    kept = read_exactly(path).loc[stored.index, stored.columns]
+    pd.testing.assert_frame_equal(kept, stored, check_dtype=False, check_exact=True)
     assert sorted(table["seconds"][table["seed"] == 0]) == sorted(stored["seconds"])
 
 

@@ -20,8 +20,7 @@ def test_the_distances_are_the_references_and_have_its_gradient(model):
 
 
 @pytest.mark.usefixtures("backend")
-@pytest.mark.parametrize("wrap", [lambda function: function, jax.jit])
-def test_a_gradient_passes_through_a_loss_that_encodes(dags, model, wrap):
+def test_a_gradient_passes_through_a_loss_that_encodes(dags, model):
     packed = core.pack(dags)
 
     def loss(codebook):
@@ -30,7 +29,8 @@ def test_a_gradient_passes_through_a_loss_that_encodes(dags, model, wrap):
 
     winners, expected = model.encode(dags), np.zeros_like(model.codebook)
     np.add.at(expected, winners, 2 * (model.codebook[winners] - core.build_inputs(packed, winners, model.lattice)))
-    np.testing.assert_allclose(wrap(jax.grad(loss))(model.som.codebook), expected, atol=1e-4)
+    for gradient in jax.grad(loss), jax.jit(jax.grad(loss)):
+        np.testing.assert_allclose(gradient(model.som.codebook), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("radius", [0.2, 1.0, 3.0])

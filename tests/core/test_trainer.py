@@ -5,6 +5,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from jax import export
 
 import somsd_jax as somsd
 from somsd_jax import AdaptiveMu, Batch, Context, Decay, Lattice, Model, Online, core
@@ -85,7 +86,7 @@ def test_a_run_in_plain_jax_has_no_callback_and_is_exported(dags):
 
     assert "callback" in str(jax.make_jaxpr(lambda seed: train(seed, "numba"))(0))
     assert "callback" not in str(jax.make_jaxpr(train)(0))
-    exported = jax.export.export(jax.jit(train), platforms=("cpu", "cuda", "tpu"))(jnp.int32(0))
+    exported = export.export(jax.jit(train), platforms=("cpu", "cuda", "tpu"))(jnp.int32(0))
     chex.assert_trees_all_close(exported.call(jnp.int32(5)), train(5), atol=1e-5)
 
 

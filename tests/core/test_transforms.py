@@ -1,5 +1,6 @@
 """The core under jit, scan and vmap."""
 
+import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -9,14 +10,12 @@ from jax import lax
 
 import somsd_jax as somsd
 from somsd_jax import core
-from tests.support import compilations
+from tests.support import BATCH_UPDATE, ONLINE_UPDATE, random_dags, traced_at_most
+
+enable_x64 = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64  # It moved in JAX 0.8.
 
 LATTICE = somsd.Lattice(5, 4)
 RADII = np.array([1.2, 0.9, 0.7], np.float32)
-
-
-def is_epoch(name):
-    return "_scan" in name or "_search" in name
 
 
 def online(key, som, packed, radius):
@@ -69,32 +68,40 @@ def test_the_steps_compose_into_the_online_epoch():
     np.testing.assert_allclose(som.codebook, expected.codebook, atol=1e-6)
 
 
-@pytest.mark.parametrize("rule", [somsd.Batch, somsd.Online])
-def test_a_new_mu_seed_or_schedule_does_not_recompile(dags, rule, monkeypatch):
-    monkeypatch.setenv("SOMSD_KERNEL", "off")
-    with compilations() as first:
-        somsd.fit(dags, seed=0, grid=(3, 2), rule=rule(epochs=2))
-    assert sum(is_epoch(name) for name in first) == 1
+class TestSingleSteps(chex.TestCase):
+    @chex.all_variants(with_pmap=False)
+    def test_they_compose_into_the_batch_epoch(self):
+        packed = core.pack(random_dags(0).graphs)
+        som = self.variant(core.init_som)(jax.random.key(0), packed, LATTICE, jnp.array([0.5, 0.5]))
+        winners = self.variant(core.encode)(som, packed)
+        inputs = self.variant(core.build_inputs)(packed, winners, LATTICE)
+        chex.assert_trees_all_equal(self.variant(core.find_winners)(som, inputs), winners)
+        chex.assert_trees_all_equal(self.variant(core.squared_distances)(som, inputs).argmin(axis=1), winners)
+        expected, _ = self.variant(core.batch_epoch)(som, packed, 1.2)
+        chex.assert_trees_all_close(self.variant(core.batch_update)(som, inputs, winners, 1.2), expected, atol=1e-5)
 
-    with compilations() as later:
-        somsd.fit(dags, seed=1, grid=(3, 2), rule=rule(epochs=2, radius=2.5), mu=0.3)
-    assert later == []
 
-    # Evaluating a new kind of schedule compiles its own arithmetic, but no epoch.
-    with compilations() as later:
-        somsd.fit(dags, seed=2, grid=(3, 2), rule=rule(epochs=3, radius=optax.cosine_decay_schedule(2.0, 50, 0.2)))
-    assert not [name for name in later if is_epoch(name) or "start_between" in name]
+@pytest.mark.parametrize(("rule", "update"), [(somsd.Batch, BATCH_UPDATE), (somsd.Online, ONLINE_UPDATE)])
+def test_a_new_mu_seed_or_schedule_does_not_recompile(dags, rule, update):
+    options = {"grid": (3, 2), "backend": "jax"}
+    with traced_at_most(1, update):
+        somsd.fit(dags, seed=0, **options, rule=rule(epochs=2))
+        with jax.no_tracing(True):
+            somsd.fit(dags, seed=1, **options, rule=rule(epochs=2, radius=2.5), mu=0.3)
+        # Evaluating a new kind of schedule compiles its own arithmetic, but no epoch.
+        somsd.fit(dags, seed=2, **options, rule=rule(epochs=3, radius=optax.cosine_decay_schedule(2.0, 50, 0.2)))
+        with pytest.raises(AssertionError, match="is traced > 1 times"):
+            somsd.fit(dags, seed=0, **options | {"grid": (3, 1)}, rule=rule(epochs=2))
 
 
 def test_data_of_another_size_compiles_nothing(dags, model):
     model.encode(dags)
-    with compilations() as names:
+    with jax.no_tracing(True):
         model.encode(dags[:3])
-    assert names == []
 
 
 def test_results_are_the_same_with_64_bit_types_enabled(dags, model):
-    with jax.enable_x64():
+    with enable_x64():
         wide = somsd.fit(dags, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5))
         assert somsd.fit(dags, seed=0, grid=(5, 4), rule=somsd.Online(epochs=1)).codebook.dtype == np.float32
         assert somsd.evaluate(wide, dags, dags)["accuracy"] == somsd.evaluate(model, dags, dags)["accuracy"]

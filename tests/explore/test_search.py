@@ -1,3 +1,4 @@
+import jax
 import networkx as nx
 import numpy as np
 import pytest
@@ -5,7 +6,7 @@ import pytest
 import somsd_jax as somsd
 from somsd_jax import Graphs, Lattice, SearchIndex
 from somsd_jax._explore.pairing import pair_up
-from tests.support import compilations, refused
+from tests.support import refused
 
 
 def cosines(model, counts, queries, spread):
@@ -89,9 +90,8 @@ def test_a_query_finds_the_same_alone_and_compiles_nothing_new(sentences, gramma
     together = index.similar(sentences, 3)
     assert [match.graph for match in together[5]] == ["s5", "s1", "s3"]
     assert index.similar(sentences[5], 3) == [together[5]]
-    with compilations() as names:
+    with jax.no_tracing(True):
         index.similar(Graphs.from_nested([("VP", ["VB"])]))
-    assert names == []
 
 
 def test_a_subtree_is_found_wherever_it_occurs_and_then_those_like_it(sentences, grammar):

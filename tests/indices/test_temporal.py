@@ -1,4 +1,4 @@
-import jax
+import chex
 import numpy as np
 import pytest
 
@@ -16,20 +16,21 @@ def histories(sequences, winners, lags):
     return [np.array(rows) for rows in found.values()]
 
 
-@pytest.mark.parametrize("transform", [lambda f: f, jax.jit])
-def test_both_measures_follow_their_definitions(transform):
-    rng = np.random.default_rng(0)
-    sequences = [rng.integers(2, size=n).astype(float) for n in (40, 3, 25)]
-    bits = np.concatenate(sequences).astype(int)
-    graphs, winners = Graphs.from_sequences(sequences), bits + 2 * np.roll(bits, 1) + 4 * rng.integers(6, size=68)
-    groups = histories(sequences, winners, 5)
-    hits = [len(rows) for rows in groups]
-    errors = np.average([rows.var(axis=0) for rows in groups], axis=0, weights=hits) ** 0.5
-    depth = np.average([np.cumprod((rows == rows[0]).all(axis=0)).sum() for rows in groups], weights=hits)
-    np.testing.assert_allclose(
-        transform(lambda w: indices.temporal_error(graphs, w, 30, 5))(winners), errors, atol=1e-5
-    )
-    assert transform(lambda w: indices.memory_depth(graphs, w, 30, 5).value)(winners) == pytest.approx(depth)
+class TestDefinitions(chex.TestCase):
+    @chex.variants(with_jit=True, without_jit=True)
+    def test_both_measures_follow_their_definitions(self):
+        rng = np.random.default_rng(0)
+        sequences = [rng.integers(2, size=n).astype(float) for n in (40, 3, 25)]
+        bits = np.concatenate(sequences).astype(int)
+        graphs, winners = Graphs.from_sequences(sequences), bits + 2 * np.roll(bits, 1) + 4 * rng.integers(6, size=68)
+        groups = histories(sequences, winners, 5)
+        hits = [len(rows) for rows in groups]
+        errors = np.average([rows.var(axis=0) for rows in groups], axis=0, weights=hits) ** 0.5
+        depth = np.average([np.cumprod((rows == rows[0]).all(axis=0)).sum() for rows in groups], weights=hits)
+        np.testing.assert_allclose(
+            self.variant(lambda w: indices.temporal_error(graphs, w, 30, 5))(winners), errors, atol=1e-5
+        )
+        assert self.variant(lambda w: indices.memory_depth(graphs, w, 30, 5).value)(winners) == pytest.approx(depth)
 
 
 def test_a_map_without_memory_has_the_known_figures():

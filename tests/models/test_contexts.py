@@ -10,14 +10,15 @@ from somsd_jax import Batch, Context, Graphs, Online, core
 from tests.reference import contextual
 from tests.reference import som as reference
 from tests.support import (
+    BATCH_UPDATE,
     assert_nearest,
     assert_same_model,
-    compilations,
     every_epoch,
     online_order,
     random_dags,
     real,
     refused,
+    traced_at_most,
 )
 
 GRID = (5, 4, True)
@@ -147,9 +148,8 @@ def test_the_first_level_is_the_plain_map(model, stack):
 
 
 def test_levels_of_one_shape_share_a_compilation(dags):
-    with compilations() as names:
+    with traced_at_most(2, BATCH_UPDATE):
         somsd.fit(dags, seed=0, grid=(2, 3), rule=Batch(epochs=1), context=Context(levels=5))
-    assert sum("update_from_table" in name for name in names) == 2
 
 
 @pytest.mark.parametrize("directed", [True, False])

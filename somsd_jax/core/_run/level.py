@@ -23,7 +23,7 @@ from .._measures.plan import Plan
 from .._measures.variances import path_variance
 from .._steps.backend import uses_kernel
 from .._steps.batch import batch_step
-from .._steps.idle import SMALL_RADIUS, part_idle_units
+from .._steps.idle import SMALL_RADIUS, near_copies, part_idle_units
 from .._steps.online import online_obstacles, online_step
 from .._steps.search import winners_of
 from .._steps.som import EpochInfo, Som, start_between
@@ -163,7 +163,8 @@ def update(
         winners = when(~is_narrow, lambda _: devices.winners(som, inputs), seen.winners)
         masses = np.ones(inputs.n_vertices, np.float32) if inputs.masses is None else inputs.masses
         hits = devices.total(sum_by(winners, masses, n_units)).astype(np.float32)
-        return part_idle_units(som, hits, is_narrow, epoch.is_last)
+        may_move = when(~is_narrow, lambda _: near_copies(som), np.ones(n_units, bool))
+        return part_idle_units(som, hits, may_move, epoch.is_last)
 
     som = when(is_narrow | epoch.is_last, part, som)
     return state._replace(som=som, teacher=teacher, balance=info.get("balance", state.balance)), info

@@ -8,7 +8,6 @@ towards the middle of the data, where they serve unseen inputs and take none fro
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import lax
 from jaxtyping import Array, ArrayLike, Bool, Float
 
 from ..._base.tracing import fenced
@@ -28,9 +27,9 @@ _NEAR = 5e-3
 
 @jax.jit
 def part_idle_units(
-    som: Som, hits: Float[ArrayLike, " N"], everywhere: Bool[ArrayLike, ""], is_last: Bool[ArrayLike, ""]
+    som: Som, hits: Float[ArrayLike, " N"], may_move: Bool[ArrayLike, " N"], is_last: Bool[ArrayLike, ""]
 ) -> Som:
-    """Move the units without hits: `everywhere`, or only those that nearly copy a neighbour."""
+    """Move the units without hits, of those that `may_move` marks."""
     som, hits = fenced((som, jnp.asarray(hits, jnp.float32)))
     # Counted from a used unit, a column in which all used units agree stays exactly equal.
     origin = som.codebook[jnp.argmax(hits)][None]
@@ -40,7 +39,7 @@ def part_idle_units(
     # Each also moves its own way towards some other unit, so that those around one input do not copy each other.
     others, shares = wide[np.argsort(_scattered(len(hits)))], _OWN_SHARE * _scattered(len(hits))[:, None]
     parted = origin + (wide + _SHARE * (wide.mean(axis=0, keepdims=True) - wide) + shares * (others - wide))
-    moves = (hits == 0) & lax.cond(everywhere, lambda _: hits == 0, near_copies, som)
+    moves = (hits == 0) & may_move
     # With units to spare, the used ones equal their inputs, and an unseen input can lie exactly midway between two.
     nudges = (is_last & moves.any()) * (_TIE_BREAK * _scattered(len(hits))[:, None])
     kept = som.codebook + nudges * (origin + mean - som.codebook)

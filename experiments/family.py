@@ -1,0 +1,135 @@
+"""SOM-SD among its relatives: on sequences, on trees, and with supervision."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from sklearn.cluster import KMeans
+
+import somsd_jax as somsd
+from somsd_jax import Batch, Context, Online, Supervised, datasets, indices, plots
+
+from .common import Experiment, Setup, spread
+
+LAGS = 30
+MODELS: dict[str, tuple[type[Batch | Online], dict[str, Any]]] = {
+    "plain SOM": (Batch, {"mu": 1.0}),
+    "Temporal Kohonen Map": (Online, {"context": Context("tkm")}),
+    "RecSOM": (Online, {"context": Context("recsom")}),
+    "Merge SOM": (Batch, {"context": Context("merge")}),
+    "SOM-SD": (Batch, {}),
+}
+"""Each with its default rule. The plain SOM is SOM-SD with no weight on the children."""
+SERIES = {"binary automaton": datasets.binary_automaton, "Mackey-Glass": datasets.mackey_glass}
+TREE_SCORES = {
+    "accuracy": "test accuracy",
+    "E_somsd_per_vertex": "label error per vertex",
+    "C_pi_contributing_1": "var0 over contributing units",
+    "C_pi_contributing_2": "var1 over contributing units",
+    "e": "e",
+    "usage": "share of units in use",
+}
+
+
+def _rule(setup: Setup, kind: type[Batch | Online]) -> Batch | Online:
+    return kind(epochs=setup.epochs(kind.epochs))
+
+
+def _windows(series: somsd.Graphs) -> np.ndarray:
+    """The last values at each item. The padding is only in items that the measures leave out."""
+    return np.lib.stride_tricks.sliding_window_view(np.pad(series.labels[:, 0], (LAGS - 1, 0), "edge"), LAGS)
+
+
+def _winners(setup: Setup, source: str, seed: int, train: somsd.Graphs, test: somsd.Graphs) -> Iterator[Any]:
+    width, height = grid = setup.grid(10, 10)
+    for name, (rule, options) in MODELS.items():
+        model = somsd.fit(train, seed=seed, grid=grid, rule=_rule(setup, rule), progress=False, **options)
+        yield name, model.encode(test)
+    if source == "Mackey-Glass":
+        yield (
+            "k-means on windows",
+            KMeans(width * height, random_state=seed).fit(_windows(train)).predict(_windows(test)),
+        )
+
+
+def compute_sequences(setup: Setup) -> pd.DataFrame:
+    """A row for each lag of each run, measured on a fresh sequence."""
+    n_units, length, parts = int(np.prod(setup.grid(10, 10))), 100 if setup.quick else 10_000, []
+    for (source, generate), seed in itertools.product(SERIES.items(), setup.seeds(10)):
+        train, test = generate(length, seed=seed), generate(length, seed=1000 + seed)
+        for name, winners in _winners(setup, source, seed, train, test):
+            errors = indices.temporal_error(test, winners, n_units, LAGS)
+            depth = indices.memory_depth(test, winners, n_units, LAGS).value if source == "binary automaton" else np.nan
+            run = {"source": source, "model": name, "seed": seed}
+            parts.append(pd.DataFrame(run | {"lag": range(LAGS), "error": errors, "depth": depth}))
+    return pd.concat(parts)
+
+
+def draw_sequences(table: pd.DataFrame) -> Figure:
+    figure, axes = plots.subplots(1, 3, size=(4.6, 3.8))
+    for ax, (source, rows) in zip(axes, table.groupby("source", sort=False), strict=False):
+        plots.sweep_curves(ax, rows, "lag", "error", by="model").set(title=source, ylabel="temporal error")
+        legend = ax.get_legend()
+        legend.remove()
+    names = [text.get_text() for text in legend.get_texts()]
+    figure.legend(legend.legend_handles, names, loc="outside lower center", ncols=len(names), frameon=False)
+    plots.sweep_curves(axes[2], table[table["lag"] == 0].dropna(), "model", "depth").set_title("binary automaton")
+    return figure
+
+
+def summarise_sequences(table: pd.DataFrame) -> pd.DataFrame:
+    runs = table.groupby(["source", "model", "seed"], sort=False, as_index=False).mean()
+    return spread(["source", "model"], ["error", "depth"])(runs)
+
+
+def compute_trees(setup: Setup) -> pd.DataFrame:
+    """RecSOM's cost grows with N², so it runs on the small grid alone."""
+    small, large, parts = setup.grid(15, 10), setup.grid(60, 30), []
+    candidates = {name: model for name, model in MODELS.items() if name != "Temporal Kohonen Map"}
+    for name, (rule, options) in candidates.items():
+        grids = [small] if name == "RecSOM" else list(dict.fromkeys([small, large]))
+        settings = {"rules": [_rule(setup, rule)], "mus": [options.get("mu")], "contexts": [options.get("context")]}
+        parts.append(setup.sweep(setup.generated, seeds=setup.seeds(5), grids=grids, **settings).assign(model=name))
+    table = pd.concat(parts)
+    return table.assign(grid=table["width"].astype(str) + "×" + table["height"].astype(str))
+
+
+def draw_trees(table: pd.DataFrame) -> Figure:
+    figure, axes = plots.subplots(2, 3, size=(4.6, 3.2))
+    for ax, (column, name) in zip(axes.flat, TREE_SCORES.items(), strict=True):
+        plots.sweep_curves(ax, table, "model", column, by="grid").set(xlabel=None, ylabel=name)
+    figure.suptitle(f"Data: {table['source'][0]}")
+    return figure
+
+
+def compute_supervised(setup: Setup) -> pd.DataFrame:
+    sets = [(setup.generated, (40, 20)), (setup.ships, (24, 16)), (setup.policemen, (40, 30)), (setup.inex, (40, 30))]
+    forms = [(Batch, None), (Batch, "append"), (Online, None), (Online, "append"), (Online, "repel")]
+    parts = []
+    for (data, grid), (rule, form) in itertools.product(sets[: 1 if setup.quick else None], forms):
+        # Supervised online training has no kernel, and INEX's wide inputs would take it hours.
+        if data and not (rule is Online and data is setup.inex):
+            settings = {"grids": [setup.grid(*grid)], "rules": [_rule(setup, rule)], "seeds": setup.seeds(10)}
+            table = setup.sweep(data, **settings, supervised=form and Supervised(form))
+            parts.append(table.assign(supervised=form or "none"))
+    return pd.concat(parts)
+
+
+def draw_supervised(table: pd.DataFrame) -> Figure:
+    sources = table.groupby("source", sort=False)
+    figure, _ = plots.subplots(1, len(sources), size=(3.8, 3.2))
+    for ax, (source, rows) in zip(figure.axes, sources, strict=True):
+        plots.sweep_curves(ax, rows, "supervised", "accuracy", by="rule").set(title=source, ylabel="test accuracy")
+    return figure
+
+
+EXPERIMENTS = [
+    Experiment("sequences", compute_sequences, draw_sequences, summarise_sequences),
+    Experiment("trees", compute_trees, draw_trees, spread(["grid", "model"], list(TREE_SCORES))),
+    Experiment(
+        "supervised", compute_supervised, draw_supervised, spread(["source", "rule", "supervised"], ["accuracy"])
+    ),
+]
