@@ -59,4 +59,7 @@ def _as_csv(rows: Iterable[Row]) -> bytes:
 def _parse(content: bytes) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(_TEXT_COLUMNS, str), float_precision="round_trip")
+    # Before 3.1, pandas loses a float's last digit unless told not to.
+    is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+    precision = {} if is_exact else {"float_precision": "round_trip"}
+    return pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(_TEXT_COLUMNS, str), **precision)

@@ -1,5 +1,6 @@
 """`--shard`: one flag for several devices, and for several machines."""
 
+import inspect
 import re
 import signal
 from argparse import ArgumentTypeError, Namespace
@@ -29,13 +30,16 @@ def connect(arguments: Namespace) -> None:
     """Before anything touches a device."""
     if launch := getattr(arguments, "shard", None):
         rank, size, address = launch
+        # JAX 0.7 lacks the option, and waits its own five minutes.
+        can_leave_early = "shutdown_timeout_seconds" in inspect.signature(jax.distributed.initialize).parameters
+        leaving: dict[str, Any] = {"shutdown_timeout_seconds": _LEAVING_SECONDS} if can_leave_early else {}
         jax.distributed.initialize(
             address,
             size,
             rank,
             cluster_detection_method="deactivate",
             coordinator_bind_address=address,  # JAX would listen on every interface.
-            shutdown_timeout_seconds=_LEAVING_SECONDS,
+            **leaving,
         )
         # JAX's preemption service has caught the signal, so a scheduler could not stop the job.
         signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -12,7 +12,7 @@ import somsd_jax as somsd
 from somsd_jax import core
 from tests.support import BATCH_UPDATE, ONLINE_UPDATE, random_dags, traced_at_most
 
-enable_x64 = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64  # It moved in JAX 0.8.
+enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64  # It moved in JAX 0.8.
 
 LATTICE = somsd.Lattice(5, 4)
 RADII = np.array([1.2, 0.9, 0.7], np.float32)
@@ -85,7 +85,7 @@ class TestSingleSteps(chex.TestCase):
 def test_a_new_mu_seed_or_schedule_does_not_recompile(dags, rule, update):
     options = {"grid": (3, 2), "backend": "jax"}
     with traced_at_most(1, update):
-        somsd.fit(dags, seed=0, **options, rule=rule(epochs=2))
+        somsd.fit(dags, seed=0, **options, rule=rule(epochs=2), mu=0.6)
         with jax.no_tracing(True):
             somsd.fit(dags, seed=1, **options, rule=rule(epochs=2, radius=2.5), mu=0.3)
         # Evaluating a new kind of schedule compiles its own arithmetic, but no epoch.
