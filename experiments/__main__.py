@@ -8,12 +8,12 @@ import pandas as pd
 
 import somsd_jax as somsd
 
-from . import contextual_paper, family, illustrations, indices_paper, inex, molecules, own, search
+from . import bonds, contextual_paper, family, illustrations, indices_paper, inex, molecules, own, search
 from .common import FIGURES, Experiment, Setup
 
 EXPERIMENTS = {
     experiment.name: experiment
-    for module in (illustrations, indices_paper, contextual_paper, own, family, inex, molecules, search)
+    for module in (illustrations, indices_paper, contextual_paper, own, family, inex, molecules, bonds, search)
     for experiment in module.EXPERIMENTS
 }
 
@@ -24,7 +24,7 @@ def main(argv: list[str] | None = None) -> None:
     add("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(EXPERIMENTS)}")
     add("--data", type=Path, metavar="FILE", help="the authors' ships.txt, beside shipstest.txt (default: generated)")
     add("--policemen", type=Path, metavar="FOLDER", help="policemen-600's train.txt and test.txt (default: left out)")
-    add("--real", type=Path, metavar="FOLDER", help="holds inex2005, MUTAG, PTC_MR and NCI1 (default: generated)")
+    add("--real", type=Path, metavar="FOLDER", help="the folder of real data sets (default: generated)")
     add("--quick", action="store_true", help="tiny runs, into figures/quick")
     add("--redraw", action="store_true", help="draw from the tables that are there, and compute nothing")
     add("--out", type=Path, metavar="FOLDER", help="default: figures")

@@ -38,7 +38,7 @@ def _data_sets(setup: Setup) -> Iterator[tuple[str, Graphs]]:
             Graphs.from_edges(graphs.categories, once, directed=False, sizes=sizes, classes=graphs.classes),
         )
     else:
-        yield from ((name, somsd.read(setup.real / name)) for name in ("MUTAG", "PTC_MR", "NCI1"))
+        yield from ((name, somsd.read(setup.real / name, edge_label=())) for name in ("MUTAG", "PTC_MR", "NCI1"))
 
 
 def weisfeiler_lehman(graphs: Graphs, iterations: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from ._explore.regions import Clusters, cluster
 from ._explore.report import write_report
 from ._explore.search import Match, SearchIndex
 from ._explore.units import Substructure, Unit, describe_units
-from ._formats import from_networkx, read, to_networkx, write
+from ._formats import from_networkx, from_rdkit, read, to_networkx, write
 from ._formats.somsd_map import export
 from ._formats.storage import load, save
 from ._inputs.labels import Labels
@@ -63,6 +63,7 @@ __all__ = [
     "find_outliers",
     "fit",
     "from_networkx",
+    "from_rdkit",
     "indices",
     "load",
     "mu_from_squared",

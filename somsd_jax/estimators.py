@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._analysis.embedding import column_names, embed
 from ._base.errors import InputError, check_choice
+from ._data.classes import are_of_vertices
 from ._data.graphs import Graphs, error_in
 from ._data.joining import concatenate
 from ._inputs.labels import Labels
@@ -117,7 +118,8 @@ class SomClassifier(ClassifierMixin, BaseEstimator):
         graphs = _as_graphs(X)
         classes = np.asarray(graphs.classes if y is None else list(y) if isinstance(y, Iterator) else y).tolist()
         if len(classes) != len(graphs) or None in classes:
-            raise error_in(graphs, f"each of the {len(graphs)} graphs needs a class")
+            hint = ", and these classes are the vertices'" * (y is None and are_of_vertices(graphs))
+            raise error_in(graphs, f"each of the {len(graphs)} graphs needs a class{hint}")
         self.features_, classifier = map(clone, self._parts().values())
         with config_context(transform_output="default"):  # The features stay sparse.
             self.classifier_ = classifier.fit(self.features_.fit_transform(graphs), classes)

@@ -80,6 +80,8 @@ def assert_nearest(distances, chosen):
 def assert_same_graphs(a, b):
     for name in ("labels", "categories", "offsets", "edges", "n_slots", "graph_ids", "vertex_ids", "vertex_classes"):
         np.testing.assert_array_equal(getattr(a, name), getattr(b, name), name)
+    for name in ("edge_labels", "edge_categories", "targets", "vertex_targets"):
+        np.testing.assert_array_equal(getattr(a, name), getattr(b, name), name)
 
 
 def assert_same_model(a, b):

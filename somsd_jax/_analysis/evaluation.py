@@ -11,7 +11,7 @@ from .._models.model import Encoding, Model, check_model, encode_and_warn, recor
 from ..core._measures.names import parse_name
 from ..core._steps.som import plain
 from ..indices._temporal import has_histories
-from .classification import classify_encoded
+from .classification import Per, choose_per, classify_encoded
 
 _BY_LENGTH = {"C": indices.receptive_variance, "C_pi": indices.path_variance, "sigma_gamma": indices.context_variance}
 _PLAIN: dict[str, Callable[[Graphs, Encoding, core.Som], indices.Index]] = {
@@ -90,7 +90,9 @@ def score_levels(model: Model, graphs: Graphs, *, warn: bool = False) -> list[Sc
     return [Scores(graphs, found, level.som, seen) for level, found in zip(model.levels, encodings, strict=True)]
 
 
-def evaluate(model: Model, graphs: Graphs, test: Graphs | None = None, *, depth: int = 2) -> dict[str, Any]:
+def evaluate(
+    model: Model, graphs: Graphs, test: Graphs | None = None, *, depth: int = 2, per: Per | None = None
+) -> dict[str, Any]:
     """Every index of every level on `graphs`, as JSON values. docs/indices.md lists the keys.
 
     Args:
@@ -98,22 +100,27 @@ def evaluate(model: Model, graphs: Graphs, test: Graphs | None = None, *, depth:
         graphs: the data to measure; with `test`, also the graphs whose classes the units take.
         test: graphs to classify. Without them the accuracy is None.
         depth: how many steps down the context indices look: C(0) to C(depth − 1), and C_π(1) to C_π(depth).
+        per: as in `classify`.
     """
-    return report(model, score_levels(model, graphs), test, depth, _MOST_CLASSES)
+    return report(model, score_levels(model, graphs), test, depth, _MOST_CLASSES, per)
 
 
-def report(model: Model, scores: list[Scores], test: Graphs | None, depth: int, most_classes: int) -> dict[str, Any]:
+def report(
+    model: Model, scores: list[Scores], test: Graphs | None, depth: int, most_classes: int, per: Per | None = None
+) -> dict[str, Any]:
     """Beyond `most_classes`, the confusion matrix is given only as its pairs."""
     check_whole("depth", depth, 1, 100)
     levels = [level.summary(depth) for level in scores]
     if test is None:
         return {"levels": levels, "accuracy": None}
+    per = choose_per(scores[0].graphs, per)
     for summary, level, encoded in zip(levels, scores, model.encode_levels(test), strict=True):
-        result = classify_encoded(level.som, level.graphs, level.encoding.winners, test, encoded)
+        result = classify_encoded(level.som, level.graphs, level.encoding.winners, test, encoded, per)
         summary["accuracy"] = result.accuracy
     counts = result.confusion.tolist() if len(result.classes) <= most_classes else None
     confusion = {"classes": result.classes, "counts": counts, "pairs": result.pairs.tolist()}
-    return {"levels": levels, "accuracy": result.accuracy, "confusion": confusion}
+    unusual = {"per": per} if per == "vertex" else {}
+    return {"levels": levels, "accuracy": result.accuracy, "confusion": confusion, **unusual}
 
 
 def flatten(level: dict[str, Any]) -> dict[str, Any]:

@@ -33,10 +33,13 @@ from ..core._contexts.blocks import name_of
 from ..core._contexts.context import Context
 from ..core._contexts.feed import Feed
 from ..core._contexts.parts import describe_parts
+from ..core._contexts.schemas import as_read
+from ..core._contexts.wiring import Schema
 from ..core._measures.paths import check_path_count
 from ..core._run.examples import Supervised
 from ..core._run.mu_plan import Mu, mu_as_text
 from ..core._run.rules import Rule
+from .classification import choose_per
 from .evaluation import flatten, report, score_levels
 from .sweep_table import PACKAGES, Row, SweepTable
 
@@ -99,12 +102,9 @@ def sweep(
         check_whole("workers", workers, 1)
         check_whole("depth", depth, 1, 100)
         _check_data(runs, graphs, test, depth, min(workers, len(runs)))
-        scoring: list[Any] = [
-            depth,
-            *(part and [fingerprints.digest(part), part.classes.tolist()] for part in (test and graphs, test)),
-        ]
-        scoring += [] if backend == "auto" else [backend]
-        by_id = {_digest([run.identity, scoring]): run for run in runs}
+        scorings = {schema: _scoring(graphs, test, schema) for schema in {run.wiring for run in runs}}
+        settings = [] if backend == "auto" else [backend]
+        by_id = {_digest([run.identity, [depth, *scorings[run.wiring], *settings]]): run for run in runs}
         team.agree({"the runs": _digest(list(by_id))})
         table = SweepTable(None if team.rank else path)
         table.runs = team.gather(table.runs)[0]
@@ -186,6 +186,17 @@ def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int
     wirings = {run.wiring.context: run.wiring for run in runs}.values()
     for wiring, data in itertools.product(wirings, [graphs] if test is None else [graphs, test]):
         _ = Feed(wiring, data).neighbours
+
+
+def _scoring(graphs: Graphs, test: Graphs | None, schema: Schema) -> list[Any]:
+    """All that a run's accuracy depends on, besides its model."""
+    if test is None:
+        return [None, None]
+    per_vertex = choose_per(graphs, None) == "vertex"
+    classes = [(part.vertex_classes if per_vertex else part.classes).tolist() for part in (graphs, test)]
+    return [
+        [fingerprints.digest(as_read(part, schema)), own] for part, own in zip((graphs, test), classes, strict=True)
+    ]
 
 
 def _values(name: str, values: Iterable[Any]) -> list[Any]:

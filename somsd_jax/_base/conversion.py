@@ -46,6 +46,15 @@ def as_classes(values: Iterable[Any], count: int) -> np.ndarray:
     return classes
 
 
+def as_targets(values: ArrayLike, count: int) -> np.ndarray:
+    targets = as_numbers("targets", values)
+    if targets.shape not in ((count,), (count, 1)):
+        raise InputError(f"targets must be {count} numbers; got the shape {targets.shape}")
+    for i in np.flatnonzero(np.isinf(targets)):
+        raise InputError(f"target {i} is infinite; an unknown one is NaN")
+    return targets.ravel()
+
+
 def narrowed(objects: np.ndarray) -> np.ndarray:
     """An array of their own type if the objects are all bool, all int or all float, and NumPy can hold them."""
     if set(map(type, objects)) in ({bool}, {int}, {float}):

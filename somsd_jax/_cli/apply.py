@@ -5,20 +5,22 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import scipy.sparse
 
 from .. import indices
+from .._analysis.classification import Per
 from .._analysis.embedding import column_names, embed
 from .._analysis.evaluation import Scores, report, score_levels
 from .._base.errors import InputError
 from .._base.files import write_bytes
 from .._formats.somsd_map import export
 from .._formats.storage import load
-from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
+from .arguments import Commands, add_command, check_outputs, model_and_data, names, read_data
 from .output import print_report, write_csv
+from .selection import find_values
 from .sharding import add_shard_flag, own_output, team_of
 
 _MOST_CLASSES_SHOWN, _MOST_CLASSES_IN_JSON = 40, 1000
@@ -30,6 +32,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_data()
     parser.add_output("FILE.csv", "with the columns graph,vertex,x,y")
     parser.add_argument("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
+    parser.add_argument("--show", type=names, default=[], metavar="A[,B]", help="add these attributes as columns")
     add_shard_flag(parser)
 
     parser = add_command(commands, "embed", _embed, "write each graph as a vector of hits, over all levels")
@@ -43,6 +46,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_model()
     parser.add_data()
     parser.add_argument("--test", metavar="DATA", help="classify these graphs by the classes of DATA")
+    parser.add_argument("--per", choices=get_args(Per), help="what to classify, where the vertices have classes")
     parser.add_argument("--depth", type=int, default=2, metavar="J", help="up to C(J-1) and C_pi(J) (default: 2)")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--units", metavar="FILE.csv", help="write the indices of each unit")
@@ -59,9 +63,10 @@ def _map(arguments: Namespace) -> None:
     check_outputs([output], [arguments.model, arguments.data])
     model, graphs = model_and_data(arguments)
     model = model.level(arguments.level)
+    shown = [find_values(graphs, name) for name in arguments.show]
     x, y = model.lattice.coordinates(model.encode(graphs, shard=shard)).T.tolist()
-    rows = zip(graphs.graph_ids[graphs.graph_index], graphs.vertex_ids, x, y, strict=True)
-    write_csv(output, ["graph", "vertex", "x", "y"], rows)
+    rows = zip(graphs.graph_ids[graphs.graph_index], graphs.vertex_ids, x, y, *shown, strict=True)
+    write_csv(output, ["graph", "vertex", "x", "y", *arguments.show], rows)
 
 
 def _embed(arguments: Namespace) -> None:
@@ -94,9 +99,8 @@ def _evaluate(arguments: Namespace) -> None:
     model, graphs = model_and_data(arguments)
     test = None if arguments.test is None else read_data(arguments.test, arguments, model)
     scores = score_levels(model, graphs)
-    result = report(
-        model, scores, test, arguments.depth, _MOST_CLASSES_IN_JSON if arguments.json else _MOST_CLASSES_SHOWN
-    )
+    most_classes = _MOST_CLASSES_IN_JSON if arguments.json else _MOST_CLASSES_SHOWN
+    result = report(model, scores, test, arguments.depth, most_classes, arguments.per)
     if arguments.units:
         tables = [_unit_columns(level) for level in scores]
         rows = ((i, *row) for i, table in enumerate(tables) for row in zip(*table.values(), strict=True))

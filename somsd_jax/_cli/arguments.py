@@ -30,14 +30,25 @@ class Parser(argparse.ArgumentParser):
 
     def add_data(self) -> None:
         self.add_argument("data", metavar="DATA", help="a file of graphs, or a folder of such files")
-        remembered = "A model remembers --label, --categorical and --reverse."
+        remembered = "A model remembers its labels, --categorical, --code-names and --reverse."
         add = self.add_argument_group("reading the data", remembered).add_argument
         add("--format", choices=READERS, help="by default the name or the content tells")
-        add("--label", type=_names, action="extend", metavar="A[,B]", help="the attributes that are the label")
-        add("--categorical", type=_names, action="extend", metavar="A[,B]", help="those whose numbers are categories")
+        add("--label", type=names, action="extend", metavar="A[,B]", help="the attributes that are the label")
+        add("--edge-label", type=names, action="extend", metavar="A[,B]", help="those that are the edges' label")
+        add("--categorical", type=names, action="extend", metavar="A[,B]", help="those whose numbers are categories")
         add("--class", dest="class_", metavar="A", help="the attribute that is the class, or 'folder'")
+        add("--target", metavar="A", help="the attribute that is a number to predict")
+        add(
+            "--code-names",
+            type=_coded,
+            action="append",
+            metavar="A=X,Y",
+            help="name the codes 0, 1, ... of A; or A=-1:X,1:Y",
+        )
+        add("--vertex-table", metavar="FILE.csv", help="a table of the vertices, where DATA is a CSV list of edges")
+        add("--undirected", action="store_true", default=None, help="read every edge as undirected")
         add("--reverse", action=argparse.BooleanOptionalAction, help="turn every edge around")
-        add("--skip-broken", action="store_true", help="in a folder, list the broken files and read the others")
+        add("--skip-broken", action="store_true", help="list the broken files or molecules, and read the others")
         add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as utf-16 or cp1252")
 
     def add_model(self) -> None:
@@ -64,8 +75,18 @@ def _output(text: str) -> str:
     return "/dev/stdout" if text == "-" else text
 
 
-def _names(text: str) -> list[str]:
+def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _coded(text: str) -> tuple[str, dict[str, str]]:
+    column, _, listed = text.partition("=")
+    if not (column and listed):
+        raise argparse.ArgumentTypeError(f"expected a column and its names, such as node_labels=C,N,O; got {text!r}")
+    cells = [name.strip() for name in listed.split(",")]
+    if all(":" in cell for cell in cells):
+        return column, {code: name for code, _, name in (cell.partition(":") for cell in cells)}
+    return column, {str(code): name for code, name in enumerate(cells)}
 
 
 def grid(text: str) -> tuple[int, int]:
@@ -97,13 +118,21 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
 
 def read_data(path: str, arguments: argparse.Namespace, like: Model | None = None, *, classes: bool = True) -> Graphs:
     """Any data of a command, read with the options of `add_data`."""
+    if arguments.vertex_table:
+        outputs = (getattr(arguments, name, None) for name in ("output", "history", "units", "paths"))
+        check_outputs(outputs, [arguments.vertex_table])
     return read(
         path,
         like=like,
         format=arguments.format,
         label=arguments.label,
+        edge_label=arguments.edge_label,
         categorical=arguments.categorical or (),
         class_=arguments.class_ if classes else None,
+        target=arguments.target if classes else None,
+        names=dict(arguments.code_names) if arguments.code_names else None,
+        vertex_table=arguments.vertex_table if path == arguments.data else None,
+        undirected=arguments.undirected,
         reverse=arguments.reverse,
         skip_broken=arguments.skip_broken,
         encoding=arguments.encoding,

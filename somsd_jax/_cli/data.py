@@ -3,7 +3,10 @@
 import json
 from argparse import Namespace
 
+import numpy as np
+
 from .. import datasets
+from .._data.classes import are_of_vertices
 from .._formats import write
 from .arguments import Commands, add_command, check_outputs, read_data
 from .output import print_table
@@ -40,7 +43,15 @@ def _info(arguments: Namespace) -> None:
         "max_out_degree": int(graphs.out_degrees.max()),
         "max_in_degree": int(graphs.in_degrees.max()),
         "depth": graphs.depth,
-        "classes": len(set(graphs.classes) - {None}),
+        "classes": len(set(graphs.vertex_classes) - {None}),
+        "classes_of": "vertices" if are_of_vertices(graphs) else "graphs",
+        "directed": graphs.directed,
+        "edge_label_names": list(graphs.edge_label_names),
+        "edge_category_names": list(graphs.edge_category_names),
+        "gaps": int(np.isnan(graphs.labels).sum()),
+        "targets": int(np.isfinite(graphs.targets).sum()),
+        "vertex_targets": int(np.isfinite(graphs.vertex_targets).sum()),
+        **{name: list(getattr(graphs, name)) for name in ("attributes", "edge_attributes", "graph_attributes")},
     }
     if arguments.json:
         print(json.dumps(facts))

@@ -63,6 +63,8 @@ def print_report(report: dict[str, Any]) -> None:
     )
     for name, reason in report["levels"][0]["undefined"].items():
         print_lines(f"{name} is undefined: {reason}")
+    if "per" in report:
+        print("the accuracy is that of the vertices")
     if "confusion" in report:
         _print_confusion(report["accuracy"], **report["confusion"])
 

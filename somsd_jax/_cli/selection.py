@@ -1,11 +1,14 @@
-"""A graph, a vertex or a unit that the command line names."""
+"""A graph, a vertex, an attribute or a unit that the command line names."""
 
 from argparse import ArgumentTypeError
+from typing import Any
 
 import numpy as np
 
 from .._base.errors import InputError
+from .._data.classes import classes_by_vertex
 from .._data.graphs import Graphs, error_in
+from .._formats.labels import find_attribute
 from .._inputs.lattice import Lattice
 
 
@@ -23,6 +26,18 @@ def find_graph(graphs: Graphs, wanted: str | None) -> Graphs:
 
 def find_vertex(graph: Graphs, wanted: str) -> int:
     return _position(graph, "vertex", graph.vertex_ids, wanted)
+
+
+def find_values(graphs: Graphs, wanted: str) -> list[Any]:
+    """For each vertex, its own or its graph's attribute, or a column of its label; None where it has none."""
+    columns = dict.fromkeys(graphs.graph_attributes, (graphs.graph_attributes, graphs.graph_index))
+    label = dict(
+        zip(graphs.label_names + graphs.category_names, [*graphs.labels.T, *graphs.categories.T], strict=False)
+    )
+    own: Any = {"class": classes_by_vertex(graphs)} | label
+    columns |= {name: (held, np.arange(graphs.n_vertices)) for held in (own, graphs.attributes) for name in held}
+    held, rows = columns[name := find_attribute(wanted, columns, "--show")]
+    return [value if value == value else None for value in held[name][rows].tolist()]
 
 
 def find_unit(lattice: Lattice, place: list[int]) -> int:

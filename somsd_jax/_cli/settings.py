@@ -61,12 +61,13 @@ def mu_from(arguments: Namespace) -> Mu:
     return AdaptiveMu(start) if arguments.adaptive_mu else Decay(start, arguments.final_mu, "exponential")
 
 
-def context_from(arguments: Namespace) -> Context | None:
+def context_from(arguments: Namespace, usual: str) -> Context | None:
+    """`usual` is the name of the context that the data gets by default."""
     options = {
         name: getattr(arguments, name) for name in ("levels", "depth", "sweeps", "anchors", "parent_slots", "memory")
     }
-    if arguments.context is not None or arguments.levels is not None:
-        return Context(arguments.context or "parents", **options)
+    if arguments.context is not None or arguments.levels is not None or usual != "parents":
+        return Context(arguments.context or usual, **options)
     for name, value in options.items():
         if value is not None:
             raise InputError(f"--{name.replace('_', '-')} is for a contextual model; add --context or --levels")

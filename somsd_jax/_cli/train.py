@@ -12,10 +12,11 @@ from .._data.graphs import Graphs
 from .._formats.storage import save
 from .._inputs.lattice import Topology
 from .._models.model import Model, record_of
-from .._training.checkpoints import check_replaceable, kind_of_file
+from .._training.checkpoints import check_replaceable, earlier_release, kind_of_file
 from .._training.fit import fit
 from ..core._contexts.builtin import KINDS
 from ..core._contexts.context import Context
+from ..core._contexts.schemas import usual_context
 from ..core._run.rules import Batch, Online, rule_for
 from ..core._run.schedules import Shape
 from ..core._steps.neighbourhood import NAMES
@@ -68,7 +69,7 @@ def add_commands(commands: Commands) -> None:
     add("--adaptive-mu", action="store_true", help="steer mu1 after each epoch, starting from --mu if given")
 
     add = parser.add_argument_group("contextual models").add_argument
-    add("--context", choices=KINDS, help="what a vertex reads (default with --levels: parents)")
+    add("--context", choices=KINDS, help="what a vertex reads (default: pooled for cycles, else parents)")
     add("--levels", type=_levels, metavar="L|auto", help="the maps of a stack (default with --context: 3)")
     add("--depth", type=int, metavar="D", help="ancestors: the steps up and down (default: 2)")
     add("--sweeps", type=int, metavar="N", help="single maps: the cap on an encoding's sweeps (default: 10)")
@@ -91,10 +92,8 @@ def _levels(text: str) -> int | str:
 
 
 def _train(arguments: Namespace) -> None:
-    mu, context, start = mu_from(arguments), context_from(arguments), start_from(arguments)
+    mu, start = mu_from(arguments), start_from(arguments)
     like = start if isinstance(start, Model) else None
-    model_context = context or (like and like.context) or Context()
-    rule = rule_from(arguments, rule_for(model_context))
     checkpoint = arguments.checkpoint or (None if is_stream(arguments.output) else f"{arguments.output}.checkpoint")
     team = team_of(arguments)
     if team.size > 1 and arguments.monitor:
@@ -106,7 +105,11 @@ def _train(arguments: Namespace) -> None:
     is_afresh = not (arguments.resume or team.rank)
     if checkpoint and is_afresh:
         check_replaceable(checkpoint, ["unfinished"])
-    graphs = read_data(arguments.data, arguments, like)
+    graphs = read_data(arguments.data, arguments, like or (earlier_release(checkpoint) if arguments.resume else None))
+    is_chosen = like or arguments.context or arguments.slots is not None or arguments.parent_slots is not None
+    context = context_from(arguments, "parents" if is_chosen else usual_context(graphs, team))
+    model_context = context or (like and like.context) or Context()
+    rule = rule_from(arguments, rule_for(model_context))
     monitors = _monitors(arguments, graphs, like)
     if checkpoint and is_afresh and Path(checkpoint).is_file():
         warnings.warn(f"starting afresh, which replaces {checkpoint}; --resume would go on from it", stacklevel=1)

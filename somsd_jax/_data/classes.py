@@ -1,4 +1,4 @@
-"""The classes of graphs, and the vertices and units that stand for them."""
+"""The classes of graphs and of vertices, and the vertices and units that stand for them."""
 
 from typing import Any
 
@@ -7,14 +7,39 @@ import numpy as np
 from .graphs import Graphs, error_in
 
 
+def are_of_vertices(graphs: Graphs) -> bool:
+    """Whether the classes are the vertices' own, as they are once two vertices of a graph differ in theirs."""
+    rows = np.flatnonzero([name is not None for name in graphs.vertex_classes])
+    classes, owners = graphs.vertex_classes[rows], graphs.graph_index[rows]
+    return bool(np.any((classes[1:] != classes[:-1]) & (owners[1:] == owners[:-1])))
+
+
+def classes_by_vertex(graphs: Graphs, own: bool | None = None) -> np.ndarray:
+    """(V,) each vertex's own class, or its graph's; by default as `are_of_vertices` says."""
+    own = are_of_vertices(graphs) if own is None else own
+    return graphs.vertex_classes if own else graphs.classes.astype(object)[graphs.graph_index]
+
+
 def check_classes(graphs: Graphs, role: str) -> None:
-    if all(name is None for name in graphs.classes):
+    if all(name is None for name in graphs.vertex_classes):
         raise error_in(graphs, f"classification needs classes, and no graph of the {role} set has one")
 
 
-def sorted_classes(*sets: Graphs) -> list[Any]:
-    names = {name for graphs in sets for name in graphs.classes.tolist()} - {None}
+def sorted_classes(*listings: np.ndarray) -> list[Any]:
+    names = {name for listing in listings for name in listing.tolist()} - {None}
     return sorted(names, key=lambda name: (0, name) if isinstance(name, int | float) else (1, str(name)))
+
+
+def class_numbers(listing: np.ndarray, classes: list[Any]) -> np.ndarray:
+    """The place of each class of the listing in `classes`, or -1."""
+    numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
+    return np.fromiter(map(numbers.__getitem__, listing.tolist()), np.int64, len(listing))
+
+
+def numbered_classes(graphs: Graphs) -> tuple[list[Any], np.ndarray]:
+    """The sorted classes, and the place among them of each of `classes_by_vertex`, or -1."""
+    classes = sorted_classes(listing := classes_by_vertex(graphs))
+    return classes, class_numbers(listing, classes)
 
 
 def voters(graphs: Graphs) -> np.ndarray:
@@ -24,18 +49,9 @@ def voters(graphs: Graphs) -> np.ndarray:
     return np.flatnonzero(is_root | ~has_root[graphs.graph_index])
 
 
-def classes_of_units(
-    graphs: Graphs, winners: np.ndarray, rows: np.ndarray, classes: list[Any], n_units: int
-) -> np.ndarray:
-    """(N,) for each unit, the place in `classes` of the commonest class among these rows; -1 where none has one."""
-    votes = class_numbers(graphs, classes)[graphs.graph_index[rows]]
-    return majority(winners[rows][votes >= 0], votes[votes >= 0], n_units)
-
-
-def class_numbers(graphs: Graphs, classes: list[Any]) -> np.ndarray:
-    """(G,) the place of each graph's class in `classes`, or -1."""
-    numbers = {None: -1} | {name: number for number, name in enumerate(classes)}
-    return np.array([numbers[name] for name in graphs.classes.tolist()])
+def classes_of_units(winners: np.ndarray, numbers: np.ndarray, n_units: int) -> np.ndarray:
+    """(N,) for each unit, the commonest of these vertices' class numbers; -1 where none has one."""
+    return majority(winners[numbers >= 0], numbers[numbers >= 0], n_units)
 
 
 def majority(groups: np.ndarray, votes: np.ndarray, n_groups: int) -> np.ndarray:

@@ -8,6 +8,8 @@ import numpy as np
 from .._base.conversion import as_numbers
 from .._base.errors import InputError
 
+CONSTANT = "constant"
+
 
 class Columns(NamedTuple):
     """The fields of `Graphs` that hold the labels."""
@@ -16,6 +18,21 @@ class Columns(NamedTuple):
     categories: np.ndarray
     label_names: tuple[str, ...] = ()
     category_names: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """The attributes, each once."""
+        return list(dict.fromkeys(self.label_names + self.category_names))
+
+    def take(self, rows: np.ndarray) -> "Columns":
+        return self._replace(labels=self.labels[rows], categories=self.categories[rows])
+
+    def by_name(self, label_names: tuple[str, ...], category_names: tuple[str, ...]) -> "Columns":
+        """Just these columns, with gaps in those that it lacks."""
+        labels = _by_name(self.labels, self.label_names, label_names, np.nan)
+        return Columns(
+            labels, _by_name(self.categories, self.category_names, category_names, ""), label_names, category_names
+        )
 
 
 def as_columns(labels: Any) -> Columns:
@@ -32,6 +49,11 @@ def as_columns(labels: Any) -> Columns:
         tuple(name for name, part in parts.items() for _ in part.labels.T),
         tuple(name for name, part in parts.items() for _ in part.categories.T),
     )
+
+
+def constant_label(n_vertices: int) -> dict[str, np.ndarray]:
+    """For data that has none, so that a map learns its shape alone."""
+    return {CONSTANT: np.full(n_vertices, "vertex", object)}
 
 
 def stack_labels(graphs: list[list[Any]]) -> np.ndarray:
@@ -54,7 +76,18 @@ def stack_labels(graphs: list[list[Any]]) -> np.ndarray:
     return np.array(rows)
 
 
+def _by_name(table: np.ndarray, names: tuple[str, ...], wanted: tuple[str, ...], gap: Any) -> np.ndarray:
+    if names == wanted:
+        return table
+    chosen = np.full((len(table), len(wanted)), gap, table.dtype)
+    for name in set(wanted):
+        theirs, ours = ([k for k, other in enumerate(listed) if other == name] for listed in (names, wanted))
+        chosen[:, ours[: len(theirs)]] = table[:, theirs[: len(ours)]]
+    return chosen
+
+
 def _split(name: str, values: Any) -> Columns:
+    values = values.toarray() if hasattr(values, "toarray") else values
     table = _as_array(values)
     table = table[:, None] if table.ndim == 1 else table
     is_text = _is_text(table)
@@ -74,7 +107,7 @@ def _split(name: str, values: Any) -> Columns:
 
 def _as_array(values: Any) -> np.ndarray:
     """Numbers as NumPy reads them, and anything else as it is: NumPy would turn numbers beside text into text."""
-    is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") not in "OUT"
+    is_numeric = hasattr(values, "__array__") and np.asarray(values).dtype.kind not in "OUT"
     return np.asarray(values) if is_numeric else np.array(values, object)
 
 

@@ -1,10 +1,11 @@
 """Hashes of labels, substructures and graphs. They depend on no other graph, nor on the process."""
 
 import hashlib
+from collections.abc import Iterable
 
 import numpy as np
 
-from .._base.arrays import offsets_of, positions_in_runs
+from .._base.arrays import factorize, offsets_of, positions_in_runs
 from .graphs import Graphs, coded_categories, heights_off_cycles
 
 
@@ -15,6 +16,8 @@ def digest(graphs: Graphs, *more: np.ndarray) -> str:
         found.update(np.asarray(array, "<i8").tobytes())
     for names, places in coded_categories(graphs):
         found.update(ascii(names).encode() + places.astype("<i4").tobytes())
+    if graphs.edge_labels.size or graphs.edge_categories.size:
+        found.update(of_edges(graphs).astype("<u8").tobytes())
     for array in more:
         found.update(array.astype("<f8").tobytes())
     return found.hexdigest()
@@ -22,19 +25,19 @@ def digest(graphs: Graphs, *more: np.ndarray) -> str:
 
 def of_labels(graphs: Graphs, *, numbers: bool = True) -> np.ndarray:
     """(V,) of each vertex's categories and, unless told otherwise, its numbers."""
-    prints = np.zeros(graphs.n_vertices, np.uint64)
-    for names, places in coded_categories(graphs):
-        digests = (hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=8).digest() for name in names)
-        prints = _mix(prints ^ np.frombuffer(b"".join(digests), np.uint64)[places])
-    for column in graphs.labels.T if numbers else ():
-        prints = _mix(prints ^ (column + 0.0).view(np.uint64))  # Adding 0 turns −0 into 0.
-    return prints
+    return _of_rows(coded_categories(graphs), graphs.labels[:, : None if numbers else 0])
 
 
-def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int) -> np.ndarray:
+def of_edges(graphs: Graphs, *, numbers: bool = True) -> np.ndarray:
+    """(E,) of each edge's label, as in `of_labels`, and of its slot if it is directed."""
+    labels = _of_rows(map(factorize, graphs.edge_categories.T), graphs.edge_labels[:, : None if numbers else 0])
+    return _mix(graphs.edges.slot * graphs.directed) ^ labels
+
+
+def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int, *, numbers: bool = True) -> np.ndarray:
     """(V,) of all that lies below each vertex, slot by slot. On or above a cycle, of `steps` steps only."""
-    parent, slot, child = graphs.edges
-    slots, prints = _mix(slot * graphs.directed), _mix(labels)
+    parent, _, child = graphs.edges
+    slots, prints = of_edges(graphs, numbers=numbers), _mix(labels)
     on_cycles, *layers = edge_layers(graphs)
     for edges in [*layers, *[on_cycles] * steps]:
         np.add.at(prints, parent[edges], _mix(prints[child[edges]] ^ slots[edges]))
@@ -43,8 +46,8 @@ def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int) -> np.ndarr
 
 def refined(graphs: Graphs, prints: np.ndarray) -> np.ndarray:
     """(V,) these fingerprints, mixed with those of children and parents until that tells no more vertices apart."""
-    parent, slot, child = graphs.edges
-    slots, kinds = _mix(slot * graphs.directed), 0
+    parent, _, child = graphs.edges
+    slots, kinds = of_edges(graphs), 0
     while kinds < (kinds := len(np.unique(prints))):
         before, prints = prints, _mix(prints)
         np.add.at(prints, parent, _mix(before[child] ^ slots))
@@ -59,9 +62,9 @@ def of_graphs(graphs: Graphs, substructures: np.ndarray) -> np.ndarray:
 
 def of_listings(graphs: Graphs, labels: np.ndarray) -> np.ndarray:
     """(G,) of the graphs as they are listed, row by row."""
-    (parent, slot, child), places = graphs.edges, _mix(positions_in_runs(np.diff(graphs.offsets)))
+    (parent, _, child), places = graphs.edges, _mix(positions_in_runs(np.diff(graphs.offsets)))
     rows = _mix(labels ^ places)
-    np.add.at(rows, parent, _mix(_mix(slot * graphs.directed) + _mix(places[child])))
+    np.add.at(rows, parent, _mix(of_edges(graphs) + _mix(places[child])))
     return np.add.reduceat(_mix(rows), graphs.offsets[:-1])
 
 
@@ -69,6 +72,17 @@ def edge_layers(graphs: Graphs) -> list[np.ndarray]:
     """The edges of the vertices on or above a cycle, then those of the vertices of each height, bottom-up."""
     layers = heights_off_cycles(graphs)[graphs.edges.parent] + 1
     return np.split(np.argsort(layers, kind="stable"), offsets_of(np.bincount(layers))[1:-1])
+
+
+def _of_rows(categories: Iterable[tuple[list[str], np.ndarray]], numbers: np.ndarray) -> np.ndarray:
+    prints = np.zeros(len(numbers), np.uint64)
+    for names, places in categories:
+        digests = (hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=8).digest() for name in names)
+        prints = _mix(prints ^ np.frombuffer(b"".join(digests), np.uint64)[places])
+    for column in numbers.T:
+        # NaN has many spellings in bits, and 0 has two.
+        prints = _mix(prints ^ np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64))
+    return prints
 
 
 def _mix(values: np.ndarray) -> np.ndarray:

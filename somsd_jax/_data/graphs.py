@@ -1,25 +1,34 @@
 """The data: many ordered, labelled graphs in flat arrays."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.arrays import factorize, gather_runs, offsets_of, positions_in_runs
-from .._base.conversion import as_classes, as_objects, as_whole_numbers, narrowed
+from .._base.conversion import as_classes, as_objects, as_targets, as_whole_numbers, narrowed
 from .._base.display import shown_by
-from .._base.errors import InputError, check_whole
-from . import topology
-from .columns import Columns, as_columns, stack_labels
+from .._base.errors import InputError, check_choice, check_type, check_whole
+from . import edge_lists, naming, topology
+from .attributes import Attributes
+from .columns import Columns, as_columns, constant_label, stack_labels
 from .nested import flatten, is_vertex
 from .topology import Edges
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+VERTEX_FIELDS = "labels", "categories", "vertex_ids", "vertex_classes", "vertex_targets", "attributes"
+EDGE_FIELDS = "edge_labels", "edge_categories", "edge_attributes"
+GRAPH_FIELDS = "graph_ids", "targets", "graph_attributes"
+
+
+_nothing = partial(np.empty, 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -30,15 +39,18 @@ class Graphs:
     winners, is in that order. Indexing by a number, a slice, a list or a mask selects graphs.
 
     Attributes:
-        labels: (V, p) float64, the numbers in each vertex's label.
+        labels: (V, p) float64, the numbers in each vertex's label. NaN is a gap.
         categories: (V, c) str, the symbols in each vertex's label. A model reads each column as one-hot.
         label_names, category_names: the names of those columns, or () where they have none.
         offsets: (G + 1,). Graph g owns the rows from `offsets[g]` up to `offsets[g + 1]`.
         edges: three (E,) arrays, `parent`, `slot` and `child`, sorted by parent and slot.
+        edge_labels, edge_categories, edge_label_names, edge_category_names: the label of each of the E edges.
         n_slots: the child slots of a vertex, o.
         graph_ids: (G,) the user's ids.
         vertex_ids: (V,) the user's ids, unique within a graph.
-        vertex_classes: (V,) the user's classes, None where a vertex has none.
+        vertex_classes: (V,) the user's classes, None where a vertex has none. A graph's class is on its roots.
+        targets, vertex_targets: (G,) and (V,) numbers to predict, NaN where there is none.
+        attributes, edge_attributes, graph_attributes: by name, the (V,), (E,) and (G,) values that no model reads.
         directed: False if every edge is stored in both directions and stands for one undirected edge.
         source: the file that the graphs came from, for messages.
     """
@@ -50,18 +62,42 @@ class Graphs:
     graph_ids: np.ndarray
     vertex_ids: np.ndarray
     vertex_classes: np.ndarray
-    categories: np.ndarray = field(default_factory=lambda: np.empty((0, 0), object))
+    categories: np.ndarray = field(default_factory=_nothing)
     label_names: tuple[str, ...] = ()
     category_names: tuple[str, ...] = ()
     directed: bool = True
     source: str | None = None
+    edge_labels: np.ndarray = field(default_factory=_nothing)
+    edge_categories: np.ndarray = field(default_factory=_nothing)
+    edge_label_names: tuple[str, ...] = ()
+    edge_category_names: tuple[str, ...] = ()
+    targets: np.ndarray = field(default_factory=_nothing)
+    vertex_targets: np.ndarray = field(default_factory=_nothing)
+    attributes: Attributes = field(default_factory=Attributes)
+    edge_attributes: Attributes = field(default_factory=Attributes)
+    graph_attributes: Attributes = field(default_factory=Attributes)
     _is_reversed: bool = False
+    _names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if not self.categories.size:
-            object.__setattr__(self, "categories", np.empty((self.n_vertices, 0), object))
+        # What the data lacks takes no memory.
+        n_graphs, n_vertices, n_edges = len(self), self.n_vertices, len(self.edges.child)
+        blanks: dict[str, Any] = {
+            "categories": np.empty((n_vertices, 0), object),
+            "edge_labels": np.empty((n_edges, len(self.edge_label_names))),
+            "edge_categories": np.empty((n_edges, len(self.edge_category_names)), object),
+            "targets": np.broadcast_to(np.nan, n_graphs),
+            "vertex_targets": np.broadcast_to(np.nan, n_vertices),
+            "attributes": Attributes(n_vertices),
+            "edge_attributes": Attributes(n_edges),
+            "graph_attributes": Attributes(n_graphs),
+        }
+        for name, blank in blanks.items():
+            if is_blank(getattr(self, name)):
+                object.__setattr__(self, name, blank)
         # Derived arrays are cached, so the arrays that they come from must not change.
-        for array in (self.labels, self.categories, self.offsets, *self.edges, self.vertex_classes):
+        labels = self.labels, self.categories, self.edge_labels, self.edge_categories
+        for array in (*labels, self.offsets, *self.edges, self.vertex_classes):
             array.flags.writeable = False
 
     @classmethod
@@ -74,11 +110,12 @@ class Graphs:
         graph_ids: Iterable[Any] | None = None,
         vertex_ids: Iterable[Any] | None = None,
         classes: Iterable[Any] | None = None,
+        targets: ArrayLike | None = None,
     ) -> "Graphs":
         """Graphs from a label and a row of children for each vertex.
 
         Args:
-            labels: (V,) or (V, n), or a dict of named columns. A column of text is a category.
+            labels: (V,) or (V, n), or a dict of named columns. A column of text is a category, and NaN a gap.
             children: (V, o) rows of `labels`, -1 for an empty slot. Without it there are no slots, and a
                 map of these graphs is a plain SOM.
             sizes: (G,) the vertices of each graph. By default all rows are one graph or, without
@@ -86,6 +123,7 @@ class Graphs:
             graph_ids: (G,), by default positions.
             vertex_ids: (V,), by default positions within the graph.
             classes: (G,). A graph's class is put on its roots.
+            targets: (G,) a number to predict for each graph.
         """
         columns = as_columns(labels)
         n = len(columns.labels)
@@ -96,7 +134,8 @@ class Graphs:
             sizes = np.ones(n, int)
         parent, slot = np.nonzero(table != -1)
         edges = Edges(parent, slot, table[parent, slot])
-        return with_classes(cls._build(columns, edges, table.shape[1], sizes, graph_ids, vertex_ids), classes)
+        graphs = cls._build(columns, edges, table.shape[1], sizes, graph_ids, vertex_ids)
+        return graphs.with_classes(classes).with_targets(targets)
 
     @classmethod
     def from_edges(
@@ -105,29 +144,74 @@ class Graphs:
         edges: ArrayLike,
         *,
         directed: bool = True,
+        edge_labels: ArrayLike | Mapping[str, ArrayLike] | None = None,
         sizes: ArrayLike | None = None,
         graph_ids: Iterable[Any] | None = None,
         vertex_ids: Iterable[Any] | None = None,
         classes: Iterable[Any] | None = None,
+        targets: ArrayLike | None = None,
     ) -> "Graphs":
         """Graphs from an (E, 2) list of (parent row, child row). The rest is as in `from_arrays`.
 
         A vertex's edges fill its slots in the order given. Cycles, self-loops and parallel edges are kept.
-        With `directed=False`, list each edge once; it is stored in both directions.
+        With `directed=False`, list each edge once; it is stored in both directions. `edge_labels` is given as
+        `labels` is, with a row for each edge.
         """
-        columns, pairs = as_columns(labels), as_whole_numbers("edges", edges)
-        n, pairs = len(columns.labels), pairs if pairs.size else pairs.reshape(0, 2)
-        if pairs.ndim != 2 or pairs.shape[1] != 2:
-            raise InputError(f"edges must have the shape (E, 2); got {pairs.shape}")
-        for e in np.flatnonzero(((pairs < 0) | (pairs >= n)).any(axis=1)):
-            raise InputError(f"edge {e} is {pairs[e].tolist()}, but the rows are 0 to {n - 1}")
+        columns = as_columns(labels)
+        pairs = edge_lists.as_pairs(edges, len(columns.labels))
+        own = edge_lists.as_edge_columns(edge_labels, len(pairs))
         if not directed:
-            pairs = np.vstack([pairs, pairs[pairs[:, 0] != pairs[:, 1], ::-1]])
-        parent, child = pairs[np.argsort(pairs[:, 0], kind="stable")].T
-        degrees = np.bincount(parent, minlength=1)
-        links = Edges(parent, positions_in_runs(degrees), child)
-        graphs = cls._build(columns, links, int(degrees.max()), sizes, graph_ids, vertex_ids)
-        return with_classes(replace(graphs, directed=bool(directed)), classes)
+            edge_lists.warn_of_both_ways(pairs)
+            pairs, listed = edge_lists.with_returns(pairs, np.flatnonzero(pairs[:, 0] != pairs[:, 1]))
+            own = own.take(listed)
+        graphs = cls._from_pairs(columns, pairs, own, bool(directed), sizes, graph_ids, vertex_ids)
+        return graphs.with_classes(classes).with_targets(targets)
+
+    @classmethod
+    def from_edge_index(
+        cls,
+        labels: ArrayLike | Mapping[str, ArrayLike] | None,
+        edge_index: Any,
+        *,
+        batch: ArrayLike | None = None,
+        sizes: ArrayLike | None = None,
+        directed: bool | None = None,
+        edge_labels: ArrayLike | Mapping[str, ArrayLike] | None = None,
+        graph_ids: Iterable[Any] | None = None,
+        vertex_ids: Iterable[Any] | None = None,
+        classes: Iterable[Any] | None = None,
+        targets: ArrayLike | None = None,
+    ) -> "Graphs":
+        """Graphs from the arrays of PyTorch Geometric, jraph or SciPy. The rest is as in `from_edges`.
+
+        Args:
+            labels: the features, which may be sparse; None for one constant category.
+            edge_index: (2, E) the senders and the receivers, or a sparse adjacency matrix. Its entries are the
+                edge label `weight`, unless all are 1.
+            batch: (V,) the graph of each vertex, in place of `sizes`.
+            directed: by default, unless each edge is listed both ways with one label. Such a pair is one edge.
+
+        >>> Graphs.from_edge_index(["C", "O"], [[0, 1], [1, 0]], edge_labels=["double", "double"]).directed
+        False
+        """
+        if batch is not None and sizes is not None:
+            raise InputError("give batch or sizes, and not both")
+        sizes = sizes if batch is None else edge_lists.sizes_of_batch(batch)
+        index, weights, n = edge_lists.from_index(edge_index)
+        if labels is None:
+            labels = constant_label(n if sizes is None else int(as_whole_numbers("sizes", sizes).sum()))
+        columns = as_columns(labels)
+        if hasattr(edge_index, "tocoo") and (n != len(columns.labels) or edge_labels is not None):
+            raise InputError(f"an adjacency matrix needs {len(columns.labels)} rows, and is its own edge_labels")
+        pairs = edge_lists.as_pairs(index, len(columns.labels))
+        own = edge_lists.as_edge_columns(edge_labels if weights is None else {"weight": weights}, len(pairs))
+        one_way = edge_lists.surplus(pairs, own)
+        directed = bool(len(one_way) if directed is None else directed)
+        if not directed:
+            pairs, listed = edge_lists.with_returns(pairs, one_way)
+            own = own.take(listed)
+        graphs = cls._from_pairs(columns, pairs, own, directed, sizes, graph_ids, vertex_ids)
+        return graphs.with_classes(classes).with_targets(targets)
 
     @classmethod
     def from_nested(
@@ -156,7 +240,7 @@ class Graphs:
         children += (children >= 0) * np.repeat(offsets_of(sizes)[:-1], sizes)[:, None]
         built = cls.from_arrays(labels, children, sizes=sizes, graph_ids=graph_ids, vertex_ids=[r.id for r in rows])
         built = replace(built, vertex_classes=as_classes([r.vertex_class for r in rows], len(rows)))
-        return with_classes(built, classes)
+        return put_classes(built, classes)
 
     @classmethod
     def from_sequences(
@@ -173,6 +257,12 @@ class Graphs:
         previous = np.arange(len(labels)) - 1
         previous[offsets_of(sizes)[:-1]] = -1
         return cls.from_arrays(labels, previous[:, None], sizes=sizes, graph_ids=graph_ids, classes=classes)
+
+    @classmethod
+    def _from_pairs(cls, columns: Columns, pairs: np.ndarray, own: Columns, directed: bool, *rest: Any) -> "Graphs":
+        edges, order = edge_lists.in_slots(pairs)
+        graphs = cls._build(columns, edges, int(edges.slot.max(initial=-1)) + 1, *rest)
+        return replace(graphs, directed=directed)._with_edge_columns(own.take(order))
 
     @classmethod
     def _build(
@@ -219,16 +309,11 @@ class Graphs:
         offsets = offsets_of(np.bincount(owners))
         kept, edge_owners = gather_runs(self._edge_offsets, chosen)
         shift = (offsets[:-1] - self.offsets[chosen])[edge_owners]
-        return replace(
-            self,
-            labels=self.labels[rows],
-            categories=self.categories[rows],
-            offsets=offsets,
-            edges=Edges(self.edges.parent[kept] + shift, self.edges.slot[kept], self.edges.child[kept] + shift),
-            graph_ids=self.graph_ids[chosen],
-            vertex_ids=self.vertex_ids[rows],
-            vertex_classes=self.vertex_classes[rows],
+        edges = Edges(self.edges.parent[kept] + shift, self.edges.slot[kept], self.edges.child[kept] + shift)
+        own = (
+            rows_of(self, VERTEX_FIELDS, rows) | rows_of(self, EDGE_FIELDS, kept) | rows_of(self, GRAPH_FIELDS, chosen)
         )
+        return replace(self, offsets=offsets, edges=edges, **own)
 
     def __repr__(self) -> str:
         parts = [f"{len(self)} graphs", f"{self.n_vertices} vertices"]
@@ -249,6 +334,52 @@ class Graphs:
         graphs = replace(self, **columns._asdict())
         graphs._check_labels()
         return graphs
+
+    def with_edge_labels(self, labels: ArrayLike | Mapping[str, ArrayLike] | None) -> "Graphs":
+        """The same graphs with a row of these labels on each of `edges`; given as in `from_arrays`, or None."""
+        columns = edge_lists.as_edge_columns(labels, len(self.edges.child))
+        pairs = np.column_stack([self.edges.parent, self.edges.child])
+        for e in () if self.directed or labels is None else edge_lists.surplus(pairs, columns):
+            raise error_in(self, "the two directions of one of its edges need the same label", vertex=pairs[e, 0])
+        return self._with_edge_columns(columns)
+
+    def with_classes(self, classes: Iterable[Any] | None, per: Literal["graph", "vertex"] = "graph") -> "Graphs":
+        """The same graphs with a class for each graph or each vertex, in place of all that they had."""
+        check_choice("per", per, ("graph", "vertex"))
+        if per == "vertex" and classes is not None:
+            return replace(self, vertex_classes=as_classes(classes, self.n_vertices))
+        return put_classes(replace(self, vertex_classes=np.full(self.n_vertices, None)), classes)
+
+    def with_targets(self, targets: ArrayLike | None, per: Literal["graph", "vertex"] = "graph") -> "Graphs":
+        """The same graphs with a number to predict for each graph or each vertex; NaN where it is unknown."""
+        check_choice("per", per, ("graph", "vertex"))
+        name, count = ("targets", len(self)) if per == "graph" else ("vertex_targets", self.n_vertices)
+        changes: dict[str, Any] = {name: np.empty(0) if targets is None else as_targets(targets, count)}
+        return replace(self, **changes)
+
+    def with_attributes(
+        self, attributes: Mapping[str, Any], per: Literal["vertex", "edge", "graph"] = "vertex"
+    ) -> "Graphs":
+        """The same graphs with these attributes too, each a value for every vertex, edge or graph."""
+        check_choice("per", per, ("vertex", "edge", "graph"))
+        check_type("attributes", attributes, Mapping, "a dict of columns")
+        name = "attributes" if per == "vertex" else f"{per}_attributes"
+        return replace(self, **{name: getattr(self, name).updated(attributes)})
+
+    def with_names(self, names: Mapping[str, Mapping[Any, str] | Sequence[str]]) -> "Graphs":
+        """The same graphs with names in place of codes, such as `{"node_labels": ["C", "N"], "class": {-1: "safe"}}`.
+
+        A key is a column of the vertices' or the edges' categories, or "class". A list names the codes 0, 1, ….
+        A model that was trained on the codes reads the names as those codes.
+        """
+        known = naming.checked(names, [*self.category_names, *self.edge_category_names, "class"])
+        return replace(
+            self,
+            categories=naming.named(self.categories, self.category_names, known),
+            edge_categories=naming.named(self.edge_categories, self.edge_category_names, known),
+            vertex_classes=naming.named(self.vertex_classes[:, None], ("class",), known)[:, 0],
+            _names={**self._names, **known},
+        )
 
     @property
     def n_vertices(self) -> int:
@@ -281,15 +412,16 @@ class Graphs:
 
     @cached_property
     def classes(self) -> np.ndarray:
-        """(G,) the class of each graph's first root that has one, or else of its first such vertex, or None.
+        """(G,) the class that each graph's roots share or, if they have none, its vertices; otherwise None.
 
         If all are numbers of one type, so is the array, as scikit-learn needs. Otherwise it holds objects.
         """
         rows = np.flatnonzero([name is not None for name in self.vertex_classes])
-        rows = rows[np.argsort(self.in_degrees[rows] > 0, kind="stable")]
-        owners, first = np.unique(self.graph_index[rows], return_index=True)
-        classes = np.full(len(self), None)
-        classes[owners] = self.vertex_classes[rows[first]]
+        is_root = (self.in_degrees[rows] == 0) & self.directed
+        rows = rows[is_root | ~np.isin(self.graph_index[rows], self.graph_index[rows[is_root]])]
+        owners, classes = self.graph_index[rows], np.full(len(self), None)
+        classes[owners] = self.vertex_classes[rows]
+        classes[owners[classes[owners] != self.vertex_classes[rows]]] = None
         return narrowed(classes)
 
     @property
@@ -350,8 +482,22 @@ class Graphs:
         check_whole("the vertex's row", vertex, 0, self.n_vertices - 1)
         graph = self[int(self.graph_index[vertex])]
         rows, edges = topology.reachable(graph.n_vertices, graph.edges, vertex - self.offsets[self.graph_index[vertex]])
-        kept = {name: getattr(graph, name)[rows] for name in ("labels", "categories", "vertex_ids", "vertex_classes")}
-        return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **kept)
+        kept = np.flatnonzero(np.isin(graph.edges.parent, rows))
+        own = rows_of(graph, VERTEX_FIELDS, rows) | rows_of(graph, EDGE_FIELDS, kept)
+        return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **own)
+
+    def _with_edge_columns(self, columns: Columns) -> "Graphs":
+        for e in np.flatnonzero((np.abs(columns.labels) > FLOAT32_MAX).any(axis=1)):
+            cause = f"the label {columns.labels[e].tolist()} of one of its edges is not finite in float32"
+            raise error_in(self, cause, vertex=self.edges.parent[e])
+        return replace(self, **edge_fields(columns))
+
+    @cached_property
+    def _filled(self) -> np.ndarray:
+        gaps = np.isnan(self.labels)
+        if not gaps.any():
+            return self.labels
+        return np.where(gaps, np.nansum(self.labels, axis=0) / np.maximum((~gaps).sum(axis=0), 1), self.labels)
 
     @cached_property
     def _coded(self) -> list[tuple[list[str], np.ndarray]]:
@@ -366,8 +512,9 @@ class Graphs:
         return topology.heights(self.n_vertices, self.edges)
 
     def _check_labels(self) -> None:
-        for v in np.flatnonzero(~(np.abs(self.labels) <= FLOAT32_MAX).all(axis=1)):
+        for v in np.flatnonzero((np.abs(self.labels) > FLOAT32_MAX).any(axis=1)):
             raise error_in(self, f"the label {self.labels[v].tolist()} is not finite in float32", vertex=v)
+        warn_of_gaps(self)
 
     def _check_links(self) -> None:
         parent, _, child = self.edges
@@ -391,7 +538,7 @@ def error_in(graphs: Graphs, cause: str, vertex: int | np.integer | None = None)
     return InputError(f"{', '.join(place)}: {cause}" if place else cause)
 
 
-def with_classes(graphs: Graphs, classes: Iterable[Any] | None) -> Graphs:
+def put_classes(graphs: Graphs, classes: Iterable[Any] | None) -> Graphs:
     """Put each graph's class on its roots or, where it has none, on its first vertex."""
     if classes is None:
         return graphs
@@ -415,3 +562,56 @@ def heights_off_cycles(graphs: Graphs) -> np.ndarray:
 def is_reversed(graphs: Graphs) -> bool:
     """Whether the reader turned the edges around."""
     return graphs._is_reversed
+
+
+def names_given(graphs: Graphs) -> Mapping[str, Mapping[str, str]]:
+    """For each column that `with_names` has named, the name of each code."""
+    return graphs._names
+
+
+def filled_labels(graphs: Graphs) -> np.ndarray:
+    """(V, p) `Graphs.labels` with each column's own mean in its gaps, for what is measured without a model."""
+    return graphs._filled
+
+
+def vertex_columns(graphs: Graphs) -> Columns:
+    return Columns(graphs.labels, graphs.categories, graphs.label_names, graphs.category_names)
+
+
+def edge_columns(graphs: Graphs) -> Columns:
+    return Columns(graphs.edge_labels, graphs.edge_categories, graphs.edge_label_names, graphs.edge_category_names)
+
+
+def edge_fields(columns: Columns) -> dict[str, Any]:
+    """The fields of `Graphs` for these labels of edges."""
+    return {f"edge_{name}": value for name, value in columns._asdict().items()}
+
+
+def is_blank(value: np.ndarray | Attributes) -> bool:
+    """Whether a field holds nothing, whatever its length."""
+    if isinstance(value, Attributes):
+        return not value
+    return not value.size or (value.strides == (0,) and value[0] != value[0])
+
+
+def rows_of(graphs: Graphs, fields: Iterable[str], rows: np.ndarray) -> dict[str, Any]:
+    """These rows of those of the fields that hold something."""
+    values = {name: getattr(graphs, name) for name in fields}
+    return {
+        name: value.take(rows) if isinstance(value, Attributes) else value[rows]
+        for name, value in values.items()
+        if name == "labels" or not is_blank(value)
+    }
+
+
+def warn_of_gaps(graphs: Graphs) -> None:
+    gaps = np.isnan(graphs.labels)
+    if gaps.any():
+        names = graphs.label_names or tuple(f"label {k}" for k in range(graphs.label_width))
+        counts = {names[k]: count for k, count in enumerate(gaps.sum(axis=0).tolist()) if count}
+        listed = ", ".join(f"{name} on {count:,}" for name, count in list(counts.items())[:10])
+        cause = (
+            f"here and elsewhere a number is missing ({listed} of {graphs.n_vertices:,} vertices); "
+            "a model reads the training mean in its place, and a mark for the gap"
+        )
+        warnings.warn(str(error_in(graphs, cause, vertex=gaps.any(axis=1).argmax())), stacklevel=4)

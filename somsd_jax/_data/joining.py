@@ -1,5 +1,6 @@
 """Several sets of graphs as one."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -8,14 +9,20 @@ import numpy as np
 
 from .._base.arrays import offsets_of
 from .._base.errors import InputError, check_type
-from .graphs import Graphs, error_in
+from .attributes import Attributes
+from .columns import Columns
+from .graphs import Graphs, edge_columns, edge_fields, error_in, is_blank
 from .topology import Edges
 
 _STACKED = "labels", "categories", "graph_ids", "vertex_ids", "vertex_classes"
+_OPTIONAL = "targets", "vertex_targets", "attributes", "edge_attributes", "graph_attributes"
 
 
 def concatenate(sets: Iterable[Graphs]) -> Graphs:
-    """All the graphs of these sets, in order, with their ids and classes. The sets must have the same kind of label."""
+    """All the graphs of these sets, in order, with all that is known of them.
+
+    The vertices must have the same kind of label. Edge labels and attributes that only some sets have get gaps.
+    """
     parts = list(sets)
     if not parts:
         raise InputError("there are no graphs")
@@ -30,14 +37,28 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     parent, slot, child = (np.concatenate(column) for column in zip(*(part.edges for part in parts), strict=True))
     shift = np.repeat(starts[:-1], [len(part.edges.child) for part in parts])
     stacked: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _STACKED}
+    for name in _OPTIONAL:
+        if not all(map(is_blank, own := [getattr(part, name) for part in parts])):
+            stacked[name] = Attributes.joined(own) if isinstance(own[0], Attributes) else np.concatenate(own)
     return replace(
         parts[0],
         **stacked,
+        **edge_fields(_joined_by_name([edge_columns(part) for part in parts])),
         offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
         edges=Edges(parent + shift, slot, child + shift),
         n_slots=max(part.n_slots for part in parts),
         source=parts[0].source if len({part.source for part in parts}) == 1 else None,
     )
+
+
+def _joined_by_name(parts: list[Columns]) -> Columns:
+    numbers, categories = Counter[str](), Counter[str]()
+    for part in parts:
+        numbers |= Counter(part.label_names)
+        categories |= Counter(part.category_names)
+    names = tuple(numbers.elements()), tuple(categories.elements())
+    labels, symbols, *_ = zip(*(part.by_name(*names) for part in parts), strict=True)
+    return Columns(np.concatenate(labels), np.concatenate(symbols), *names)
 
 
 def check_graphs(graphs: Graphs) -> None:

@@ -1,6 +1,7 @@
 """Labels and substructures, cut short for a reader."""
 
 from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,12 +21,22 @@ class Sketch(NamedTuple):
         return f"{self.label}({' '.join(map(str, self.children))})" if self.children else self.label
 
 
+def categories_text(categories: Iterable[str]) -> str:
+    """Such as `NP/nsubj`. Missing ones at the end are left out, as an atom's charge mostly is."""
+    cells = list(categories)
+    while cells and not cells[-1]:
+        cells.pop()
+    return "/".join(cells)
+
+
 def label_text(graphs: Graphs, row: int) -> str:
     """Such as `NP`, `0.5`, `[0.5, 2]` or `NP/nsubj [0.5]`."""
-    words, values = "/".join(graphs.categories[row]), graphs.labels[row]
+    words, values = categories_text(graphs.categories[row]), graphs.labels[row]
     if not len(values):
         return words or "•"
-    numbers = [f"{value:.4g}" for value in values[:_MOST_NUMBERS].tolist()] + ["…"] * (len(values) > _MOST_NUMBERS)
+    numbers = [f"{value:.4g}".replace("nan", "?") for value in values[:_MOST_NUMBERS].tolist()] + ["…"] * (
+        len(values) > _MOST_NUMBERS
+    )
     return numbers[0] if len(values) == 1 and not words else f"{words} [{', '.join(numbers)}]".lstrip()
 
 
@@ -41,7 +52,10 @@ class Sketcher:
         self._graphs, self._offsets, self._on_cycle = graphs, graphs.edges.offsets(graphs.n_vertices), on_cycle(graphs)
 
     def __call__(self, row: int) -> Sketch:
-        """Breadth first: `-` is an empty slot, and `+n` stands for n children. On a cycle, only the neighbours."""
+        """Breadth first: `-` is an empty slot, and `+n` stands for n children. On a cycle, only the neighbours.
+
+        An edge's categories stand before its child, as in `C(double:O)`.
+        """
         top, room = Sketch(label_text(self._graphs, row), []), _MOST_VERTICES - 1
         pending = deque([(row, top, 1 if self._on_cycle[row] else _MOST_STEPS)])
         while pending:
@@ -49,9 +63,10 @@ class Sketcher:
             start, end = self._offsets[vertex : vertex + 2].tolist()
             shown = slice(start, min(end, start + room) if steps else start)
             slots, children = self._graphs.edges.slot[shown].tolist(), self._graphs.edges.child[shown].tolist()
-            for slot, child in zip(slots, children, strict=True):
+            for slot, child, kinds in zip(slots, children, self._graphs.edge_categories[shown], strict=True):
+                text = f"{categories_text(kinds)}:" * any(kinds) + label_text(self._graphs, child)
                 gap = min(slot - len(sketch.children), room)
-                sketch.children.extend([Sketch("-", [])] * gap + [Sketch(label_text(self._graphs, child), [])])
+                sketch.children.extend([Sketch("-", [])] * gap + [Sketch(text, [])])
                 pending.append((child, sketch.children[-1], steps - 1))
             room -= len(children)
             if shown.stop < end:

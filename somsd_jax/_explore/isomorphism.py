@@ -40,5 +40,5 @@ def _singled_out(graph: Graphs, prints: np.ndarray, row: int) -> np.ndarray:
 
 
 def _edges(graph: Graphs, rows: np.ndarray) -> list[list[int]]:
-    parent, slot, child = graph.edges
-    return sorted(np.column_stack([rows[parent], slot * graph.directed, rows[child]]).tolist())
+    parent, _, child = graph.edges
+    return sorted(np.column_stack([rows[parent], fingerprints.of_edges(graph).view(np.int64), rows[child]]).tolist())

@@ -36,7 +36,7 @@ class Mapped:
     @cached_property
     def label_sums(self) -> np.ndarray:
         """(G, p)."""
-        return np.add.reduceat(self.graphs.labels, self.graphs.offsets[:-1])
+        return np.add.reduceat(np.nan_to_num(self.graphs.labels), self.graphs.offsets[:-1])
 
     def rows(self, position: int) -> slice:
         return slice(*self.graphs.offsets[position : position + 2])

@@ -12,7 +12,6 @@ import numpy as np
 
 from .._analysis.evaluation import score_levels
 from .._base.files import PathLike, write_bytes
-from .._data.classes import sorted_classes
 from .._data.graphs import Graphs
 from .._models.model import Model
 from . import report_data
@@ -35,7 +34,7 @@ def write_report(model: Model, graphs: Graphs, path: PathLike, *, n_clusters: in
     Colours and counts cover all the graphs. Where they would not fit into 10 MB, the page lists and traces the
     most unusual ones and a sample of the rest, and says so. `n_clusters` is as in `cluster`.
     """
-    levels, classes = score_levels(model, graphs, warn=True), sorted_classes(graphs)
+    levels = score_levels(model, graphs, warn=True)
     clusters = [cluster_level(level.som, graphs, level.encoding.winners, n_clusters) for level in levels]
     outliers = outliers_of_levels(model, levels, levels)
     overview = {
@@ -44,7 +43,7 @@ def write_report(model: Model, graphs: Graphs, path: PathLike, *, n_clusters: in
         "graphs": len(graphs),
         "vertices": graphs.n_vertices,
         **report_data.geometry(model.lattice),
-        "colourings": [report_data.colourings(*pair, classes) for pair in zip(levels, clusters, strict=True)],
+        "colourings": [report_data.colourings(*pair) for pair in zip(levels, clusters, strict=True)],
     }
     # No text of the user's can end the script element once it has no "<".
     parts = {"overview": _as_json(overview).replace("<", r"\u003c")}

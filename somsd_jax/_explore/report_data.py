@@ -9,7 +9,7 @@ from .._analysis.evaluation import Scores
 from .._base.arrays import gather_runs
 from .._base.errors import InputError
 from .._data import fingerprints
-from .._data.classes import classes_of_units, voters
+from .._data.classes import are_of_vertices, classes_of_units, numbered_classes, voters
 from .._data.sketches import Sketcher, label_text
 from .._inputs.lattice import Lattice, period_of
 from .outliers import Outliers
@@ -35,13 +35,16 @@ def geometry(lattice: Lattice) -> dict[str, Any]:
     return sizes | {"positions": np.round(lattice.positions, 6).tolist(), "period": period}
 
 
-def colourings(level: Scores, clusters: Clusters, classes: list[Any]) -> list[dict[str, Any]]:
+def colourings(level: Scores, clusters: Clusters) -> list[dict[str, Any]]:
     """Each has a value for every unit, or None. With `names`, the values are places among those."""
     graphs, winners, hits = level.graphs, level.encoding.winners, level.index("usage").counts
     found = [_colouring("hits", "Hits", hits, hits > 0, log=True)]
     voting = {"class": ("Class", np.arange(graphs.n_vertices)), "root_class": ("Class of the roots", voters(graphs))}
+    classes, of_vertices = numbered_classes(graphs)
+    if not graphs.directed and are_of_vertices(graphs):
+        del voting["root_class"]
     for key, (title, rows) in voting.items() if classes else ():
-        numbers = classes_of_units(graphs, winners, rows, classes, len(hits))
+        numbers = classes_of_units(winners[rows], of_vertices[rows], len(hits))
         found.append(_colouring(key, title, numbers, numbers >= 0, names=[str(name) for name in classes]))
     found.append(_colouring("u_matrix", "U-matrix", level.index("u_matrix").per_unit, hits >= 0))
     names = [str(number) for number in range(clusters.units.max() + 1)]

@@ -145,4 +145,6 @@ class SearchIndex:
 def _best(ranks: np.ndarray, labels: np.ndarray, wanted: np.ndarray, k: int) -> list[int]:
     """The places of the k highest ranks, (n,); among equals the nearest of `labels`, (n, p), then the first."""
     places = np.flatnonzero(ranks >= np.partition(ranks, -k)[-k]) if k < len(ranks) else np.arange(len(ranks))
-    return places[np.lexsort((np.linalg.norm(labels[places] - wanted, axis=1), -ranks[places]))[:k]].tolist()
+    return places[
+        np.lexsort((np.linalg.norm(np.nan_to_num(labels[places] - wanted), axis=1), -ranks[places]))[:k]
+    ].tolist()

@@ -36,7 +36,7 @@ class Subtrees:
             data.substructures[self._examples] == query.substructures[row]
         )
         # Many subtrees tie, and above all small ones; the nearest labels go first.
-        gaps = np.linalg.norm(data.graphs.labels[self._examples] - query.graphs.labels[row], axis=1)
+        gaps = np.linalg.norm(np.nan_to_num(data.graphs.labels[self._examples] - query.graphs.labels[row]), axis=1)
         ranked = np.lexsort((self._examples, gaps, -estimates))
         shortlist = ranked[~on_cycle(data.graphs)[self._examples[ranked]]][: max(count, _SHORTLIST)]
         scores = np.full(len(estimates), -1.0)

@@ -10,9 +10,9 @@ from .._analysis.evaluation import Scores, score_levels
 from .._base.arrays import offsets_of
 from .._base.errors import check_whole
 from .._data import fingerprints
-from .._data.classes import class_numbers, sorted_classes
+from .._data.classes import numbered_classes
 from .._data.graphs import Graphs
-from .._data.sketches import Sketcher, label_text
+from .._data.sketches import Sketcher, categories_text, label_text
 from .._models.model import Model
 from ..core._measures.quantization import winner_distances
 from ..core._steps.packed import unpack
@@ -41,7 +41,7 @@ class Unit:
         hits: the vertices that it wins.
         labels: their categories as text or, where there are none, their numbers.
         substructures: the commonest that lie below them.
-        classes: of their graphs, counted once a vertex.
+        classes: their own where the vertices have classes, and otherwise their graphs', counted once a vertex.
         children, parents: the (x, y) of the units at the other end of their edges.
         rows: (hits,) the vertices, the nearest to the unit's vector first.
     """
@@ -81,9 +81,8 @@ def describe_level(level: Scores, top: int) -> list[Unit]:
 
     categories = fingerprints.of_labels(graphs, numbers=False)
     labels = tally(rows, (categories if graphs.categories.size else fingerprints.of_labels(graphs))[rows], rows)
-    shapes = tally(rows, fingerprints.of_substructures(graphs, categories, 1)[rows], rows)
-    names = sorted_classes(graphs)
-    numbers = class_numbers(graphs, names)[graphs.graph_index]
+    shapes = tally(rows, fingerprints.of_substructures(graphs, categories, 1, numbers=False)[rows], rows)
+    names, numbers = numbered_classes(graphs)
     classed = np.flatnonzero(numbers >= 0)
     classes = tally(classed, numbers[classed], numbers[classed])
     below, above = tally(parent, winners[child], winners[child]), tally(child, winners[parent], winners[parent])
@@ -107,7 +106,7 @@ def _label_counts(graphs: Graphs, examples: list[tuple[int, int]]) -> dict[str, 
     """Numbers that differ beyond the digits shown share an entry."""
     counts: Counter[str] = Counter()
     for row, count in examples:
-        counts["/".join(graphs.categories[row]) or label_text(graphs, row)] += count
+        counts[categories_text(graphs.categories[row]) or label_text(graphs, row)] += count
     return dict(counts.most_common())
 
 

@@ -1,113 +1,201 @@
-"""From what the readers found to `Graphs`, with the user's choice of label, class and direction."""
+"""From what the readers found to `Graphs`, with the user's choice of labels, class, target and direction."""
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.arrays import positions_in_runs
 from .._base.conversion import as_objects
 from .._base.errors import InputError, check_type
-from .._data.columns import as_columns
-from .._data.graphs import Graphs, with_classes
+from .._data import edge_lists
+from .._data.columns import as_columns, constant_label
+from .._data.graphs import Graphs, edge_fields, error_in, warn_of_gaps
 from .._data.topology import Edges
-from .._inputs.labelling import Labelling
-from .labels import Layout, choose_label, find_attribute, label_columns, label_like
-from .table import EMPTY_SLOT, Table
-from .values import shown
+from ..core._contexts.wiring import Schema
+from . import outcomes
+from .label_columns import columns_of
+from .labels import Layout, choose_label, find_attribute, label_like, names_in
+from .table import EMPTY_SLOT, Items, Table
 
 Names = str | Iterable[str]
+
+_STRUCTURAL = "key", "slot", "id"
+"""Attributes of an edge that tell it from others, and say nothing of it."""
 
 
 @dataclass(frozen=True)
 class Choices:
-    """The options that `read` and `from_networkx` share. `like` is a model's label, to use where it fits."""
+    """The options that `read`, `from_networkx` and `from_rdkit` share. `like` is a model's, to use where it fits."""
 
     label: tuple[str, ...] | None
+    edge_label: tuple[str, ...] | None
     categorical: tuple[str, ...]
     class_: str | None
+    target: str | None
     reverse: bool
-    like: Labelling | None = None
+    undirected: bool | None = None
+    like: Schema | None = None
 
     @classmethod
-    def of(cls, label: Names | None, categorical: Names, class_: str | None, reverse: bool) -> "Choices":
+    def of(
+        cls,
+        label: Names | None,
+        edge_label: Names | None,
+        categorical: Names,
+        class_: str | None,
+        target: str | None,
+        reverse: bool = False,
+    ) -> "Choices":
         check_type("class_", class_, str | None, "the name of an attribute")
-        names = None if label is None else _names("label", label)
-        return cls(names, _names("categorical", categorical), class_, bool(reverse))
+        check_type("target", target, str | None, "the name of an attribute")
+        label = None if label is None else _names("label", label)
+        edge_label = None if edge_label is None else _names("edge_label", edge_label)
+        return cls(label, edge_label, _names("categorical", categorical), class_, target, bool(reverse))
+
+
+class _Plan(NamedTuple):
+    """The choices, in the data's own spelling."""
+
+    label: Layout
+    edge_label: Layout
+    class_: str | None
+    target: str | None
+    directed: bool
+    reverse: bool
 
 
 def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[Table], Graphs]:
     """A function that builds each of these tables, all with the same columns."""
     try:
-        known = {name for table in tables for name in (*table.attributes, *table.graph_attributes)}
+        known = names_in(items for table in tables for items in (table.vertices, table.graphs))
         class_ = None if choices.class_ is None else find_attribute(choices.class_, known, "the class")
-        label, categorical = label_like(choices.like, tables, choices.label, choices.categorical)
-        layout = choose_label(tables, label, categorical, class_, place)
+        target = None if choices.target is None else find_attribute(choices.target, known, "the target")
+        label, edge_label = _choose_labels(tables, choices, {class_, target, "class"}, place)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+    plan = _Plan(label, edge_label, class_, target, _is_directed(tables, choices, place), choices.reverse)
+    return lambda table: _build(table, plan)
+
+
+def finished(graphs: Graphs, choices: Choices) -> Graphs:
+    """What concerns a whole data set, once its parts are joined."""
+    if choices.like is None:  # A model warns of the gaps that are new to it.
+        warn_of_gaps(graphs)
+    outcomes.warn_of_numeric_classes(graphs, choices.class_ or "the class")
+    return outcomes.with_shared_targets(graphs) if choices.target else graphs
+
+
+def rebuilt(graphs: Graphs, choices: Choices) -> Graphs:
+    """For the authors' format, whose reader gives finished graphs."""
+    if choices.target:
+        targets = graphs.attributes[find_attribute(choices.target, graphs.attributes, f"the target of {graphs.source}")]
+        if targets.dtype == object:
+            raise error_in(graphs, "a target must be one number for each vertex, with dim_target=1")
+        graphs = graphs.with_targets(targets, "vertex")
+    elif graphs.attributes:
+        cause = "the target columns are left out of the label; --target target makes them the number to predict"
+        warnings.warn(str(error_in(graphs, cause)), stacklevel=1)
+    if not (choices.reverse or choices.undirected):
+        return graphs
+    pairs = np.column_stack([graphs.edges.parent, graphs.edges.child])
+    edges, _, n_slots = _slotted(pairs, choices.reverse, edge_lists.surplus(pairs) if choices.undirected else None)
+    turned = replace(
+        graphs, edges=edges, n_slots=n_slots, directed=not choices.undirected, _is_reversed=choices.reverse
+    )
+    return outcomes.with_graph_classes(turned, graphs.classes)
+
+
+def _choose_labels(
+    tables: Sequence[Table], choices: Choices, reserved: Collection[str | None], place: str
+) -> tuple[Layout, Layout]:
+    like, edge_label, vertices = choices.like, choices.edge_label, [table.vertices for table in tables]
+    of_model = like.edge_labelling if like else None
+    wanted = of_model.names if of_model and edge_label is None else edge_label or ()
+    edges = [table.edges(borrowed=wanted) for table in tables]
+    on_edges, on_vertices = (set(map(str.casefold, names_in(sets))) for sets in (edges, vertices))
+    forced = [name for name in choices.categorical if name.casefold() in on_edges - on_vertices]
+    categorical = [name for name in choices.categorical if name not in forced]
+
+    label, symbols, absent = label_like(like.labelling if like else None, vertices, choices.label, categorical)
+    layout = choose_label(vertices, label, symbols, reserved, place, absent)
+    if of_model and edge_label is None:
+        edge_label = tuple(name for name in wanted if name.casefold() in on_edges) or None
+    categories = [*choices.categorical, *(set(of_model.category_names) - set(of_model.label_names) if of_model else ())]
+    forced += [name for name in edge_label or () if name in categories]
+    return layout, choose_label(edges, edge_label, forced, _STRUCTURAL, place)
+
+
+def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
+    like = choices.like
+    if choices.undirected or (choices.undirected is None and like and not like.directed and tables[0].is_edge_list):
+        return False
     directions = {direction for table in tables for direction in table.directions or {True}}
     if len(directions) > 1:
         warnings.warn(f"{place}: only some edges are directed; each of the others is read as two", stacklevel=1)
-    return lambda table: _build(table, layout, class_ or table.default_class, True in directions, choices.reverse)
+    return True in directions
 
 
-def reversed_graphs(graphs: Graphs) -> Graphs:
-    edges, n_slots = _slotted(graphs.edges.child, graphs.edges.parent)
-    return with_graph_classes(replace(graphs, edges=edges, n_slots=n_slots, _is_reversed=True), graphs.classes)
-
-
-def with_graph_classes(graphs: Graphs, classes: Iterable[Any]) -> Graphs:
-    """Put each graph's class on those of its roots that have none."""
-    placed = with_classes(replace(graphs, vertex_classes=np.full(graphs.n_vertices, None)), classes).vertex_classes
-    is_classed = [name is not None for name in graphs.vertex_classes]
-    return replace(graphs, vertex_classes=np.where(is_classed, graphs.vertex_classes, placed))
-
-
-def _build(table: Table, layout: Layout, class_: str | None, directed: bool, reverse: bool) -> Graphs:
-    parents, children = np.array(table.parents, np.int64), np.array(table.children, np.int64)
-    if reverse and directed:
-        parents, children = children[children != EMPTY_SLOT], parents[children != EMPTY_SLOT]
-    edges, n_slots = _slotted(parents, children)
+def _build(table: Table, plan: _Plan) -> Graphs:
+    vertices, links, class_ = table.vertices, table.edges(borrowed=plan.edge_label), plan.class_ or table.default_class
+    pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
+    edge_label = edge_lists.as_edge_columns(_columns(links, plan.edge_label) or None, len(pairs))
+    is_made_undirected = not plan.directed and table.directions != {False}
+    one_way = edge_lists.surplus(pairs, edge_label) if is_made_undirected else None
+    edges, listed, n_slots = _slotted(pairs, plan.reverse and plan.directed, one_way)
     graphs = Graphs(
-        **as_columns(label_columns(table, layout))._asdict(),
+        **as_columns(_columns(vertices, plan.label) or constant_label(len(table)))._asdict(),
+        **edge_fields(edge_label.take(listed)),
         edges=edges,
         n_slots=n_slots,
         offsets=np.array([*table.starts, len(table)]),
         graph_ids=as_objects("graph_ids", table.graph_ids, len(table.starts)),
         vertex_ids=as_objects("vertex_ids", table.vertex_ids, len(table)),
-        vertex_classes=_classes(table, table.attributes, class_, range(len(table))),
-        directed=directed,
+        vertex_classes=outcomes.classes_of(vertices, class_),
+        attributes=outcomes.kept_attributes(table.attributes, len(table), [*plan.label, class_]),
+        edge_attributes=outcomes.kept_attributes(table.edge_attributes, len(pairs), [*plan.edge_label, "slot"]).take(
+            listed
+        ),
+        graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), [class_]),
+        directed=plan.directed,
         source=table.source,
-        _is_reversed=reverse,
+        _is_reversed=plan.reverse,
     )
+    _warn_of_namesakes(table)
+    graphs = graphs.with_targets(outcomes.targets_of(table.graphs, plan.target))
+    graphs = graphs.with_targets(outcomes.targets_of(vertices, plan.target), "vertex")
+    if class_ in table.graph_attributes:
+        return outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
+    return graphs
+
+
+def _columns(items: Items, layout: Layout) -> Mapping[str, Any]:
+    return {name: columns_of(items, name, kinds) for name, kinds in layout.items()}
+
+
+def _slotted(pairs: np.ndarray, reverse: bool, one_way: np.ndarray | None) -> tuple[Edges, np.ndarray, int]:
+    """Edges that fill each parent's slots in the order given, the place in `pairs` of each, and the slots.
+
+    The edges `one_way` also get their other direction.
+    """
+    listed = np.arange(len(pairs))
+    if one_way is not None:
+        pairs, listed = edge_lists.with_returns(pairs, one_way)
+    if reverse or one_way is not None:
+        kept = (pairs != EMPTY_SLOT).all(axis=1)
+        pairs, listed = pairs[kept, :: -1 if reverse else 1], listed[kept]
+    edges, order = edge_lists.in_slots(pairs)
+    filled = edges.child != EMPTY_SLOT
+    return Edges(*(column[filled] for column in edges)), listed[order][filled], int(edges.slot.max(initial=-1)) + 1
+
+
+def _warn_of_namesakes(table: Table) -> None:
     for name, count in Counter(table.graph_ids).most_common(1):
         if count > 1:
             place = f"{table.source}: " if table.source else ""
             warnings.warn(f"{place}{count} graphs are named {name}; only their order tells them apart", stacklevel=1)
-    if class_ in table.graph_attributes:
-        return with_graph_classes(graphs, _classes(table, table.graph_attributes, class_, table.starts))
-    return graphs
-
-
-def _slotted(parents: np.ndarray, children: np.ndarray) -> tuple[Edges, int]:
-    """Edges that fill each parent's slots in the order given, and the number of slots."""
-    order, degrees = np.argsort(parents, kind="stable"), np.bincount(parents, minlength=1)
-    filled = children[order] != EMPTY_SLOT
-    edges = Edges(parents[order][filled], positions_in_runs(degrees)[filled], children[order][filled])
-    return edges, int(degrees.max())
-
-
-def _classes(table: Table, columns: dict[str, dict[int, Any]], name: str | None, rows: Sequence[int]) -> np.ndarray:
-    """The classes of the vertices or of the graphs; `rows` has a vertex to blame for each."""
-    classes = np.full(len(rows), None)
-    for position, value in columns.get(name, {}).items() if name else ():
-        if not isinstance(value, Hashable):
-            raise table.vertex_error(rows[position], f"the class must be text or a number; got {shown(value)}")
-        classes[position] = (str(value) or None) if isinstance(value, str) else value
-    return classes
 
 
 def _names(option: str, names: Names) -> tuple[str, ...]:

@@ -6,12 +6,12 @@ import math
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .source import Source
-from .table import Table
+from .table import Values
 from .values import Numeral, shown, to_number
 
 DELIMITERS = ",;\t|"
@@ -25,6 +25,8 @@ class Header(NamedTuple):
     delimiter: str
     names: list[str]
     """In lower case, with the roles under their first names."""
+    spellings: list[str] = []  # noqa: RUF012
+    """As the file has them."""
 
 
 class Row(NamedTuple):
@@ -40,6 +42,19 @@ def with_roles(cells: list[str], roles: Mapping[str, tuple[str, ...]]) -> list[s
         for alias in [alias for alias in aliases if alias in spelled][:1]:
             names[spelled.index(alias)] = role
     return names
+
+
+def find_header(
+    text: str, roles: Mapping[str, tuple[str, ...]], needed: set[str] | Callable[[list[str]], bool]
+) -> Header | None:
+    """The first line that has the needed columns. What is above it is a title."""
+    is_header = needed if callable(needed) else needed.issubset
+    lines = enumerate(islice(io.StringIO(text[: 2**16], newline=None), MOST_TITLE_LINES), 1)
+    for (number, line), delimiter in product(lines, DELIMITERS):
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+        if is_header(names := with_roles(cells, roles)):
+            return Header(number, delimiter, names, cells)
+    return None
 
 
 def named_rows(source: Source, header: Header, required: Iterable[str]) -> list[Row]:
@@ -60,13 +75,18 @@ def named_rows(source: Source, header: Header, required: Iterable[str]) -> list[
 def _rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
     """The rows below the header with their lines, without blank rows and repeats of the header."""
     lines = list(islice(io.StringIO(source.text), header.line - 1, None))
-    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    quoting: Any = csv.QUOTE_NONE if header.delimiter == "\t" and _has_bare_quotes(lines) else csv.QUOTE_MINIMAL
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True, quoting=quoting)
     width, needed = len(header.names), max(i for i, name in enumerate(header.names, 1) if name)
     line, first = header.line, None
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            first = first or cells
+            first, spanned = first or cells, lines[line - header.line : reader.line_num]
+            if len(spanned) > 1 and width > 1 and all(text.count(header.delimiter) == width - 1 for text in spanned):
+                raise source.error(
+                    line, f'a quote here makes one cell of {len(spanned)} rows; write a lone quote as """"'
+                )
             if _is_data(cells, first, lines[line - header.line]) and line > header.line:
                 if len(cells) < needed or any(cells[width:]):
                     hint = "; quote a cell that holds the delimiter" if len(cells) > width else ""
@@ -77,19 +97,24 @@ def _rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:
         raise source.error(line, f"a quote is out of place or never closed ({error})") from None
 
 
+def _has_bare_quotes(lines: list[str]) -> bool:
+    """Many programs write tabs and quote nothing. It shows where a quote is left open though every line is whole."""
+    return len({line.count("\t") for line in lines if line.strip()}) == 1 and any(line.count('"') % 2 for line in lines)
+
+
 def _is_data(cells: list[str], header: list[str], text: str) -> bool:
     """In a lone column, a symbol may be spelled like the header, and pandas writes a gap as two quotes."""
     return bool(text.strip()) if len(header) == 1 else any(cells) and cells != header
 
 
-def mark_numbers(table: Table, delimiter: str) -> None:
+def mark_numbers(attributes: Values, delimiter: str) -> None:
     """Cells that look like numbers become numerals. The file has one decimal mark, and no thousands separators."""
-    cells = {cell for column in table.attributes.values() for cell in column.values() if LOOKS_NUMERIC.fullmatch(cell)}
+    cells = {cell for column in attributes.values() for cell in column.values() if LOOKS_NUMERIC.fullmatch(cell)}
     clear = (cell for cell in cells if not _MAY_BE_THOUSANDS.fullmatch(cell))
     marks = Counter(mark for cell in clear for mark in ".," if mark in cell and not math.isnan(_value(cell, mark)))
     uses_comma = marks[","] > marks["."] if marks else delimiter == ";" and any("," in cell for cell in cells)
     numerals = {cell: Numeral(cell, _value(cell, "," if uses_comma else ".")) for cell in cells}
-    for column in table.attributes.values():
+    for column in attributes.values():
         column.update({row: numerals[cell] for row, cell in column.items() if cell in numerals})
 
 

@@ -36,7 +36,7 @@ def parse(source: Source) -> Table:
         in_order = pairwise(sorted(ids, key=times.__getitem__))
         table.open_graph(name)
         table.fill_graph(rows[0].line, vertices, (Edge(now, ids[now], ids[before]) for before, now in in_order), True)
-    mark_numbers(table, header.delimiter)
+    mark_numbers(table.attributes, header.delimiter)
     return table
 
 

@@ -1,13 +1,10 @@
 """A table of vertices, each with its id and its parent's."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Container
-from itertools import islice, product
 
-from .csv_cells import DELIMITERS, MOST_TITLE_LINES, Header, mark_numbers, named_rows, with_roles
+from .csv_cells import Header, find_header, mark_numbers, named_rows
 from .source import Source
 from .table import Edge, Table, Vertex
 
@@ -19,24 +16,11 @@ _ROLES = {
 _NO_PARENT = {"", "-", "-1", "0", "na", "n/a", "nan", "null", "none"}
 
 
-def find_header(text: str) -> Header | None:
-    """The first line with the columns id and parent. What is above it is a title."""
-    lines = enumerate(islice(io.StringIO(text[: 2**16], newline=None), MOST_TITLE_LINES), 1)
-    for (number, line), delimiter in product(lines, DELIMITERS):
-        names = with_roles(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), _ROLES)
-        if {"id", "parent"} <= set(names):
-            return Header(number, delimiter, names)
-    return None
+def header_of(text: str) -> Header | None:
+    return find_header(text, _ROLES, {"id", "parent"})
 
 
-def parse(source: Source) -> Table:
-    header = find_header(source.text)
-    if header is None:
-        raise source.error(
-            1,
-            "no header names the columns id and parent, as in 'graph,id,parent,label,class'; "
-            "for a table of series, give --format series",
-        )
+def parse(source: Source, header: Header) -> Table:
     names = [name for name in header.names if name and name not in _ROLES]
     table = Table(str(source.path), label=("label",), candidates=tuple(names))
     table.attributes.update({name: {} for name in names})
@@ -49,7 +33,7 @@ def parse(source: Source) -> Table:
         edges = (Edge(line, parent, row["id"]) for line, row in members if (parent := _parent(row["parent"], ids)))
         table.open_graph(graph)
         table.fill_graph(members[0][0], vertices, edges, directed=True)
-    mark_numbers(table, header.delimiter)
+    mark_numbers(table.attributes, header.delimiter)
     return table
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .._base.errors import InputError
 from .._base.files import read_bytes
-from . import tu
+from . import csv_edges, tu
 from .detection import START_BYTES, detect, suffix_of
 
 _HIDDEN = re.compile(r"\..*|__MACOSX|.*~|~\$.*")
@@ -16,7 +16,7 @@ _NOTES = re.compile(
     re.IGNORECASE,
 )
 # These formats have no labels of their own kind, so their files can be one data set.
-_FAMILY = {"gml": "graphml", "json": "graphml"}
+_FAMILY = {"gml": "graphml", "json": "graphml", "gexf": "graphml", "sdf": "smiles"}
 
 
 class Listing(NamedTuple):
@@ -28,6 +28,7 @@ class Listing(NamedTuple):
 def list_folder(folder: Path, format: str | None, encoding: str | None) -> Listing:
     """The files in the given format, or else in the one that most have, from all subfolders."""
     paths, passed_over = _walk(folder)
+    paths = sorted(set(paths) - {csv_edges.vertices_beside(path) for path in paths if _lists_edges(path, encoding)})
     found = {path: _detect(path, encoding) for path in paths}
     family = _FAMILY.get(format, format) if format else _commonest(folder, found)
     files = {
@@ -56,7 +57,8 @@ def is_read_with(file: Path, data: Path) -> bool:
     if not (data in file.parents and file.is_file()):
         return file in tu.parts_of(data).values()
     try:
-        return bool(tu.parts_of(file)) or file in dict(list_folder(data, None, None).files)
+        files = dict(list_folder(data, None, None).files)
+        return bool(tu.parts_of(file)) or file in files or file in map(csv_edges.vertices_beside, files)
     except InputError:
         return _detect(file, None) is not None
 
@@ -79,6 +81,10 @@ def _walk(folder: Path) -> tuple[list[Path], list[Path]]:
         except OSError as error:
             raise InputError(f"{error.filename}: cannot read: {error.strerror}") from None
     return sorted(files), others
+
+
+def _lists_edges(path: Path, encoding: str | None) -> bool:
+    return csv_edges.vertices_beside(path) is not None and _detect(path, encoding) == "csv"
 
 
 def _detect(path: Path, encoding: str | None) -> str | None:

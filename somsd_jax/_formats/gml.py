@@ -14,6 +14,8 @@ _KEY = re.compile(r"[^\W\d][\w.-]*")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _KEYWORDS = {"graph", "node", "edge", "id", "source", "target", "directed", "label", "class"}
 _LIST_START = "_networkx_list_start"
+_BY_NETWORKX = re.compile(r'^  node \[\n    id 0\n    label "', re.MULTILINE)
+"""It numbers the vertices, and writes their names as their labels."""
 
 
 class _Block(NamedTuple):
@@ -41,7 +43,7 @@ class _Block(NamedTuple):
 
 
 def parse(source: Source) -> Table:
-    table = Table(str(source.path), candidates=None)
+    table = Table.of_networks(str(source.path))
     for graph in _document(source).blocks(source, "graph"):
         nodes, links = graph.blocks(source, "node"), graph.blocks(source, "edge")
         attributes = graph.attributes()
@@ -51,11 +53,14 @@ def parse(source: Source) -> Table:
         names = (attributes.get(key) for key in ("id", "name", "label"))
         table.open_graph(next((as_text(name) for name in names if name and isinstance(name, str)), None), attributes)
         vertices = [Vertex(node.line, node.id(source, "id"), node.attributes()) for node in nodes]
-        # networkx writes each vertex's id again as its label.
-        if all(vertex.attributes.get("label") == str(vertex.id) for vertex in vertices):
-            vertices = [v._replace(attributes={**v.attributes, "label": None}) for v in vertices]
-        edges = (Edge(e.line, e.id(source, "source"), e.id(source, "target"), directed == "1") for e in links)
-        table.fill_graph(graph.line, vertices, edges, directed == "1")
+        edges = (
+            Edge(e.line, e.id(source, "source"), e.id(source, "target"), directed == "1", e.attributes()) for e in links
+        )
+        table.fill_graph(graph.line, Table.without_names(vertices), edges, directed == "1")
+    is_by_networkx = _BY_NETWORKX.search(source.text) and len(
+        set(map(str, table.attributes.get("label", {}).values()))
+    ) == len(table)
+    table.names = ("label",) if is_by_networkx else ()
     return table
 
 

@@ -9,10 +9,18 @@ from .source import Source
 from .table import EMPTY_SLOT, Edge, Table, Vertex
 from .values import as_text, is_scalar, shown
 
+_NESTING = "nodes", "children", "tree", "root"
+_PARENT_KEYS = "parent", "parentid", "parent_id", "pid"
+_NO_PARENT = None, "", "null", 0, -1
+
 
 def parse(source: Source) -> Table:
     table = Table(str(source.path), candidates=None)
     found = list(documents(source))
+    records = [item for _, document in found for item in (document if isinstance(document, list) else [document])]
+    if flat := _as_node_link(records):
+        _add_node_link(table, None, flat)
+        return table
     is_structured = False
     for start, document in found:
         # The decoder keeps no positions, so a line is known only where each graph has its own.
@@ -28,6 +36,24 @@ def parse(source: Source) -> Table:
     if table.starts and not is_structured:
         raise source.error(None, "it holds neither trees, with 'label' and 'children', nor 'nodes' and 'links'")
     return table
+
+
+def _as_node_link(records: list[Any]) -> dict[str, Any] | None:
+    """For a file that is a flat list of edges, or of vertices that each name their parent."""
+    if not records or not all(isinstance(item, dict) and item.keys().isdisjoint(_NESTING) for item in records):
+        return None
+    if all(item.keys() >= {"source", "target"} for item in records):
+        ends = (item[end] for item in records for end in ("source", "target"))
+        nodes = {json.dumps(end): {"id": end} for end in ends}
+        return {"directed": True, "nodes": list(nodes.values()), "links": records}
+    parent = next((key for item in records for key in item if key.lower() in _PARENT_KEYS), None)
+    key = next((key for key in ("id", "name") if all(key in item for item in records)), None)
+    if parent is None or key is None:
+        return None
+    ids = {json.dumps(item[key]) for item in records}
+    links = [[item.pop(parent, None), item[key]] for item in records]
+    links = [link for link in links if json.dumps(link[0]) in ids or link[0] not in _NO_PARENT]
+    return {"directed": True, "nodes": [{"id": item.pop(key)} | item for item in records], "links": links}
 
 
 def _add_tree(table: Table, source: Source, line: int | None, graph: dict[str, Any]) -> None:
@@ -73,24 +99,41 @@ def _name_vertices(table: Table, ids: dict[Hashable, int], names_graph: bool) ->
 
 def _add_node_link(table: Table, line: int | None, graph: dict[str, Any]) -> None:
     nodes, lists = graph.pop("nodes"), [graph.pop(key) for key in ("links", "edges") if key in graph]
-    directed = graph.pop("directed", False)
+    # graphology has its options apart.
+    options = graph.pop("options") if isinstance(graph.get("options"), dict) else {}
+    directed, table.is_network = graph.pop("directed", options.get("type") in ("directed", "mixed")), True
     attributes = graph | (graph["graph"] if isinstance(graph.get("graph"), dict) else {})
     table.open_graph(_graph_name(attributes), attributes)
     if len(lists) != 1 or not isinstance(nodes, list) or not isinstance(links := lists[0], list):
         raise table.error(line, "a node-link graph has a list 'nodes', and one list 'links' or 'edges'")
     if directed not in (True, False):
         raise table.error(line, f"'directed' must be true or false; got {shown(directed)}")
+    links = [_unwrapped(link) if isinstance(link, dict) else link for link in links]
     ends = [_ends(table, line, link) for link in links]
-    nodes = [node if isinstance(node, dict) else {"id": node} for node in nodes]
+    nodes = [_unwrapped(node) if isinstance(node, dict) else {"id": node} for node in nodes]
     # D3 lets links refer to vertices by name or by position.
     by_number = bool(ends) and all(isinstance(end, int) for pair in ends for end in pair)
-    key = "id" if by_number or not ends or any("id" in node for node in nodes) else "name"
+    held = (key for key in ("id", "key", "name") if any(key in node for node in nodes))
+    key = "id" if by_number or not ends else next(held, None)
+    if key is None:
+        raise table.error(line, "its edges name their vertices, so a vertex needs an 'id'")
     ids = [_id(table, line, node.pop(key, position)) for position, node in enumerate(nodes)]
     if by_number and all(isinstance(name, str) and not name.isdigit() for name in ids):
         by_position: dict[Hashable, Hashable] = dict(enumerate(ids))
         ends = [(by_position.get(tail, tail), by_position.get(head, head)) for tail, head in ends]
     vertices = (Vertex(line, name, node) for name, node in zip(ids, nodes, strict=True))
-    table.fill_graph(line, vertices, (Edge(line, *pair, bool(directed)) for pair in ends), bool(directed))
+    attributes_of = (link | {"source": None, "target": None} if isinstance(link, dict) else {} for link in links)
+    edges = (
+        Edge(line, *pair, bool(directed) and own.pop("undirected", False) is not True, own)
+        for pair, own in zip(ends, attributes_of, strict=True)
+    )
+    table.fill_graph(line, vertices, edges, bool(directed))
+
+
+def _unwrapped(item: dict[str, Any]) -> dict[str, Any]:
+    """graphology keeps an item's attributes under `attributes`, and Cytoscape under `data`."""
+    wrapper = next((key for key in ("attributes", "data") if isinstance(item.get(key), dict)), None)
+    return item if wrapper is None else item.pop(wrapper) | item
 
 
 def _ends(table: Table, line: int | None, link: Any) -> tuple[Hashable, Hashable]:

@@ -43,6 +43,8 @@ class _ContentError(Exception):
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keys = [key.lower() if key.lower() in _KEYWORDS else key for key, _ in pairs]
+    if len(set(keys)) < len(keys):  # Beside `id`, `ID` is an attribute.
+        keys = [key if keys.count(folded) > 1 else folded for (key, _), folded in zip(pairs, keys, strict=True)]
     if len(set(keys)) < len(keys):
         raise _ContentError(f"an object has the key {shown(Counter(keys).most_common(1)[0][0])} twice")
     return {key: value for key, (_, value) in zip(keys, pairs, strict=True)}

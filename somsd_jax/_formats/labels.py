@@ -1,25 +1,29 @@
-"""Which attributes are the label, and their values as columns of numbers and categories."""
+"""Which attributes are the label of the vertices, or of the edges."""
 
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from .._base.errors import InputError
-from .._data.graphs import FLOAT32_MAX
+from .._data.columns import CONSTANT
 from .._inputs.labelling import Labelling
-from .table import Table
-from .values import Numeral, as_text, is_number, is_scalar, shown, untyped
+from .label_columns import Kinds, columns_of, kinds_of
+from .table import Items
+from .values import as_cells, is_number, is_scalar, untyped
 
-Layout = dict[str, tuple[bool, ...]]
-"""The label's attributes and, for each of their columns, whether it holds numbers."""
+Layout = dict[str, Kinds]
+"""The label's attributes, and the kinds of their columns."""
 
 _IDS_AND_WORDS = {"id", "index", "suid", "word", "form", "lemma", "text"}
-_NO_NUMBER = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _FEWEST_NAMES = 20
-_CONSTANT = "constant"
+_DRAWING = {"pos", "position", "color", "colour", "fill", "graphics", "labelgraphics", "viz"}
+_DRAWING_OF_NETWORKS = {"size", "width", "height", "shape", "thickness"}
+_DRAWING_TOGETHER = [
+    ({"x", "y"}, {"z", "fx", "fy", "vx", "vy", "px", "py", "x0", "y0", "size", "width", "height"}),
+    ({"r", "g", "b"}, {"a"}),
+]
+"""Names that draw only if all of the first set are there. Alone, `x` is PyTorch Geometric's features."""
 
 
 def find_attribute(name: str, known: Collection[str], purpose: str) -> str:
@@ -31,81 +35,129 @@ def find_attribute(name: str, known: Collection[str], purpose: str) -> str:
     return matches[0]
 
 
+def names_in(sets: Iterable[Items]) -> set[str]:
+    return {name for items in sets for name in (*items.attributes, *items.broken)}
+
+
 def label_like(
-    model: Labelling | None, tables: Sequence[Table], label: Sequence[str] | None, categorical: Sequence[str]
-) -> tuple[Sequence[str] | None, Sequence[str]]:
-    """`label` and `categorical`, completed from a model's label if the tables have its attributes."""
+    model: Labelling | None, sets: Sequence[Items], label: Sequence[str] | None, categorical: Sequence[str]
+) -> tuple[Sequence[str] | None, Sequence[str], Layout]:
+    """`label` and `categorical`, completed from a model's label if the data has its attributes.
+
+    The data may altogether lack a number that had gaps in training; the third result has those.
+    """
     if model is None:
-        return label, categorical
-    known = {name.casefold() for table in tables for name in table.attributes}
+        return label, categorical, {}
+    known = set(map(str.casefold, names_in(sets)))
     names = list(dict.fromkeys(model.label_names + model.category_names))
-    if label is None and names == [_CONSTANT] and _CONSTANT not in known:
-        return (), categorical
-    if label is None and names and known >= set(map(str.casefold, names)):
+    if label is None and names == [CONSTANT] and CONSTANT not in known:
+        return (), categorical, {}
+    gapped = Counter(model.label_names[k] for k in model.gapped if model.label_names)
+    absent = {name: (True,) * width for name, width in gapped.items() if not _is_held(sets, name)}
+    if label is None and names and known >= {name.casefold() for name in names if name not in absent}:
         label = names
     categories = set(model.category_names) - set(model.label_names)
-    return label, [*categorical, *(name for name in label or () if name in categories)]
+    return label, [*categorical, *(name for name in label or () if name in categories)], absent
 
 
 def choose_label(
-    tables: Sequence[Table], label: Iterable[str] | None, categorical: Iterable[str], class_: str | None, place: str
+    sets: Sequence[Items],
+    label: Iterable[str] | None,
+    categorical: Iterable[str],
+    reserved: Collection[str | None],
+    place: str,
+    absent: Layout = {},  # noqa: B006
 ) -> Layout:
-    """One layout for all the tables: the attributes asked for, or else the formats' defaults without the class."""
-    known = {name for table in tables for name in table.attributes}
+    """One layout for all the sets: the attributes asked for, or else the formats' defaults without the reserved."""
+    known, role = names_in(sets) | absent.keys(), sets[0].role
     forced = [find_attribute(name, known, "a category") for name in categorical]
     if label is None:
-        names = _default_label(tables, forced, class_, place)
+        names = _default_label(sets, forced, reserved, place)
     else:
-        names = [find_attribute(name, known, "the label") for name in label]
+        names = [find_attribute(name, known, f"the {role}") for name in label]
     for name in forced:
         if name not in names:
-            raise InputError(f"{name} is to be a category, but is not in the label; add it with --label")
+            raise InputError(f"{name} is to be a category, but is not in the {role}; add it with {sets[0].flag}")
     for name in names:
-        if name not in forced and _are_quoted_fractions(_values(tables, name)):
+        if name not in forced and _are_quoted_fractions(_values(sets, name)):
             cause = f"{name} is a category, as its numbers are written as text; unquote them, or confirm with"
             warnings.warn(f"{place}: {cause} --categorical {name}", stacklevel=1)
-    return {name: _kinds(_values(tables, name), name in forced) for name in names}
+    return {name: absent.get(name) or kinds_of(_values(sets, name), name in forced) for name in names}
 
 
-def label_columns(table: Table, layout: Layout) -> dict[str, np.ndarray]:
-    """(V, width) values for each attribute of the layout; without any, one constant category."""
-    columns = {name: _columns(table, name, kinds) for name, kinds in layout.items()}
-    return columns or {_CONSTANT: np.full(len(table), "vertex", object)}
-
-
-def _default_label(tables: Sequence[Table], forced: list[str], class_: str | None, place: str) -> list[str]:
-    certain = [name for table in tables for name in table.label if name in table.attributes]
-    names = [name for table in tables for name in table.candidates or ()]
-    names += sorted({name for table in tables if table.candidates is None for name in table.attributes})
-    names = [name for name in dict.fromkeys(certain + names + forced) if name not in (class_, "class")]
-    certain = [*dict.fromkeys(certain), *forced]
-    flaws = {name: flaw for name in names if name not in certain and (flaw := _flaw(tables, name))}
-    if flaws:
-        listed = ", ".join(f"{name} ({flaw})" for name, flaw in flaws.items())
-        warnings.warn(f"{place}: the label leaves out {listed}; to choose its attributes, use --label", stacklevel=1)
+def _default_label(sets: Sequence[Items], forced: list[str], reserved: Collection[str | None], place: str) -> list[str]:
+    certain = [name for items in sets for name in items.label if name in items.attributes or name in items.broken]
+    names = [name for items in sets for name in items.candidates or ()]
+    names += sorted({name for items in sets if items.candidates is None for name in items.attributes})
+    names = [name for name in dict.fromkeys(certain + names + forced) if name not in reserved]
+    certain, drawing = [*certain, *forced], _drawing(sets)
+    flaws = {name: "drawing" if name in drawing else _flaw(sets, name) for name in names if name not in certain}
+    kept = [name for name in names if not flaws.get(name)]
+    # Distinct labels may be all that a small file has, so they pass for names only beside other attributes.
+    if len(kept) > 1:
+        flaws |= {name: "names" for name in kept if name not in certain and _are_names(sets, name)}
+    if flaws := {name: flaw for name, flaw in flaws.items() if flaw}:
+        listed, role, flag = ", ".join(f"{name} ({flaw})" for name, flaw in flaws.items()), sets[0].role, sets[0].flag
+        warnings.warn(f"{place}: the {role} leaves out {listed}; to choose its attributes, use {flag}", stacklevel=1)
     return [name for name in names if name not in flaws]
 
 
-def _flaw(tables: Sequence[Table], name: str) -> str | None:
+def _drawing(sets: Sequence[Items]) -> set[str]:
+    """The attributes that say where or how an item is drawn."""
+    found = set()
+    for items in (items for items in sets if items.may_be_drawn):
+        spelled = {name.casefold(): name for name in items.attributes}
+        names = _DRAWING | (_DRAWING_OF_NETWORKS if items.is_network else set())
+        for needed, others in _DRAWING_TOGETHER:
+            is_there = all(
+                key in spelled and all(map(is_number, items.attributes[spelled[key]].values())) for key in needed
+            )
+            names |= needed | others if is_there else set()
+        found |= {spelled[key] for key in names & spelled.keys()}
+    return found
+
+
+def _flaw(sets: Sequence[Items], name: str) -> str | None:
     """Why the attribute would make a poor label."""
-    values = _values(tables, name)
+    values = _values(sets, name)
     if name.casefold() in _IDS_AND_WORDS:
         return "ids or words"
+    if all(name in items.names for items in sets):
+        return "names"
     if not all(is_scalar(value) or _is_vector(value) for value in values):
         return "nested values"
-    if any(_kinds(values, False)):
-        lacking = (t for t in tables if name not in (t.attributes if t.candidates is None else t.candidates))
-        return next((f"{table.source} has none" for table in lacking), None)
-    is_name = len(values) >= _FEWEST_NAMES and len(set(map(str, values))) > 0.9 * len(values)
-    return "nearly every vertex has its own" if is_name else None
+    if len({len(as_cells(value)) for value in values}) > 1:
+        return "lists of different lengths"
+    kinds = kinds_of(values, False)
+    if sets[0].noun == "edges" and (error := _error_in(sets, name, kinds)):
+        return error  # A label that nobody asked for must not refuse a file.
+    if any(kinds):
+        lacking = (s for s in sets if s.size and name not in (s.attributes if s.candidates is None else s.candidates))
+        return next((f"{items.source} has none" for items in lacking), None)
+    is_name = len(values) >= _FEWEST_NAMES and len(set(map(str, values))) > 0.9 * len(values) / sets[0].listings
+    return f"nearly every {'edge' if sets[0].noun == 'edges' else 'vertex'} has its own" if is_name else None
 
 
-def _values(tables: Sequence[Table], name: str) -> list[Any]:
-    return [value for table in tables for value in table.attributes.get(name, {}).values()]
+def _error_in(sets: Sequence[Items], name: str, kinds: Kinds) -> str | None:
+    try:
+        for items in sets:
+            columns_of(items, name, kinds)
+    except InputError as error:
+        return str(error).partition("; mend it")[0]
+    return None
 
 
-def _cells(value: Any) -> Sequence[Any]:
-    return value if isinstance(value, list | tuple) else (value,)
+def _are_names(sets: Sequence[Items], name: str) -> bool:
+    return name == "label" and all(items.has_own_labels for items in sets if name in items.attributes)
+
+
+def _is_held(sets: Sequence[Items], name: str) -> bool:
+    own = (other for other in names_in(sets) if other.casefold() == name.casefold())
+    return any(is_number(as_cells(value)[0]) for other in own for value in _values(sets, other) if as_cells(value))
+
+
+def _values(sets: Sequence[Items], name: str) -> list[Any]:
+    return [value for items in sets for value in items.attributes.get(name, {}).values()]
 
 
 def _are_quoted_fractions(values: list[Any]) -> bool:
@@ -115,57 +167,4 @@ def _are_quoted_fractions(values: list[Any]) -> bool:
 
 
 def _is_vector(value: Any) -> bool:
-    return set(map(is_number, _cells(value))) == {True}
-
-
-def _kinds(values: list[Any], categorical: bool) -> tuple[bool, ...]:
-    """The majority decides, so that a stray value is reported and does not turn numbers into categories."""
-    if set(map(type, values)) <= {str}:
-        return (False,)
-    rows = list(map(_cells, values))
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    columns = zip(*(row for row in rows if len(row) == width), strict=True)
-    return tuple(not categorical and _mostly_numbers(column) for column in columns) or (False,)
-
-
-def _mostly_numbers(column: Sequence[Any]) -> bool:
-    others = [cell for cell in column if not is_number(cell)]
-    words = sum(cell is not None and not (isinstance(cell, str) and cell.lower() in _NO_NUMBER) for cell in others)
-    return len(column) - len(others) >= max(words, 1)
-
-
-def _columns(table: Table, name: str, kinds: tuple[bool, ...]) -> np.ndarray:
-    values = list(map(table.attributes.get(name, {}).get, range(len(table))))
-    if kinds == (False,) and set(map(type, values)) <= {str, type(None)}:
-        return np.array([value or "" for value in values], object)
-    rows = []
-    for row, value in enumerate(values):
-        cells = [None] * len(kinds) if value is None else _cells(value)
-        try:
-            if len(cells) != len(kinds):
-                raise InputError(f"has {len(cells)} values, where most vertices have {len(kinds)}")
-            rows.append([_number(c) if kind else _category(c) for c, kind in zip(cells, kinds, strict=True)])
-        except InputError as error:
-            other = f", or read it as a category with --categorical {name}" if any(kinds) else ""
-            ways = f"mend it, or leave it out with --label (--label '' for no attributes){other}"
-            raise table.vertex_error(row, f"{name} {error}; {ways}") from None
-    return np.array(rows, float if all(kinds) else object)
-
-
-def _number(cell: Any) -> float:
-    if cell is None:
-        raise InputError("is missing, and other vertices have a number")
-    if not is_number(cell):
-        raise InputError(f"is {shown(cell)}, where most vertices have a number")
-    value = cell.value if isinstance(cell, Numeral) else cell
-    if value != value:
-        raise InputError(f"is {shown(cell)}, which is not a plain number: digits, with the file's one decimal mark")
-    if abs(value) > FLOAT32_MAX:
-        raise InputError(f"is {shown(cell)}, which is not finite in float32")
-    return float(value)
-
-
-def _category(cell: Any) -> str:
-    if cell is not None and not is_scalar(cell):
-        raise InputError(f"is {shown(cell)}, which is neither text nor a number")
-    return as_text(cell)
+    return set(map(is_number, as_cells(value))) == {True}

@@ -2,11 +2,13 @@
 
 import reprlib
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from .._base.errors import InputError, check_whole
+from .._inputs.edge_labelling import EdgeLabelling
 from .._inputs.labelling import Code, Labelling
 from .._inputs.lattice import Lattice
 from .._models.model import Model, record_of
@@ -18,7 +20,7 @@ from ..core._run.weights import check_weights
 FORMAT = "somsd_jax model"
 VERSION = 3
 
-_LISTS = "label_names", "category_names", "centres", "scales"
+_LISTS = "label_names", "category_names", "centres", "scales", "means", "gapped"
 _NUMBER = int | float
 _PART = {"name": str, "results": [_NUMBER]}
 _FORM = {
@@ -35,6 +37,8 @@ _FORM = {
         "category_names": [str],
         "centres": [_NUMBER],
         "scales": [_NUMBER],
+        "means": [_NUMBER],
+        "gapped": [int],
     },
     "categories": [[str]],
     "parts": {str: _PART},
@@ -42,6 +46,13 @@ _FORM = {
     "levels": [{"mu": [_NUMBER], "history": [{str: _NUMBER | None}], "parted": bool}],
 }
 """A list stands for any number of its item, and the key `str` for any keys."""
+_EDGE_FORM = {
+    "label_names": [str],
+    "category_names": [str],
+    "centres": [_NUMBER],
+    "scales": [_NUMBER],
+    "vocabularies": [[str]],
+}
 
 
 class OtherModel(Exception):
@@ -58,6 +69,7 @@ def header_of(model: Model) -> dict[str, Any]:
         "strict": wiring.strict,
         "labelling": {name: getattr(wiring.labelling, name) for name in ("n_numbers", *_LISTS)},
         "categories": [code.known for code in wiring.labelling.codes],
+        "edge_labelling": wiring.edge_labelling and asdict(wiring.edge_labelling),
         "parts": describe_parts(wiring),
         "settings": model.settings,
         "levels": [{"mu": level.mu, "history": own.rows, "parted": own.is_parted} for level, own in levels],
@@ -83,6 +95,7 @@ def read_header(header: Any) -> dict[str, Any]:
             "parts": {},
             "levels": [level | {"parted": False} for level in header["levels"]],
         }
+    header["labelling"] = {"means": header["labelling"]["centres"], "gapped": []} | header["labelling"]
     _check_form(header, _FORM, "header")
     check_whole("its slots", header["slots"], 0)
     check_whole("its epochs", header["settings"].get("epochs", 0), 0)
@@ -108,11 +121,11 @@ def wiring_from(header: Mapping[str, Any], vectors: list[np.ndarray | None], par
         raise OtherModel(f"the model has parts of your own; in Python, give somsd.load its {' and '.join(missing)}")
     for role in parts.keys() - stored.keys():
         raise OtherModel(f"the model has no {role} of your own; load it without one")
-    labelling = _labelling(header, vectors)
+    labelling, of_edges = _labelling(header, vectors), _edge_labelling(header.get("edge_labelling"))
     lattice = parts.get("lattice") or Lattice(**header["lattice"])
     try:
         context = Context(**header["context"], blocks=parts["context"].blocks if "context" in parts else None)
-        schema = Schema(context, labelling, header["slots"], header["directed"], header["strict"])
+        schema = Schema(context, labelling, header["slots"], header["directed"], header["strict"], of_edges)
         wiring = schema.on(lattice, parts.get("distance"))
         given = describe_parts(wiring)
     except InputError as error:
@@ -136,9 +149,25 @@ def _labelling(header: Mapping[str, Any], vectors: list[np.ndarray | None]) -> L
         raise ValueError("its label's parts do not add up")
     if not (np.isfinite([labelling.centres, labelling.scales]).all() and all(scale > 0 for scale in labelling.scales)):
         raise ValueError("its label's centres and scales are not finite, or not above 0")
+    is_filled = len(labelling.means) == labelling.n_numbers and np.isfinite(labelling.means).all()
+    if (labelling.means or labelling.gapped) and not is_filled:
+        raise ValueError("its label's means are not finite, or not one for each number")
     if any(len(set(code.known)) < len(code.known) for code in codes):
         raise ValueError("a vocabulary lists a category twice")
     return labelling
+
+
+def _edge_labelling(stored: Any) -> EdgeLabelling | None:
+    if stored is None:
+        return None
+    _check_form(stored, _EDGE_FORM, "edge label")
+    stored = stored | {"vocabularies": map(tuple, stored["vocabularies"])}
+    found = EdgeLabelling(**{name: tuple(stored[name]) for name in _EDGE_FORM})
+    is_whole = len(found.label_names) == len(found.centres) == len(found.scales)
+    is_whole &= len(found.category_names) == len(found.vocabularies)
+    if not (is_whole and np.isfinite([found.centres, found.scales]).all() and all(s > 0 for s in found.scales)):
+        raise ValueError("its edge label's parts do not add up, or are not finite")
+    return found
 
 
 def _check_form(value: Any, form: Any, place: str) -> None:

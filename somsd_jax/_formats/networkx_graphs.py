@@ -1,14 +1,14 @@
 """networkx graphs, both ways."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from .._base.errors import InputError, check_type
-from .._data.graphs import Graphs
-from .building import Choices, Names, builder
+from .._data.columns import Columns
+from .._data.graphs import Graphs, edge_columns, vertex_columns
+from .building import Choices, Names, builder, finished
 from .table import EMPTY_SLOT, Table, Vertex
 
 _MOST_SLOTS = 2**20
@@ -21,6 +21,8 @@ def from_networkx(
     categorical: Names = (),
     class_: str | None = None,
     reverse: bool = False,
+    edge_label: Names | None = None,
+    target: str | None = None,
 ) -> Graphs:
     """Graphs from a networkx graph of any of the four kinds, or from a list of them. The options are `read`'s.
 
@@ -29,8 +31,8 @@ def from_networkx(
     """
     import networkx as nx
 
-    choices = Choices.of(label, categorical, class_, reverse)
-    table = Table(None, label=("label",), candidates=None)
+    choices = Choices.of(label, edge_label, categorical, class_, target, reverse)
+    table = Table(None, label=("label",), candidates=None, is_network=True)
     for graph in graphs if isinstance(graphs, Iterable) and not isinstance(graphs, nx.Graph) else [graphs]:
         check_type("each graph", graph, nx.Graph, "a networkx graph")
         name = graph.graph.get("id", graph.name or None)
@@ -40,18 +42,19 @@ def from_networkx(
         vertices = (Vertex(None, node, _plain(attributes)) for node, attributes in graph.nodes(data=True))
         table.fill_graph(None, vertices, [], graph.is_directed())
         for node, row in rows.items():
-            for child in _children(graph, node):
-                table.link(row, EMPTY_SLOT if child is None else rows[child])
+            for child, attributes in _children(graph, node):
+                table.link(row, EMPTY_SLOT if child is None else rows[child], _plain(attributes))
     if not len(table):
         raise InputError("there are no graphs")
-    return builder([table], choices, "networkx")(table)
+    return finished(builder([table], choices, "networkx")(table), choices)
 
 
-def to_networkx(graphs: Graphs, *, multigraph: bool = False) -> list[Any]:
+def to_networkx(graphs: Graphs, *, multigraph: bool = False, attributes: bool = False) -> list[Any]:
     """A networkx graph for each graph. All are multigraphs if any has parallel edges, or if `multigraph` is set.
 
-    A node has the label's columns by name, or as `label` where they have none, and its `class`. A graph has its
-    `id` and `class`, and a directed edge its `slot`.
+    Nodes and edges have their label's columns by name, or as `label` where they have none. Nodes and graphs have any
+    `class` and `target`, a graph its `id`, and a directed edge its `slot`. With `attributes`, all have those that
+    no model reads too.
     """
     import networkx as nx
 
@@ -60,14 +63,20 @@ def to_networkx(graphs: Graphs, *, multigraph: bool = False) -> list[Any]:
     multigraph = multigraph or len(np.unique(parents * graphs.n_vertices + children)) < len(parents)
     kind = [[nx.Graph, nx.MultiGraph], [nx.DiGraph, nx.MultiDiGraph]][graphs.directed][bool(multigraph)]
     results = [kind(id=name) for name in graphs.graph_ids]
-    for result, name in zip(results, graphs.classes.tolist(), strict=True):
-        result.graph.update({} if name is None else {"class": name})
+    of_graphs = {"class": graphs.classes, "target": graphs.targets}
+    of_nodes = _by_name(vertex_columns(graphs)) | {"class": graphs.vertex_classes, "target": graphs.vertex_targets}
+    of_edges = _by_name(edge_columns(graphs)) | ({"slot": slots} if graphs.directed else {})
+    kept = (graphs.graph_attributes, graphs.attributes, graphs.edge_attributes) if attributes else ({}, {}, {})
+    for result, own in zip(results, _rows(len(graphs), kept[0], of_graphs), strict=True):
+        result.graph.update(own | result.graph)
     ids, owners = graphs.vertex_ids, graphs.graph_index
-    for row, attributes in enumerate(_node_attributes(graphs)):
-        results[owners[row]].add_nodes_from([(ids[row], attributes)])
-    for parent, slot, child in zip(parents.tolist(), slots.tolist(), children.tolist(), strict=True):
+    for row, own in enumerate(_rows(graphs.n_vertices, kept[1], of_nodes)):
+        results[owners[row]].add_nodes_from([(ids[row], own)])
+    for parent, child, own in zip(
+        parents.tolist(), children.tolist(), _rows(len(slots), kept[2], of_edges), strict=True
+    ):
         if graphs.directed or parent <= child:
-            results[owners[parent]].add_edge(ids[parent], ids[child], **({"slot": slot} if graphs.directed else {}))
+            results[owners[parent]].add_edges_from([(ids[parent], ids[child], own)])
     return results
 
 
@@ -82,21 +91,31 @@ def _unwrapped(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _children(graph: Any, node: Hashable) -> list[Hashable]:
-    """None, which networkx forbids as a node, stands for an empty slot."""
-    edges = list(graph.edges([node], data="slot"))
-    slots = {slot: child for _, child, slot in edges if type(slot) is int and 0 <= slot < _MOST_SLOTS}
+def _children(graph: Any, node: Hashable) -> list[tuple[Hashable, Mapping[Any, Any]]]:
+    """Each with its edge's attributes. None, which networkx forbids as a node, stands for an empty slot."""
+    edges = [(child, own) for _, child, own in graph.edges([node], data=True)]
+    slots = {
+        edge[1]["slot"]: edge for edge in edges if type(slot := edge[1].get("slot")) is int and 0 <= slot < _MOST_SLOTS
+    }
     if graph.is_directed() and edges and len(slots) == len(edges):
-        return [slots.get(slot) for slot in range(max(slots) + 1)]
-    return [child for _, child, _ in edges]
+        return [slots.get(slot, (None, {})) for slot in range(max(slots) + 1)]
+    return edges
 
 
-def _node_attributes(graphs: Graphs) -> Iterator[dict[str, Any]]:
-    names = graphs.label_names or ("label",) * graphs.label_width
-    names += graphs.category_names or ("label",) * graphs.categories.shape[1]
-    for numbers, symbols, name in zip(graphs.labels, graphs.categories, graphs.vertex_classes, strict=True):
-        columns = defaultdict(list)
-        for column, value in zip(names, [*numbers.tolist(), *symbols], strict=True):
-            columns[column].append(value)
-        attributes = {column: values[0] if len(values) == 1 else values for column, values in columns.items()}
-        yield attributes if name is None else attributes | {"class": name}
+def _by_name(columns: Columns) -> dict[str, np.ndarray]:
+    """(n,) or (n, width) values."""
+    names = columns.label_names or ("label",) * columns.labels.shape[1]
+    names += columns.category_names or ("label",) * columns.categories.shape[1]
+    table = np.hstack([columns.labels.astype(object), columns.categories])
+    parts = {name: table[:, [name == other for other in names]] for name in names}
+    return {name: part[:, 0] if part.shape[1] == 1 else part for name, part in parts.items()}
+
+
+def _rows(count: int, *sets: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+    """A dict for each item, without its gaps."""
+    rows: list[dict[str, Any]] = [{} for _ in range(count)]
+    for name, values in (pair for columns in sets for pair in columns.items()):
+        for row, value in zip(rows, values.tolist(), strict=True):
+            if value is not None and value == value:
+                row[name] = value
+    return rows

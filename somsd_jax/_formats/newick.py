@@ -10,13 +10,15 @@ from .source import Source
 from .table import Table
 from .values import Numeral, shown, to_number, untyped
 
-COMMENT = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]"
-QUOTED = r"'(?:[^']++|'')*+'"
+COMMENT = r"\[(?>(?:[^\[\]]++|\[[^\[\]]*+\])*)\]"
+QUOTED = r"'(?>(?:[^']++|'')*)'"
+_DOUBLE_QUOTED = r'"[^"\n]*+"(?=\s*+(?:[(),:;\[]|$))'
 # Real files leave spaces and apostrophes in names unquoted, and wrap lines inside names and numbers.
-_TOKEN = re.compile(rf"(?P<comment>{COMMENT})|(?P<text>{QUOTED}|[^\s(),:;\[\]'][^(),:;\[\]]*+)|\S")
+_TOKEN = re.compile(rf"(?P<comment>{COMMENT})|(?P<text>{QUOTED}|{_DOUBLE_QUOTED}|[^\s(),:;\[\]'][^(),:;\[\]]*+)|\S")
 _NHX_PAIR = re.compile(r":([^:=]++)=([^:]*+)")
 _BEAST_PAIR = re.compile(r"[&,]([^&,=]++)=(\{[^{}]*+\}|\"[^\"]*+\"|[^,]*+)")
-_GAP = re.compile(rf"(?:\s++|{COMMENT})*+")
+_GAP = re.compile(rf"(?>(?:\s++|{COMMENT})*)")
+_HYBRID = re.compile(r"#(?:H|LGT|R)[0-9]+$")
 _TREE_COUNT = re.compile(r"\s*+([0-9]{1,9})\s*+(?=\()")
 
 
@@ -33,9 +35,11 @@ class _Seen(IntEnum):
 def parse(source: Source) -> Table:
     table = Table(str(source.path))
     count = _TREE_COUNT.match(source.text)
-    position = count.end() if count else 0
+    position = end = count.end() if count else 0
     while (position := skip_gap(source, position)) < len(source.text):
-        position = add_tree(table, source, position, None, {})
+        if table.starts and source.text[position] != "(" and source.line_at(position) == source.line_at(end):
+            raise source.error(source.line_at(end), "text follows the tree's ';'; quote a name that holds a semicolon")
+        position = end = add_tree(table, source, position, None, {})
     if count and int(count[1]) != len(table.starts):
         cause = f"it starts with {count[1]}, taken as PHYLIP's count of trees, but holds {len(table.starts)}"
         warnings.warn(f"{source.path}: {cause}", stacklevel=1)
@@ -50,6 +54,8 @@ def skip_gap(source: Source, position: int) -> int:
 
 def unquoted(token: str) -> str:
     text = token.replace("\n", "")
+    if re.fullmatch('"[^"]*"', text):
+        return text[1:-1]
     return text[1:-1].replace("''", "'") if text.startswith("'") else text.strip()
 
 
@@ -69,6 +75,7 @@ def add_tree(table: Table, source: Source, start: int, name: str | None, taxa: M
                 table.candidates = ("length",)
         elif match["text"] and seen < _Seen.NAME:
             text = unquoted(token)
+            _check_no_decimal_comma(source, line, match)
             names[path[-1]], seen = taxa.get(text, text) if seen == _Seen.NOTHING else text, _Seen.NAME
             table.lines[path[-1]] = line
         elif token == ":" and seen < _Seen.COLON:
@@ -91,9 +98,27 @@ def add_tree(table: Table, source: Source, start: int, name: str | None, taxa: M
             raise source.error(line, "the text ends before a whole Newick tree, such as (A,B);")
     if len(path) > 1:
         raise source.error(line, f"the tree that starts on line {source.line_at(start)} lacks {len(path) - 1} ')'")
-    lengths.setdefault(path[0], 0)
+    if table.candidates or len(table) == path[0] + 1:
+        lengths.setdefault(path[0], 0)
+    _warn_of_hybrids(table, line, range(path[0], len(table)))
     _name_vertices(table, range(path[0], len(table)))
     return end
+
+
+def _check_no_decimal_comma(source: Source, line: int, name: re.Match[str]) -> None:
+    """In (A:0,5,B:1) the 5 would pass for a leaf without a length."""
+    if name[0].isdigit() and source.text[name.end() : name.end() + 1] != ":":
+        for length in re.findall(r":(-?[0-9]+),$", source.text[max(name.start() - 20, 0) : name.start()]):
+            cause = f"{length},{name[0]} looks like a length with a decimal comma; use a point, or quote the name"
+            raise source.error(line, cause)
+
+
+def _warn_of_hybrids(table: Table, line: int, rows: range) -> None:
+    found = (_HYBRID.search(table.attributes["name"].get(row, "")) for row in rows)
+    for mark, count in Counter(hybrid[0] for hybrid in found if hybrid).most_common(1):
+        if count > 1:
+            cause = f"it is a network in extended Newick, but is read as a tree: the hybrid {mark} is {count} vertices"
+            warnings.warn(str(table.error(line, cause)), stacklevel=1)
 
 
 def _unexpected(token: str, is_inside: bool) -> str:

@@ -9,8 +9,9 @@ from .table import Table
 from .values import shown
 
 _BEGIN = re.compile(rf"{COMMENT}|(?P<trees>\bbegin\s++trees\s*+;)", re.IGNORECASE)
-_TREE = re.compile(rf"u?tree\b(?P<name>(?:{COMMENT}|{QUOTED}|[^=;\[])*+)=", re.IGNORECASE)
-_COMMAND = re.compile(rf"(?P<name>\w*+)(?P<rest>(?:{COMMENT}|(?<![^\s,]){QUOTED}|[^;\[])*+);")
+_TREE = re.compile(rf"u?tree\b(?P<name>(?>(?:{COMMENT}|{QUOTED}|[^=;\[])*))=", re.IGNORECASE)
+_COMMAND = re.compile(rf"(?P<name>\w*+)(?P<rest>(?>(?:{COMMENT}|(?<![^\s,]){QUOTED}|[^;\[])*));")
+_TAXA = re.compile(rf"\btaxlabels\s(?P<rest>(?>(?:{COMMENT}|(?<![^\s,]){QUOTED}|[^;\[])*));", re.IGNORECASE)
 _WORD = re.compile(rf"{COMMENT}|({QUOTED}|,|[^\s,\[]++)")
 
 
@@ -25,7 +26,7 @@ def parse(source: Source) -> Table:
 
 def _add_block(table: Table, source: Source, position: int) -> int:
     """A block may lack its END, as it does while a sampler is still writing it."""
-    taxa: dict[str, str] = {}
+    taxa = _numbered_taxa(source.text[:position])
     while (position := newick.skip_gap(source, position)) < len(source.text):
         line = source.line_at(position)
         if tree := _TREE.match(source.text, position):
@@ -39,10 +40,16 @@ def _add_block(table: Table, source: Source, position: int) -> int:
         if keyword in ("end", "endblock"):
             break
         if keyword == "translate":
-            taxa = _translation(source, line, _words(command["rest"]))
+            taxa |= _translation(source, line, _words(command["rest"]))
         elif keyword not in ("title", "link", "properties", "blockid") and "(" in command["rest"]:
             raise source.error(line, f"expected 'TREE name = (...);', found {shown(command[0])}")
     return position
+
+
+def _numbered_taxa(text: str) -> dict[str, str]:
+    """A tree may give a taxon by its place in the last list of them, unless that number is another's name."""
+    names = [newick.unquoted(word) for listing in _TAXA.findall(text)[-1:] for word in _words(listing)]
+    return {str(place): name for place, name in enumerate(names, 1)} | {name: name for name in names}
 
 
 def _words(text: str) -> list[str]:

@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._base.errors import InputError
 from .._base.files import PathLike, write_bytes
-from .._data.graphs import FLOAT32_MAX, Graphs, error_in
+from .._data.graphs import FLOAT32_MAX, Graphs, edge_columns, error_in, is_blank
+from .outcomes import kept_attributes
 from .source import Source
+from .values import untyped
 
 _COLUMNS = ("nodenumber", "nodelabel", "childstate", "parentstate", "target", "depth", "links", "label", "state")
 _SIZES = "dim_label", "dim_target", "outdegree", "indegree"
@@ -78,6 +80,7 @@ class _Vertex(NamedTuple):
     label: list[float]
     links: list[int | None]
     class_name: str | None
+    target: list[str]
 
 
 @dataclass
@@ -93,7 +96,9 @@ class _Graph:
         label = [_label_value(cell) for cell in columns.get("nodelabel", [])]
         links = [None if c == "-" else _count("a link other than '-'", c) for c in columns.get("links", [])]
         (class_name,) = columns.get("label", ["*"])
-        self.vertices[number] = _Vertex(line, label, links, None if class_name == "*" else class_name)
+        self.vertices[number] = _Vertex(
+            line, label, links, None if class_name == "*" else class_name, columns.get("target", [])
+        )
 
     def signs_of_a_cut(self) -> set[str]:
         """A graph that lists its root last and loses it is still well formed, but shows these."""
@@ -108,6 +113,7 @@ def parse(source: Source) -> Graphs:
     path = source.path
     labels: list[list[float]] = []
     links: list[list[int]] = []
+    targets: dict[int, Any] = {}
     sizes, graph_ids, vertex_ids, classes = [], [], [], []
     for graph in _graphs(source):
         if not graph.vertices:
@@ -124,6 +130,8 @@ def parse(source: Source) -> Graphs:
                     f"{path}, line {vertex.line}: the label has width {len(vertex.label)}, "
                     f"but earlier graphs have width {len(labels[0])}"
                 )
+            if cells := [untyped(cell) for cell in vertex.target]:
+                targets[len(labels)] = cells[0] if len(cells) == 1 else cells
             labels.append(vertex.label)
             links.append([rows[link] for link in vertex.links])
             vertex_ids.append(number)
@@ -140,11 +148,12 @@ def parse(source: Source) -> Graphs:
         raise InputError(f"{path}: the vertices have neither labels nor links; set dim_label and outdegree")
     children = [row + [-1] * (slots - len(row)) for row in links]
     graphs = Graphs.from_arrays(labels, children, sizes=sizes, graph_ids=graph_ids, vertex_ids=vertex_ids)
-    return replace(graphs, vertex_classes=np.array(classes, object), source=str(path))
+    kept = kept_attributes({"target": targets}, len(labels))
+    return replace(graphs, vertex_classes=np.array(classes, object), attributes=kept, source=str(path))
 
 
 def _graphs(source: Source) -> Iterator[_Graph]:
-    header, graph, count, has_targets = _Header(), None, 0, False
+    header, graph, count = _Header(), None, 0
     path, lines = source.path, [line.strip() for _, line in source.lines()]
     usual_signs: set[str] = set()
     for number, whole_line in enumerate(lines, 1):
@@ -156,7 +165,6 @@ def _graphs(source: Source) -> Iterator[_Graph]:
                     yield graph
                     usual_signs |= graph.signs_of_a_cut()
                 graph, count = _Graph(number, opening[1] or count), count + 1
-                has_targets |= header.dim_target > 0
             elif setting := _HEADER_LINE.fullmatch(line):
                 header = header.updated(setting[1].lower(), setting[2])
             elif graph:
@@ -169,8 +177,6 @@ def _graphs(source: Source) -> Iterator[_Graph]:
         yield graph
         if count > 2 and not next(filter(None, reversed(lines))).startswith("#"):
             _report_cut(path, graph, graph.signs_of_a_cut() - usual_signs)
-    if has_targets:
-        warnings.warn(f"{path}: the target columns are left out; maps learn without targets", stacklevel=1)
 
 
 def _report_cut(path: PathLike, graph: _Graph, signs: set[str]) -> None:
@@ -209,6 +215,14 @@ def write(graphs: Graphs, path: PathLike) -> None:
             f"{path}: the authors' format takes only numbers as labels, and these graphs have categories{names}; "
             "give them numbers with Graphs.with_labels"
         )
+    for v in np.flatnonzero(np.isnan(graphs.labels).any(axis=1)).tolist():
+        raise error_in(graphs, "the authors' format has no gaps; fill them, with Graphs.with_labels", vertex=v)
+    beyond = {
+        "edge labels": edge_columns(graphs).names,
+        "targets": not (is_blank(graphs.targets) and is_blank(graphs.vertex_targets)),
+    }
+    if lost := [name for name, is_held in beyond.items() if is_held]:
+        warnings.warn(f"{path}: the {' and '.join(lost)} are not written", stacklevel=2)
     if not graphs.directed:
         warnings.warn(f"{path}: the format has no undirected edges; each is written in both directions", stacklevel=2)
     numbers = [str(vertex_id) for vertex_id in graphs.vertex_ids]

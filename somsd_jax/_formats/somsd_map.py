@@ -38,8 +38,9 @@ def export(model: Model, path: PathLike) -> None:
     if wiring.distance is not None or not is_flat(wiring.lattice):
         raise InputError(f"{path}: the authors' map format has no torus, and no lattice or distance of your own")
     lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), wiring.labelling
-    if labelling.codes:
-        raise InputError(f"{path}: the authors' map format holds only numbers, and the model's label has categories")
+    if labelling.codes or labelling.gapped:
+        held = "categories" if labelling.codes else "marks for gaps"
+        raise InputError(f"{path}: the authors' map format holds only numbers, and the model's label has {held}")
     # The format has no scaling, so it moves into the codebook and the label's weight.
     scales = np.array(labelling.scales or [1.0])
     if labelling.scales:

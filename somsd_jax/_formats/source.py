@@ -12,8 +12,10 @@ MAX_DEPTH = 100_000
 
 
 class Source:
-    def __init__(self, path: PathLike, encoding: str | None) -> None:
-        self.path, self.encoding = path, encoding
+    """`vertex_table` is the file that goes with a list of edges."""
+
+    def __init__(self, path: PathLike, encoding: str | None, vertex_table: PathLike | None = None) -> None:
+        self.path, self.encoding, self.vertex_table = path, encoding, vertex_table
         self._cursor = 0, 1
 
     @cached_property

@@ -2,14 +2,18 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from .._base.errors import InputError
 from .values import shown
 
 EMPTY_SLOT = -1
+
+Values = dict[str, dict[int, Any]]
+"""Attributes are sparse: a name, then the position of a vertex, an edge or a graph."""
 
 
 class Vertex(NamedTuple):
@@ -23,23 +27,65 @@ class Edge(NamedTuple):
     source: Hashable
     target: Hashable
     directed: bool = True
+    attributes: Mapping[str, Any] = MappingProxyType({})
+
+
+@dataclass(frozen=True)
+class Items:
+    """The vertices, the edges or the graphs of a table, as a label or a class is chosen from them. See `Table`.
+
+    Attributes:
+        error: from an item's position and a cause to an error that names its place.
+        listings: how often an item is stored: twice for an undirected edge.
+        has_own_labels: whether no two vertices of a graph share their attribute `label`, in a format that draws it.
+    """
+
+    noun: str
+    source: str | None
+    size: int
+    attributes: Values
+    error: Callable[[int, str], InputError]
+    broken: Mapping[str, InputError]
+    label: tuple[str, ...] = ()
+    candidates: tuple[str, ...] | None = ()
+    listings: int = 1
+    may_be_drawn: bool = False
+    is_network: bool = False
+    has_own_labels: bool = False
+    names: tuple[str, ...] = ()
+
+    @property
+    def role(self) -> str:
+        return "edge label" if self.noun == "edges" else "label"
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.role.replace(" ", "-")
 
 
 @dataclass
 class Table:
-    """Vertices are rows, numbered across the graphs. Attributes are sparse: a name, then a row or a graph's position.
+    """Vertices are rows, numbered across the graphs.
 
     Attributes:
         label: the attributes that are the label by default.
         candidates: further ones that join it if they suit; None for all the others, in alphabetical order.
+        edge_label: the attributes that may be the edges' label by default; None for all.
         default_class: the attribute that is the class by default.
         parents, children: the rows at the ends of each edge, in the file's order. Undirected edges go both ways.
         directions: True if there are directed graphs or edges, and False if there are undirected ones.
+        is_network: whether the format is one of programs that draw graphs, and so may hold sizes and names to show.
+        is_edge_list: whether the file does not say if its edges are directed.
+        has_listing: whether the vertices came from a table of their own.
+        names: attributes of the vertices that are known to be their names.
+        broken: for "vertices", "edges" and "graphs", the attributes that cannot be read, until one is asked for.
+        refusals: an error for each record that was left out.
     """
 
     source: str | None
     label: tuple[str, ...] = ()
     candidates: tuple[str, ...] | None = ()
+    edge_label: tuple[str, ...] | None = None
     default_class: str | None = "class"
     starts: list[int] = field(default_factory=list)
     graph_ids: list[Hashable] = field(default_factory=list)
@@ -49,10 +95,70 @@ class Table:
     attributes: defaultdict[str, dict[int, Any]] = field(default_factory=lambda: defaultdict(dict))
     parents: list[int] = field(default_factory=list)
     children: list[int] = field(default_factory=list)
+    edge_attributes: defaultdict[str, dict[int, Any]] = field(default_factory=lambda: defaultdict(dict))
     directions: set[bool] = field(default_factory=set)
+    is_network: bool = False
+    is_edge_list: bool = False
+    has_listing: bool = False
+    names: tuple[str, ...] = ()
+    broken: defaultdict[str, dict[str, InputError]] = field(default_factory=lambda: defaultdict(dict))
+    refusals: list[InputError] = field(default_factory=list)
+
+    @classmethod
+    def of_networks(cls, source: str | None) -> "Table":
+        return cls(source, candidates=None, is_network=True)
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def vertices(self) -> Items:
+        labels = self.attributes.get("label", {}) if self.is_network else {}
+        distinct = {(bisect_right(self.starts, row), str(label)) for row, label in labels.items()}
+        return Items(
+            *("vertices", self.source, len(self), self.attributes, self.vertex_error, self.broken["vertices"]),
+            *(self.label, self.candidates),
+            may_be_drawn=self.candidates is None,
+            is_network=self.is_network,
+            has_own_labels=len(distinct) == len(self) > 2 * len(self.starts),
+            names=self.names,
+        )
+
+    @property
+    def graphs(self) -> Items:
+        def error(graph: int, cause: str) -> InputError:
+            return InputError(f"{self._place(self.lines[self.starts[graph]], graph)}: {cause}")
+
+        return Items("graphs", self.source, len(self.starts), self.graph_attributes, error, self.broken["graphs"])
+
+    def edges(self, borrowed: Iterable[str]) -> Items:
+        """An attribute in `borrowed` that only vertices have, such as a word's relation, is on the edge to each."""
+        attributes = dict(self.edge_attributes)
+        wanted = set(map(str.casefold, borrowed)) - set(map(str.casefold, attributes))
+        for name, values in self.attributes.items() if self.directions != {False} else ():
+            if name.casefold() in wanted:
+                attributes[name] = {e: values[child] for e, child in enumerate(self.children) if child in values}
+
+        def error(edge: int, cause: str) -> InputError:
+            return self.vertex_error(
+                self.parents[edge], f"on its edge to {self.vertex_ids[self.children[edge]]}, {cause}"
+            )
+
+        held = self.edge_attributes.keys() | self.broken["edges"].keys()
+        return Items(
+            *("edges", self.source, len(self.parents), attributes, error, self.broken["edges"]),
+            candidates=tuple(sorted(held) if self.edge_label is None else (n for n in self.edge_label if n in held)),
+            listings=2 if False in self.directions else 1,
+            may_be_drawn=self.is_network,
+            is_network=self.is_network,
+        )
+
+    @staticmethod
+    def without_names(vertices: list[Vertex]) -> list[Vertex]:
+        """Programs write each vertex's id again as its `label`."""
+        if all(vertex.attributes.get("label") == str(vertex.id) for vertex in vertices):
+            return [vertex._replace(attributes={**vertex.attributes, "label": None}) for vertex in vertices]
+        return vertices
 
     def open_graph(self, name: Hashable = None, attributes: Mapping[str, Any] | None = None) -> None:
         """The vertices added from now on are a new graph. Without a name, its id is its position."""
@@ -69,14 +175,18 @@ class Table:
             self.link(parent, row)
         return row
 
-    def link(self, parent: int, child: int) -> None:
+    def link(self, parent: int, child: int, attributes: Mapping[str, Any] | None = None) -> None:
+        if attributes:
+            _record(self.edge_attributes, len(self.parents), attributes)
         self.parents.append(parent)
         self.children.append(child)
 
     def describe(self, row: int, attributes: Mapping[str, Any]) -> None:
         _record(self.attributes, row, attributes)
 
-    def fill_graph(self, line: int | None, vertices: Iterable[Vertex], edges: Iterable[Edge], directed: bool) -> None:
+    def fill_graph(
+        self, line: int | None, vertices: Iterable[Vertex], edges: Iterable[Edge], directed: bool | None
+    ) -> None:
         """Give the graph just opened its vertices, and the edges that refer to them by id."""
         rows: dict[Hashable, int] = {}
         for vertex in vertices:
@@ -87,16 +197,16 @@ class Table:
             self.describe(row, vertex.attributes)
         if not rows:
             raise self.error(line, "it has no vertices")
-        self.directions.add(directed)
+        self.directions |= set() if directed is None else {directed}
         for edge in edges:
             for end in (edge.source, edge.target):
                 if end not in rows:
                     raise self.error(edge.line, f"it has an edge at {shown(end)}, but no vertex with that id")
             parent, child = rows[edge.source], rows[edge.target]
-            self.link(parent, child)
+            self.link(parent, child, edge.attributes)
             self.directions.add(edge.directed)
             if not edge.directed and parent != child:
-                self.link(child, parent)
+                self.link(child, parent, edge.attributes)
 
     def error(self, line: int | None, cause: str) -> InputError:
         """An error in the graph last opened."""

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.errors import InputError
+from .._data.edge_lists import as_edge_columns, surplus
 from .source import Source
 from .table import Table
-from .values import Numeral, shown, to_number
+from .values import Numeral, is_gap, shown, to_number
 
-_READ_PARTS = "A", "graph_indicator", "graph_labels", "node_labels", "node_attributes"
+_READ_PARTS: tuple[str, ...] = "A", "graph_indicator", "graph_labels", "node_labels", "node_attributes"
+_READ_PARTS += "edge_labels", "edge_attributes", "graph_attributes"
 _NAME = re.compile(rf"(.*_)({'|'.join(_READ_PARTS)})(\.txt(?:\.gz)?)", re.IGNORECASE)
 
 
@@ -52,12 +55,22 @@ def parse(source: Source) -> Table:
     if not len(table):
         return table
     _add_edges(table, _read(sources["A"], _whole, 2), owners, np.argsort(order))
-    for name, convert in (("node_labels", str), ("node_attributes", _numeral)):
-        if name in sources:
-            part = _read(sources[name], convert)
-            part.check_count(len(table), "vertices")
-            rows = [cells[0] for cells in part.rows] if len(part.rows[0]) == 1 else part.rows
-            table.attributes[name] = dict(enumerate(map(rows.__getitem__, order.tolist())))
+    owners_of = {
+        "node": ("vertices", table.attributes, order.tolist()),
+        "edge": ("edges", table.edge_attributes, range(len(table.parents))),
+        "graph": ("graphs", table.graph_attributes, range(len(numbers))),
+    }
+    for name in [name for name in _READ_PARTS[3:] if name in sources]:
+        noun, attributes, places = owners_of[name.partition("_")[0]]
+        try:
+            part = _read(sources[name], str if name.endswith("labels") else _numeral)
+            part.check_count(len(places), noun)
+        except InputError as error:
+            table.broken[noun][name] = error
+            continue
+        rows = [cells[0] if len(cells) == 1 else cells for cells in part.rows]
+        attributes[name] = dict(enumerate(map(rows.__getitem__, places)))
+    _check_both_ways(table)
     if "graph_labels" in sources:
         part = _read(sources["graph_labels"], str)
         part.check_count(len(numbers), "graphs")
@@ -75,6 +88,14 @@ def _add_edges(table: Table, part: _Part, owners: np.ndarray, rows: np.ndarray) 
     forward, backward = np.sort(pairs @ [len(table), 1]), np.sort(pairs @ [1, len(table)])
     table.directions.add(not np.array_equal(forward, backward))
     table.parents, table.children = rows[pairs].T.tolist()
+
+
+def _check_both_ways(table: Table) -> None:
+    pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
+    for name, values in list(table.edge_attributes.items()) if table.directions == {False} else ():
+        if len(surplus(pairs, as_edge_columns(list(map(str, values.values())), len(pairs)))):
+            del table.edge_attributes[name]
+            table.broken["edges"][name] = InputError(f"{table.source}: the {name} differ between an edge's directions")
 
 
 def _read(source: Source, convert: Callable[[str], Any], width: int | None = None) -> _Part:
@@ -100,7 +121,9 @@ def _whole(cell: str) -> int:
     return int(cell)
 
 
-def _numeral(cell: str) -> Numeral:
+def _numeral(cell: str) -> Numeral | None:
+    if is_gap(cell):
+        return None
     if (value := to_number(cell)) != value:
         raise ValueError(f"expected a number, found {shown(cell)}")
     return Numeral(cell, value)

@@ -3,9 +3,11 @@
 import math
 import re
 import reprlib
+from collections.abc import Sequence
 from typing import Any
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
+_NO_NUMBER = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
 class Numeral(str):
@@ -31,6 +33,15 @@ def untyped(text: str) -> str:
 
 def is_number(value: Any) -> bool:
     return isinstance(value, Numeral | int | float) and not isinstance(value, bool)
+
+
+def is_gap(value: Any) -> bool:
+    """Whether it stands for no number."""
+    return value is None or (value.lower() in _NO_NUMBER if isinstance(value, str) else value != value)
+
+
+def as_cells(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else (value,)
 
 
 def is_scalar(value: Any) -> bool:

@@ -1,13 +1,25 @@
 """An XML document as the tree of its elements."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from .._base.errors import InputError
 from .source import Source
 from .table import Table
 from .values import untyped
 
 _CHUNK = 2**16
+_DIALECTS = {
+    "graphml": "GraphML; give --format graphml",
+    "gexf": "GEXF; give --format gexf",
+    "phyloxml": "PhyloXML; convert it to Newick",
+    "nexml": "NeXML; convert it to Newick or NEXUS",
+    "gxl": "GXL; convert it to GraphML",
+    "graph": "XGMML or another list of nodes and edges; convert it to GraphML",
+    "cml": "Chemical Markup Language; convert it to SDF",
+}
+"""By their root: documents whose elements describe a graph other than their own tree."""
 
 
 class _Elements:
@@ -38,6 +50,13 @@ def parse(source: Source) -> Table:
     return table
 
 
+def check_no_dialect(table: Table) -> None:
+    tags = table.attributes["tag"]
+    root = tags[0].lower()
+    if root in _DIALECTS and (root != "graph" or {"node", "edge"} <= set(tags.values())):
+        raise InputError(f"{table.source}: it is {_DIALECTS[root]}, or read its elements as a tree with --format xml")
+
+
 def local_name(name: str) -> str:
     return name.rpartition("}")[2]
 
@@ -63,4 +82,8 @@ def parse_xml(source: Source, target: Any = None) -> Any:
         cause = " ".join(error.msg.rpartition(", line ")[0].split()) or error.msg
         if "Entity" in cause:
             cause += " (external entities and DTDs are never loaded)"
+        if re.search("encod|invalid bytes", cause, re.IGNORECASE):
+            cause += (
+                "; if the file is not in the encoding that it declares, name its own with --encoding, such as cp932"
+            )
         raise source.error(error.lineno or 1, f"not readable as XML: {cause}") from None

@@ -2,13 +2,14 @@
 
 import hashlib
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._data.graphs import Graphs, coded_categories, error_in
+from .._data.graphs import Graphs, coded_categories, error_in, names_given
 from .._data.joining import describe_label
 
 OTHER = "\0other"
@@ -26,7 +27,7 @@ class Coded(NamedTuple):
     """Labels as a map reads them."""
 
     numbers: np.ndarray
-    """(V, n) float64: the scaled numbers, then any vectors."""
+    """(V, n) float64: the scaled numbers, the marks of their gaps, then any vectors."""
     entries: np.ndarray
     """(V, c) int32: for each one-hot column, the place in its vocabulary."""
     sizes: tuple[int, ...]
@@ -35,7 +36,10 @@ class Coded(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Labelling:
-    """What was learned from the training labels. Without `centres` and `scales`, numbers stay as they are."""
+    """What was learned from the training labels. Without `centres` and `scales`, numbers stay as they are.
+
+    `means` fills the gaps among the numbers, and each column in `gapped` had one in training, and has a mark.
+    """
 
     n_numbers: int
     label_names: tuple[str, ...] = ()
@@ -43,6 +47,8 @@ class Labelling:
     codes: tuple[Code, ...] = ()
     centres: tuple[float, ...] = ()
     scales: tuple[float, ...] = ()
+    means: tuple[float, ...] = ()
+    gapped: tuple[int, ...] = ()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Labelling) and self._content == other._content
@@ -52,12 +58,13 @@ class Labelling:
 
     @property
     def _content(self) -> tuple[Any, ...]:
+        """Without the means, which no compiled function reads."""
         return self.n_numbers, self.label_names, self.category_names, self.centres, self.scales, self.digest
 
     @property
     def changes_numbers(self) -> bool:
         """Whether the map's numbers are other than the data's own."""
-        return bool(self.scales) or len(self.vocabularies) < len(self.codes)
+        return bool(self.scales or self.gapped) or len(self.vocabularies) < len(self.codes)
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -71,7 +78,7 @@ class Labelling:
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """A name for each column of the codebook that holds the label."""
-        numbers = list(self.label_names) or [f"label {k}" for k in range(self.n_numbers)]
+        numbers = [*self._number_names, *(f"{self._number_names[k]}: missing" for k in self.gapped)]
         one_hot: list[str] = []
         for name, code in zip(self._names, self.codes, strict=True):
             if code.vectors is None:
@@ -86,19 +93,23 @@ class Labelling:
 
         The centres and scales follow from the data, and their last bits from how many processes summed them.
         """
-        if not (self.codes or self.scales):
+        if not (self.codes or self.scales or self.gapped):
             return None
         digest = hashlib.sha256(ascii(([code.known for code in self.codes], bool(self.scales))).encode())
         for code in self.codes:
             digest.update(b"" if code.vectors is None else code.vectors.tobytes())
+        digest.update(np.array(self.gapped, "<i8").tobytes())
         return digest.hexdigest()
 
     def apply(self, graphs: Graphs, *, warn: bool = True) -> Coded:
         self._check(graphs)
-        numbers = [(graphs.labels - self.centres) / self.scales if self.scales else graphs.labels]
+        gaps = np.isnan(graphs.labels)
+        filled = self._filled(graphs, gaps, warn) if gaps.any() else graphs.labels
+        numbers = [(filled - self.centres) / self.scales if self.scales else filled]
+        numbers += [gaps[:, self.gapped]] if self.gapped else []
         entries = [np.empty((graphs.n_vertices, 0), np.int32)]
         for column, (code, (names, places)) in enumerate(zip(self.codes, coded_categories(graphs), strict=True)):
-            found = np.array([self._places[column].get(name, len(code.known)) for name in names], np.int32)
+            found = places_in(self._places[column], names, names_given(graphs).get(self._names[column]))
             is_other = found == len(code.known)
             if code.vectors is None:
                 entries.append(found[places, None])
@@ -115,13 +126,30 @@ class Labelling:
 
     def as_seen(self, graphs: Graphs) -> Graphs:
         """The graphs with the labels that the map reads, for the indices."""
-        if self.digest is None:
+        if self.digest is None and not np.isnan(graphs.labels).any():
             return graphs
         numbers, entries, _ = self.apply(graphs, warn=False)
         categories = np.empty(entries.shape, object)
         for column, known in enumerate(self.vocabularies):
             categories[:, column] = np.array([*known, OTHER], object)[entries[:, column]]
         return replace(graphs, labels=numbers, categories=categories, label_names=(), category_names=())
+
+    def _filled(self, graphs: Graphs, gaps: np.ndarray, warn: bool) -> np.ndarray:
+        for k in np.setdiff1d(np.flatnonzero(gaps.any(axis=0)), self.gapped).tolist():
+            name, first = self._number_names[k], gaps[:, k].argmax()
+            if not self.means:
+                cause = f"{name} is missing, and the map knows no mean to put in its place; fill it, or train with fit"
+                raise error_in(graphs, cause, vertex=first)
+            if warn:
+                cause = (
+                    f"{name} is missing on {gaps[:, k].sum()} vertices, and never was in training; they get its mean"
+                )
+                warnings.warn(str(error_in(graphs, cause, vertex=first)), stacklevel=3)
+        return np.where(gaps, self.means, graphs.labels)
+
+    @property
+    def _number_names(self) -> tuple[str, ...]:
+        return self.label_names or tuple(f"label {k}" for k in range(self.n_numbers))
 
     @property
     def _names(self) -> tuple[str, ...]:
@@ -147,3 +175,9 @@ class Labelling:
         # The same kind of label has other names in other formats, so this may be meant.
         if renamed:
             warnings.warn(str(error_in(graphs, f"{clash}; they are matched by position")), stacklevel=3)
+
+
+def places_in(vocabulary: Mapping[str, int], categories: list[str], names: Mapping[str, str] | None) -> np.ndarray:
+    """The place of each category, or the one after the last. With `names`, one may be known by its code."""
+    codes, other = {name: code for code, name in (names or {}).items()}, len(vocabulary)
+    return np.array([vocabulary.get(c, vocabulary.get(codes.get(c, c), other)) for c in categories], np.int32)

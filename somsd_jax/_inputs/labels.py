@@ -26,7 +26,7 @@ class Labels:
 
     Attributes:
         scale: "standard" gives each column of numbers the mean 0 and the variance 1. "auto" does so where
-            there are categories too, and otherwise leaves the numbers as they are, like "none".
+            there are categories or gaps too, and otherwise leaves the numbers as they are, like "none".
         max_categories: the most entries in a column's vocabulary. The commonest are kept, and categories
             that tie with the first one left out are left out too.
         min_count: the fewest vertices that a category needs for an entry of its own.
@@ -51,17 +51,33 @@ def learn_labels(labels: Labels, graphs: Graphs, masses: np.ndarray | None, team
     """`masses`, (V,), says how many times each vertex counts."""
     tables = {_position(graphs, column): table for column, table in labels.vectors.items()}
     codes = tuple(
-        _as_vectors(tables[column]) if column in tables else Code(_vocabulary(labels, names, places, masses, team))
+        _as_vectors(tables[column]) if column in tables else Code(vocabulary_of(labels, names, places, masses, team))
         for column, (names, places) in enumerate(coded_categories(graphs))
     )
-    labelling = Labelling(graphs.label_width, graphs.label_names, graphs.category_names, codes)
-    if labels.scale == "none" or (labels.scale == "auto" and not codes):
+    gapped = tuple(np.flatnonzero(team.most(np.isnan(graphs.labels).any(axis=0))).tolist())
+    means, variances = _moments(graphs.labels, masses, team)
+    varies = team.most(graphs.labels.max(axis=0)) > team.least(graphs.labels.min(axis=0))
+    spreads = np.where(varies, np.sqrt(variances), 0)
+    for k in gapped:
+        means[k], spreads[k] = moments_around_gaps(graphs.labels[:, k], masses, team)
+    names = graphs.label_names, graphs.category_names
+    labelling = Labelling(graphs.label_width, *names, codes, means=tuple(means.tolist()), gapped=gapped)
+    if labels.scale == "none" or (labels.scale == "auto" and not (codes or gapped)):
         _check_spread(graphs)
         return labelling
-    centres, variances = _moments(graphs.labels, masses, team)
-    varies = team.most(graphs.labels.max(axis=0)) > team.least(graphs.labels.min(axis=0))
-    scales = np.where(varies & (variances > 0), np.sqrt(variances), 1)
-    return replace(labelling, centres=tuple(centres.tolist()), scales=tuple(scales.tolist()))
+    return replace(labelling, centres=labelling.means, scales=tuple(np.where(spreads > 0, spreads, 1).tolist()))
+
+
+def moments_around_gaps(column: np.ndarray, masses: np.ndarray | None, team: Team) -> tuple[float, float]:
+    """The mean and the standard deviation of the numbers that are there; 0 where there is none."""
+    held = ~np.isnan(column)
+    values, weights = column[held], np.ones(held.sum()) if masses is None else masses[held]
+    least, most = team.least(values.min(initial=np.inf)), team.most(values.max(initial=-np.inf))
+    if not most > least:
+        return float(most if most == least else 0), 0.0
+    mass = team.total(weights.sum())
+    mean = team.total(weights @ values) / mass
+    return float(mean), float(np.sqrt(team.total(weights @ (values - mean) ** 2) / mass))
 
 
 def label_spread(coded: Coded, masses: np.ndarray | None, team: Team) -> float:
@@ -84,7 +100,7 @@ def _moments(values: np.ndarray, masses: np.ndarray | None, team: Team) -> tuple
     return team.moments(masses.sum(), shares @ values, shares @ (values - shares @ values) ** 2)
 
 
-def _vocabulary(
+def vocabulary_of(
     labels: Labels, names: list[str], places: np.ndarray, masses: np.ndarray | None, team: Team
 ) -> tuple[str, ...]:
     own = dict(zip(names, np.ceil(np.bincount(places, masses)).astype(int).tolist(), strict=True))

@@ -106,7 +106,7 @@ class Model:
         groups = [weights[layout.groups == group] for group in range(n_groups(layout))]
         if any(len(set(group)) > 1 for group in groups) or not np.isfinite([*weights, som.codebook.sum()]).all():
             raise InputError("a model needs a finite codebook, one weight for the label and one for the children")
-        settings = {"reverse": True} if like is not None and like.settings.get("reverse") else {}
+        settings = {key: like.settings[key] for key in ("reverse", "names") if like and key in like.settings}
         return cls(som=som, mu=tuple(float(group[:1].sum()) for group in groups), settings=settings, _record=record)
 
     def __repr__(self) -> str:

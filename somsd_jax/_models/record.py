@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import jax
@@ -49,6 +50,9 @@ def levels_in_state(state: State, data: Data) -> Iterator[tuple[Som, tuple[float
     wiring, step, epochs = state.method.wiring, int(state.step), len(state.epochs.number)
     if data.schema.on(wiring.lattice, wiring.distance, wiring.backend) != wiring or not step:
         raise InputError("the state was not trained on this data" if step else "the state has not been trained yet")
+    wiring = replace(
+        wiring, labelling=data.schema.labelling
+    )  # A compiled run holds the means of the first data it saw.
     settings = {"data": np.asarray(data.digest).tobytes().hex(), "seed": describe_key(state.key)}
     settings |= json.loads(data.settings) | json.loads(state.settings)
     history = jax.device_get(state.history)

@@ -82,6 +82,13 @@ class Checkpoints:
             )
 
 
+def earlier_release(path: PathLike | None) -> Model | None:
+    """The checkpoint, if it is from before format version 3. Its run read no edge labels, and other default labels."""
+    if path is None or kind_of_file(path) in (None, "other") or header_in(read_bytes(path), path)["version"] >= 3:
+        return None
+    return parse(read_bytes(path), path)
+
+
 def kind_of_file(path: PathLike) -> str | None:
     """For a checkpoint "unfinished" or "finished", otherwise "model" or "other"; None with nothing to lose."""
     if is_stream(path) or not Path(path).is_file() or not Path(path).stat().st_size:

@@ -12,6 +12,7 @@ from .._base.files import PathLike
 from .._base.machine import check_not_forked
 from .._base.team import Team
 from .._data.graphs import Graphs
+from .._data.joining import check_graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
 from .._inputs.layout import Backend, Distance
@@ -20,7 +21,7 @@ from ..core._contexts.context import Context
 from ..core._run.examples import Supervised
 from ..core._run.mu_plan import Mu
 from ..core._run.rules import Rule
-from .checkpoints import Checkpoints
+from .checkpoints import Checkpoints, earlier_release
 from .loop import Watcher, run_epochs
 from .memory import check_memory
 from .run import Run
@@ -57,7 +58,7 @@ def fit(
         rule: `Batch()` or `Online()`; by default the one that suits the context.
         mu: the weights. By default automatic. A number A means (A, 1 − A); a tuple is (μ1, μ2) or
             (μ1, μ2, μ3); a `Decay` or an optax schedule gives μ1 by epoch; `AdaptiveMu()` steers it.
-        context: the contextual model; by default plain SOM-SD.
+        context: the contextual model; by default plain SOM-SD, or a pooled one for data with cycles.
         labels: how the vocabulary and the scaling are learned; by default `Labels()`.
         slots: the child slots, o; by default the data's, up to 1,024. Further children are folded into the last.
         strict: refuse such children, now and when the model is used.
@@ -83,6 +84,9 @@ def fit(
     check_not_forked()
     team = Team(shard)
     with team.together():
+        if team.most(bool(resume and not team.rank and earlier_release(checkpoint))):
+            check_graphs(graphs)
+            graphs = graphs.with_edge_labels(None)
         run = Run(
             graphs,
             seed,

@@ -14,8 +14,9 @@ from .._inputs.lattice import Lattice, as_lattice, default_grid
 from .._inputs.layout import Backend, Distance
 from .._models.model import Model
 from ..core._contexts.context import Context, kind_of
-from ..core._contexts.feed import Feed, learn_schema
+from ..core._contexts.feed import Feed
 from ..core._contexts.parts import describe_parts
+from ..core._contexts.schemas import learn_schema
 from ..core._contexts.wiring import Wiring
 from ..core._run.examples import Supervised, as_examples, describe_examples
 from ..core._run.keys import as_key, describe_key
@@ -67,7 +68,8 @@ class Run:
             self.plans = [held_mu(level.mu, plan) for level in start.levels]
         is_online = isinstance(self.rule, Online)
         self.method = Method(self.wiring, is_online, self.rule.neighbourhood, plan.target, examples.supervised)
-        self.settings: dict[str, Any] = describe_examples(examples, team) | {"seed": describe_key(self.key)}
+        self.settings: dict[str, Any] = describe_examples(examples, self.wiring, team)
+        self.settings["seed"] = describe_key(self.key)
         self.settings |= {"mu": self.plans[-1].described, **self.start.describe()}
         self.settings |= describe_rule(self.rule, self.wiring.lattice, int(team.total(self.graphs.n_vertices)))
         self.settings["backend"] = self.method.backend
@@ -84,6 +86,8 @@ class Run:
 def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
     """JSON values that two runs share only if they give the same model, rounding apart."""
     labels = {"labels": wiring.labelling.digest} if wiring.labelling.digest else {}
+    if of_edges := wiring.edge_labelling:
+        labels["edge labels"] = ascii((of_edges.label_names, of_edges.vocabularies))
     parts = {f"own {role}": part for role, part in describe_parts(wiring).items()}
     found = {**settings, **wiring.describe(), **labels, **parts}
     found.pop("backend", None)  # A run may move to another device.

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .._base.errors import InputError, check_whole
 from .._base.team import ALONE, Team
 from .._base.tracing import is_traced
-from .._data.graphs import Graphs, error_in
+from .._data.graphs import Graphs, error_in, filled_labels
 from .._inputs.table import padded
 from .._models.shards import SPLIT, cuts_between, mesh_of, spread_out
 from ..core._measures import variances
@@ -104,14 +104,14 @@ def path_statistics(graphs: Graphs, winners: ArrayLike, j: int, *, shard: bool =
         table = path_table(graphs, winners, j)
     # Labels are float64 on the host. Taking them relative to one of their cell's keeps their digits in float32.
     origins = np.zeros((len(table.units), graphs.label_width))
-    origins[table.cells] = graphs.labels[table.ends]
+    origins[table.cells] = filled_labels(graphs)[table.ends]
     # Rounded shapes let the epochs of a monitored run share a compilation.
     empty = Moments.empty(_rounded_up(len(origins)), graphs.label_width)
     size = max(_CHUNK, len(empty.counts))
 
     def chunk(start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         cells, ends = table.cells[start:end][:size], table.ends[start:end][:size]
-        return padded(cells, size, -1), padded(graphs.labels[ends] - origins[cells], size)
+        return padded(cells, size, -1), padded(filled_labels(graphs)[ends] - origins[cells], size)
 
     if shard:
         moments = _on_all_devices(empty, chunk, graphs.graph_index[table.ends], size)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.tracing import as_real, column_blocks, in_namespace
-from .._data.graphs import Graphs, error_in
+from .._data.graphs import Graphs, error_in, filled_labels
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
 from .._models.provenance import wiring_of
@@ -27,7 +27,7 @@ def label_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
     if not isinstance(graphs, Graphs) or graphs.categories.size:
         return quantization.label_error(som, *_prepare(graphs, winners, som))
     wiring = wiring_of(som, _USE_PACKED, for_labels=True)
-    labels = graphs.labels if wiring is None else wiring.labelling.apply(graphs).numbers
+    labels = filled_labels(graphs) if wiring is None else wiring.labelling.apply(graphs).numbers
     if labels.shape[1] > som.codebook.shape[1]:
         raise error_in(graphs, f"labels of width {graphs.label_width} do not fit {som.codebook.shape[1]} columns")
     return label_error_of(labels, as_winners(winners, graphs.n_vertices, som.lattice.n_units), som)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from .._base.display import printable
 from .._base.errors import check_whole
 from .._data.graphs import Graphs, error_in
+from .._data.sketches import categories_text
 from .._inputs.lattice import Lattice
 from ..core._measures.index import as_winners
 from ._style import COLOURS, IDLE, INK, add_legend, draw_cells, label_axes, outline_units, series_style
@@ -59,7 +60,7 @@ def _name(graphs: Graphs, column: int) -> str:
 
 def _by_category(ax: Axes, graphs: Graphs, winners: np.ndarray, unit: int) -> Axes:
     found = [
-        (slot + 1, "/".join(categories))
+        (slot + 1, categories_text(categories))
         for slot, children in _children_by_slot(graphs, winners, unit)
         for categories in graphs.categories[children]
     ]

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from .. import core, indices
 from .._base.conversion import as_numbers
 from .._base.errors import InputError, check_whole
-from .._data.classes import classes_of_units, sorted_classes, voters
+from .._data.classes import classes_of_units, numbered_classes, voters
 from .._data.graphs import Graphs, error_in
 from .._inputs.lattice import Lattice
 from ..core._measures.index import as_winners
@@ -73,12 +73,12 @@ def component_plane(ax: Axes, som: core.Som, column: int, *, name: str | None = 
 
 
 def class_map(ax: Axes, lattice: Lattice, graphs: Graphs, winners: ArrayLike, *, roots_only: bool = False) -> Axes:
-    """Each unit in the commonest class of the graphs whose vertices it wins, or whose roots, as in `classify`."""
-    units, classes = as_winners(winners, graphs.n_vertices, lattice.n_units), sorted_classes(graphs)
+    """Each unit in the commonest class of the vertices or roots that it wins: their own, or else their graphs'."""
+    units, (classes, numbers) = as_winners(winners, graphs.n_vertices, lattice.n_units), numbered_classes(graphs)
     if not classes:
         raise error_in(graphs, "a class map needs classes, and no graph has one")
     rows = voters(graphs) if roots_only else np.arange(graphs.n_vertices)
-    unit_classes = classes_of_units(graphs, units, rows, classes, lattice.n_units)
+    unit_classes = classes_of_units(units[rows], numbers[rows], lattice.n_units)
 
     present = [number for number, _ in Counter(unit_classes[unit_classes >= 0].tolist()).most_common()]
     room = len(COLOURS) * len(_HATCHES)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._base.display import printable
-from .._data.classes import voters
+from .._data.classes import are_of_vertices, voters
 from .._data.graphs import Graphs
 from .._data.joining import describe_label
 from .._data.sketches import Sketcher
@@ -21,14 +21,18 @@ _SHOWN = 5
 
 def graphs_html(graphs: Graphs) -> str:
     """The size, labels and classes of the set, and its first graphs."""
-    sizes, classes = np.diff(graphs.offsets), Counter(name for name in graphs.classes if name is not None)
+    of_vertices, sizes = are_of_vertices(graphs), np.diff(graphs.offsets)
+    classes = Counter(name for name in (graphs.vertex_classes if of_vertices else graphs.classes) if name is not None)
     commonest = [f"{name} ({count:,})" for name, count in classes.most_common(_SHOWN)]
     depth = "with cycles" if graphs.depth is None else f"depth {graphs.depth:,}"
     label = describe_label(graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names)
     facts = [
         ("vertices", f"{sizes.min():,} to {sizes.max():,} a graph, with {label}"),
         ("edges", f"{len(graphs.edges.child):,}, {depth}" if graphs.directed else "undirected"),
-        ("classes", ", ".join(commonest + [f"… {len(classes):,} in all"] * (len(classes) > _SHOWN)) or "none"),
+        (
+            "vertex " * of_vertices + "classes",
+            ", ".join(commonest + [f"… {len(classes):,} in all"] * (len(classes) > _SHOWN)) or "none",
+        ),
     ]
     head = graphs[:_SHOWN]
     sketch, tops = Sketcher(head), voters(head)

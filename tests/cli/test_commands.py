@@ -203,7 +203,10 @@ def test_a_chain_5000_deep_is_read_trained_on_evaluated_and_saved(run):
         ("train absent.txt -o absent/out", "absent/out: cannot write"),
         ("train small.txt -o .", "it is a folder"),
         ("train small.txt -o small.txt", "already reads or writes this file"),
-        ("train cycle.txt -o out", "cycle.txt, graph diamond, vertex 10: it lies on the cycle 10 -> 30 -> 40 -> 10"),
+        (
+            "train cycle.txt --context parents -o out",
+            "cycle.txt, graph diamond, vertex 10: it lies on the cycle 10 -> 30 -> 40 -> 10",
+        ),
         ("map small.txt small.txt -o out", "small.txt: not a model file"),
         ("map stack.npz small.txt -o out --level 3", "there is no level 3"),
         ("export stack.npz -o out", "only a plain SOM-SD"),

@@ -10,7 +10,7 @@ def test_the_flags_reach_the_reader(run):
     Path("set/b.csv").write_text("id,parent\n1,2\n")
     flags = "--label mass --categorical mass --class kind --reverse --skip-broken --encoding cp1252 --format csv"
     out, err = run(f"info set --json {flags}")
-    expected = {"label_names": [], "category_names": ["mass"], "categories": 4, "classes": 2, "max_in_degree": 2}
+    expected = {"label_names": [], "category_names": ["mass"], "categories": 4, "classes": 3, "max_in_degree": 2}
     assert json.loads(out).items() >= expected.items()
     assert err.startswith("somsd: warning: skipped set/b.csv, line 2")
     assert "category_names constant" in " ".join(run("info set/a.csv --encoding cp1252 --label ''").out.split())
@@ -48,3 +48,26 @@ def test_a_label_of_other_attributes_is_matched_by_position(run):
     out, err = run("similar model.npz trees.ptb --query query.json")
     assert "(identical)" in out
     assert "matched by position" in err
+
+
+def test_molecules_train_and_map_with_no_flag(run, tmp_path):
+    (tmp_path / "a.csv").write_text("name,smiles,y\n=ethanal,CC=O,0.5\nbenzene,c1ccccc1,2\nbad,C1,1\n")
+    assert "row 3" in run("train a.csv -o m.npz", 2).err
+    out, err = run("train a.csv -o m.npz --skip-broken --grid 5x4 --levels 2 --target y")
+    assert "so the context is pooled" in err
+    assert "context pooled, 2 level(s)" in out
+    run("map m.npz a.csv --skip-broken --show element,Y -o w.csv")
+    header, first = (line.split(",") for line in (tmp_path / "w.csv").read_text().splitlines()[:2])
+    assert (header[4:], first[:2], first[4:]) == (["element", "Y"], ["'=ethanal", "0"], ["C", "0.5"])
+    assert "the cycle" in run("train a.csv -o m.npz --skip-broken --context parents", 2).err
+
+
+def test_a_list_of_edges_with_vertices_that_have_classes_and_codes(run, tmp_path):
+    (tmp_path / "e.csv").write_text("source,target,kind\na,b,0\nb,c,1\n")
+    (tmp_path / "v.csv").write_text("id,role,side\na,0,l\nb,1,r\nc,0,r\n")
+    data = "e.csv --vertex-table v.csv --class side"
+    flags = "--undirected --categorical role,kind --code-names role=end,hub --code-names kind=1:rail"
+    run(f"train {data} {flags} -o m.npz --grid 5x4")
+    assert "hub(rail:end(+1) 0:end(+1))" in run(f"describe m.npz {data}").out
+    assert "accuracy is that of the vertices" in run(f"evaluate m.npz {data} --test e.csv").out
+    assert "already reads" in run(f"map m.npz {data} -o v.csv", 2).err

@@ -59,6 +59,27 @@ graph [
   edge [ source "b" target "b" ]
 ]
 """
+GEXF = """\
+<?xml version="1.0" encoding="UTF-8"?>
+<gexf xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz" version="1.3">
+  <graph defaultedgetype="directed" name="G">
+    <attributes class="node">
+      <attribute id="0" title="kind" type="string"><default>tea</default></attribute>
+      <attribute id="1" title="mass" type="double"/>
+    </attributes>
+    <nodes>
+      <node id="a" label="a"><attvalues><attvalue for="0" value="café"/><attvalue for="1" value="1"/></attvalues></node>
+      <node id="b" label="b"><viz:size value="4"/><attvalues><attvalue for="1" value="2"/></attvalues></node>
+      <node id="c" label="c"><attvalues><attvalue for="1" value="3"/></attvalues></node>
+    </nodes>
+    <edges>
+      <edge source="a" target="c"/><edge source="a" target="b"/><edge source="a" target="c"/>
+      <edge source="b" target="b"/>
+    </edges>
+  </graph>
+</gexf>
+"""
+EDGES = "source,target,kind,weight\ncafé,b,road,1.5\nb,c,rail,2\n"
 NODE_LINK = """\
 {"directed": true, "graph": {"name": "G", "class": "big"},
  "nodes": [{"id": "a", "kind": "café", "mass": 1e-5}, {"id": "b", "mass": 2, "kind": "tea"},
@@ -96,6 +117,8 @@ SAMPLES = {
     "a.json": NODE_LINK,
     "a.jsonl": JSON_LINES,
     "a.csv": CSV,
+    "a.gexf": GEXF,
+    "edges.csv": EDGES,
 }
 
 

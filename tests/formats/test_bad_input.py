@@ -9,7 +9,7 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax._formats import json_values, source
-from tests.formats.samples import CONLLU, CSV, GML, GRAPHML, NEXUS, NODE_LINK, SAMPLES, TU, symbols
+from tests.formats.samples import CONLLU, CSV, GEXF, GML, GRAPHML, NEXUS, NODE_LINK, SAMPLES, TU, symbols
 from tests.support import assert_same_graphs, refused
 
 
@@ -80,7 +80,7 @@ BROKEN = [
     ("a.nwk", "(A,B)\n(C,D)", "line 2: expected one tree and then ';'"),
     ("a.nwk", "(A,\n'B);", "line 2: a quoted name starts here and never ends"),
     ("a.nwk", "(A:1,\nB:x);", "line 2: expected a branch length"),
-    ("a.nwk", "(A:0,5,B:1);", "line 1, graph 0, vertex 5: length is missing"),
+    ("a.nwk", "(A:0,5,B:1);", "line 1: 0,5 looks like a length with a decimal comma"),
     ("a.nwk", "just words", "line 1: the text ends before a whole Newick tree"),
     ("a.nex", NEXUS.replace("Pan,", "Pan"), "line 5: TRANSLATE takes"),
     ("a.nex", "#NEXUS\nbegin data;\nend;", "it has no tree"),
@@ -88,7 +88,7 @@ BROKEN = [
     ("a.xml", "<a>\n<b/>", "line 2: not readable as XML"),
     ("a.graphml", GRAPHML.replace('source="b"', 'source="x"'), "line 11, graph G: it has an edge at 'x'"),
     ("a.graphml", GRAPHML.replace('id="c">', 'id="b">'), "line 9, graph G: two vertices have the id 'b'"),
-    ("a.graphml", GRAPHML.replace(">2<", ">NaN<"), "line 8, graph G, vertex b: mass is missing"),
+    ("a.graphml", GRAPHML.replace(">2<", ">INF<"), "line 8, graph G, vertex b: mass is 'INF', which is not a plain"),
     ("a.gml", GML[:-2], r"line 8: the '\[' of line 2 is never closed"),
     ("a.gml", GML.replace('id "b"', ""), "line 5: expected one id"),
     ("a.json", NODE_LINK.replace("3}]", "3},]"), "line 3: not JSON"),
@@ -98,8 +98,10 @@ BROKEN = [
     ("a.jsonl", '{"label": 1}\n{"label": "\\ud800"}', "line 2: .* is half of a character"),
     ("a.jsonl", '{"label": 1}\n{"label": 1, "class": [1]}', "line 2, .*the class must be text or a number"),
     ("a.jsonl", '{"label": [1, 2]}\n{"label": [1, 2]}\n{"label": [1]}', "line 3, .*label has 1 values, where most"),
-    ("a.csv", CSV.replace("2.25", "n/a"), "line 4, graph g1, vertex b: mass is 'n/a'.*--categorical mass"),
-    ("a.csv", CSV.replace("2.25", ""), "line 4, graph g1, vertex b: mass is missing"),
+    ("a.csv", CSV.replace("2.25", "ten"), "line 4, graph g1, vertex b: mass is 'ten'.*--categorical mass"),
+    ("a.csv", 'id,parent,label\n1,,"\n2,1,a\n3,1,"\n', "line 2: a quote here makes one cell of 3 rows"),
+    ("a.json", '{"nodes": [{"x": 1}], "links": [["a", "a"]]}', "a vertex needs an 'id'"),
+    ("a.gexf", GEXF.replace('for="1" value="2"', 'for="7" value="2"'), "line 10: no <attribute> declares '7'"),
     ("a.csv", 'id,parent,x\n1,,"1,234"\n', "line 2, .*x is '1,234', which is not a plain number"),
     ("a.csv", "id;parent;x\n1;;1,5\n2;1;1.234\n", "line 3, .*x is '1.234', which is not a plain number"),
     ("a.csv", CSV.replace("2.25", "2,25,1"), "line 4: expected 6 cells like the header, found 8"),

@@ -58,9 +58,6 @@ def test_newick_without_lengths_or_its_last_semicolon(load):
     graphs = load("a.txt", "2\n(,(,));\n(Gin\nkgo,b)")
     assert graphs.vertex_ids.tolist() == [0, 1, 2, 3, 4, "#0", "Ginkgo", "b"]
     assert (graphs.category_names, len(set(symbols(graphs)))) == (("constant",), 1)
-    with refused(r"line 2, graph 0, vertex B: length is missing.*--label ''"):
-        load("a.nwk", "(A:1,\nB);")
-    assert load("a.nwk", "(A:1,\nB);", label=()).n_vertices == 3
 
 
 def test_nexus(load):

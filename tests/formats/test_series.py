@@ -49,7 +49,7 @@ def test_times_that_cannot_be_ordered_are_reported(load):
         ("1,2\n3,4\n", "line 1: no header names the columns"),
         ("series,time\na,1\n", "line 1: the table has no column of values"),
         ("time,x\n1,5\n1,6\n", "line 3"),
-        ("time,x\n1,5\n2,\n3,6\n", "line 3"),
+        ("time,x\n1,5\n2,five\n3,6\n", "line 3"),
     ],
 )
 def test_a_broken_table_is_refused(load, content, message):

@@ -103,7 +103,7 @@ def test_a_cycle_is_named_by_the_users_ids():
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: Graphs.from_arrays([0, np.nan], [[1], [-1]]), "graph 0, vertex 1: .*not finite"),
+        (lambda: Graphs.from_arrays([0, np.inf], [[1], [-1]]), "graph 0, vertex 1: .*not finite"),
         (lambda: Graphs.from_arrays([1e39]), "not finite in float32"),
         (lambda: Graphs.from_arrays(["a", 1]), "row 0 has .a. and row 1 has 1"),
         (lambda: Graphs.from_sequences([[1, "a"]]), "graph 0, vertex 1: labels must have text where the first has"),

@@ -152,6 +152,7 @@ def test_levels_of_one_shape_share_a_compilation(dags):
         somsd.fit(dags, seed=0, grid=(2, 3), rule=Batch(epochs=1), context=Context(levels=5))
 
 
+@pytest.mark.filterwarnings("ignore:.*listed both ways")
 @pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("name", ["pooled", "pooled-single-map"])
 def test_renumbering_does_not_change_how_a_pooled_model_maps(name, directed):
@@ -184,7 +185,7 @@ def test_pooling_keeps_incoming_and_outgoing_edges_apart_and_takes_any_degree():
 def test_the_authors_circles_need_pooling():
     graphs = somsd.read(real("somsd-misc/circles.txt"))
     with refused(r"graph Acircle_2_10_1, .*the cycle 2 -> 1 -> 0 -> 2\..*--context pooled"):
-        somsd.fit(graphs, seed=0)
+        somsd.fit(graphs, seed=0, context=Context("parents"))
     report = somsd.evaluate(somsd.fit(graphs, seed=0, context=Context("pooled")), graphs, graphs)
     assert report["accuracy"] > 0.5
     assert report["levels"][-1]["e"] is None

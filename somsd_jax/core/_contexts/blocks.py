@@ -45,6 +45,8 @@ class Block:
         into: "distances" adds what a live block gathers, (N,), to the units' distances, in place of columns.
         damped: whether a sweep reads the mean of the new columns and of those that the one before it read.
         width: m, where `send` reads the codebook's own context, so that m cannot be found by calling it.
+        by_edge: whether there is a sum for each column of the edges' label, which weights each edge's message. A
+            category is a column of 0 and 1. Where the training edges have no label, the block is left out.
     """
 
     links: Any = "children"
@@ -58,6 +60,7 @@ class Block:
     into: Literal["columns", "distances"] = "columns"
     damped: bool = False
     width: int | None = None
+    by_edge: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in ("links", _GROUPS), ("gather", ("slots", "sum")):
@@ -76,6 +79,8 @@ class Block:
             "a live block reads by slot; to sum, give a function as its gather": is_live and self.gather == "sum",
             "only a live block goes into the distances": self.into == "distances" and not is_live,
             "links of your own have no slots, and need the gather sum": callable(self.links) and self.gather != "sum",
+            "by_edge needs the gather sum, over children or parents": self.by_edge
+            and (self.gather != "sum" or callable(self.links)),
             "a sum reads one step": self.gather == "sum" and self.steps > 1,
             "only the time sweep can be damped": self.damped and self.time != "sweep",
         }
@@ -108,6 +113,11 @@ def group_of(block: Block) -> int:
 def sends_places(block: Block) -> bool:
     """Whether its columns are SOM-SD's, a place for each slot."""
     return (block.send, block.gather, block.empty, block.into) == (place, "slots", -1, "columns")
+
+
+def reads_sequences(block: Block) -> bool:
+    """The messages of several slots, side by side, would not be one number for each unit."""
+    return block.into == "distances" and block.gather == "slots"
 
 
 @lru_cache(maxsize=256)

@@ -1,51 +1,22 @@
 """One set of graphs on the host, as a model's levels read it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..._base.conversion import as_whole_numbers
-from ..._base.errors import InputError, check_type, check_whole
-from ..._base.team import ALONE, Team
 from ..._data.graphs import Graphs, error_in
-from ..._data.joining import check_graphs, describe_kind
+from ..._data.joining import check_graphs
 from ..._data.topology import Edges
-from ..._inputs.labels import Labels, learn_labels
 from ..._inputs.layout import Layout, Search
 from ..._inputs.packing import Inputs, pack_inputs, vertices_of
-from ..._inputs.slots import DEFAULT_SLOTS, child_slots, parent_slots, to_depth
+from ..._inputs.slots import child_slots, parent_slots, to_depth
 from .._steps.checks import check_indices, check_shape
-from .blocks import Block, name_of
-from .context import Context, blocks_of, has_parent_slots
+from .blocks import Block, name_of, reads_sequences
+from .context import Context
 from .frozen import Neighbours, Sent, frozen_columns
 from .wiring import Schema, Wiring
-
-
-def learn_schema(
-    graphs: Graphs,
-    context: Context | None,
-    labels: Labels | None,
-    slots: int | None,
-    strict: bool,
-    masses: np.ndarray | None = None,
-    team: Team = ALONE,
-) -> Schema:
-    """The sizes and the labels that the training data decides. The arguments are those of `fit`."""
-    context = Context(levels=1) if context is None else context
-    check_type("context", context, Context, "a Context, such as Context('pooled')")
-    check_type("labels", labels, Labels | None, "Labels(...)")
-    team.agree({"the kind of graphs (see --label)": describe_kind(graphs)})
-    labelling, blocks = learn_labels(labels or Labels(), graphs, masses, team), blocks_of(context, 1)
-    if context.parent_slots is None and has_parent_slots(blocks):
-        context = replace(context, parent_slots=min(int(team.most(graphs.in_degrees.max())), DEFAULT_SLOTS))
-    if context.levels == "auto":
-        if graphs.depth is None and not any(block.time == "live" for block in blocks):
-            raise error_in(graphs, "levels 'auto' needs a longest path, and a cycle has none; give a number")
-        context = replace(context, levels=int(team.most(graphs.heights.max())) + 1)
-    slots = _slots_for(int(team.most(graphs.n_slots)), context, blocks, slots)
-    return Schema(context, labelling, slots, graphs.directed, bool(strict))
 
 
 class Feed:
@@ -57,7 +28,8 @@ class Feed:
         check_graphs(graphs)
         self.schema, self.graphs, self.coded = schema, graphs, schema.labelling.apply(graphs)
         self._vertices = vertices_of(graphs, self.coded)._replace(masses=masses, classes=classes)
-        if any(block.gather == "sum" for block in schema.blocks) and graphs.directed != schema.directed:
+        has_sums = any(block.gather == "sum" for block in schema.blocks)
+        if has_sums and graphs.directed != schema.directed and len(graphs.edges.child):
             kind = "directed" if schema.directed else "undirected"
             raise error_in(graphs, f"the model was trained on {kind} graphs, and these are not {kind}")
         if schema.live is None:
@@ -66,7 +38,7 @@ class Feed:
             self._heights, self._live = np.zeros(graphs.n_vertices, int), Edges(*np.empty((3, 0), int))
         else:
             self._heights = graphs.heights
-            if _reads_sequences(schema.live):
+            if reads_sequences(schema.live):
                 _check_sequences(graphs, schema.context)
             self._live = self._by_slot(schema.live)
 
@@ -102,7 +74,8 @@ class Feed:
     def _to_sum(self, block: Block) -> Neighbours:
         parent, _, child = self.graphs.edges
         if not callable(block.links):
-            return Neighbours(parent, child) if block.links == "children" else Neighbours(child, parent)
+            shares = self._shares if block.by_edge else None
+            return Neighbours(*((parent, child) if block.links == "children" else (child, parent)), shares=shares)
         name, owners = f"the links of {name_of(block.links)}", self.graphs.graph_index
         pairs = as_whole_numbers(name, block.links(self.graphs))
         check_shape(name, pairs, (2, None), ", the readers and whom they read")
@@ -112,31 +85,17 @@ class Feed:
         return Neighbours(*pairs)
 
     @cached_property
+    def _shares(self) -> np.ndarray:
+        assert self.schema.edge_labelling is not None
+        return self.schema.edge_labelling.apply(self.graphs)
+
+    @cached_property
     def _children(self) -> Edges:
         return child_slots(self.graphs, self.schema.slots, self.schema.strict)
 
     @cached_property
     def _parents(self) -> Edges:
         return parent_slots(self.graphs, self.schema.context.parent_slots or 0, self.schema.strict)
-
-
-def _slots_for(in_data: int, context: Context, blocks: Sequence[Block], slots: int | None) -> int:
-    has_slots = any(block.links == "children" and block.gather != "sum" for block in blocks)
-    if any(map(_reads_sequences, blocks)):
-        if slots not in (None, 1):
-            raise InputError(f"the context {context.name} reads sequences, and has one slot; got slots={slots}")
-        return 1
-    if slots is None:
-        return min(in_data, DEFAULT_SLOTS) if has_slots else in_data
-    if not has_slots:
-        raise InputError(f"the context {context.name} reads any number of neighbours, and has no slots")
-    check_whole("slots", slots, 0, 100_000)
-    return int(slots)
-
-
-def _reads_sequences(block: Block) -> bool:
-    """The messages of several slots, side by side, would not be one number for each unit."""
-    return block.into == "distances" and block.gather == "slots"
 
 
 def _check_sequences(graphs: Graphs, context: Context) -> None:

@@ -11,6 +11,7 @@ import scipy.sparse
 from jax import lax
 from jaxtyping import Array, Float
 
+from ..._base.arrays import offsets_of
 from ..._base.tracing import count_by, fenced, in_namespace, is_traced, namespace, sum_by, with_rows
 from ..._data.topology import Edges
 from ..._inputs.lattice import places_of
@@ -21,7 +22,7 @@ from .wiring import Wiring
 
 
 class Neighbours(NamedTuple):
-    """The E links of one block, and the F slots that they fill. A sum needs only the first two fields."""
+    """The E links of one block, and the F slots that they fill. A sum has no cells and no slots."""
 
     readers: Any
     senders: Any
@@ -29,6 +30,8 @@ class Neighbours(NamedTuple):
     """(E,) the filled slot of each link."""
     slots: Any = None
     """(F,) each one's place among all the V × slots."""
+    shares: Any = None
+    """(E, k) for k sums, the weight of each link in each."""
 
     @classmethod
     def by_slot(cls, edges: Edges, slots: int) -> "Neighbours":
@@ -59,6 +62,8 @@ def _gather(block: Block, links: Neighbours, slots: int, sent: Sent) -> Any:
     by_unit: Any = places_of(sent.som.lattice) if block.send is place else messages_of_units(block, plain(sent.som))
     by_unit, links, winners = in_namespace((by_unit, links, sent.winners))
     xp, n_vertices, units = namespace(winners), len(winners), winners[links.senders]
+    if links.shares is not None:
+        return xp.hstack([_weighted_sum(by_unit, links.readers, units, own, n_vertices) for own in links.shares.T])
     if block.gather == "sum":
         return (_traced_sum if is_traced(units) else _host_sum)(by_unit, links.readers, units, n_vertices)
     sizes = fenced(count_by(links.cells, len(links.slots)))
@@ -95,3 +100,14 @@ def _traced_sum(by_unit: Array, readers: Array, units: Array, n_vertices: int) -
     runs = jnp.cumsum(is_new) - 1
     counts = jnp.where(is_new, count_by(runs, len(runs))[runs], 0).astype(jnp.float32)
     return sum_by(readers, fenced(counts[:, None] * by_unit[units]), n_vertices)
+
+
+def _weighted_sum(by_unit: Any, readers: Any, units: Any, shares: Any, n_vertices: int) -> Any:
+    """In the order of the units and then of the shares, on the host and under `jit` alike."""
+    if not is_traced(units):
+        held = np.flatnonzero(shares)
+        order = held[np.lexsort((shares[held], units[held], readers[held]))]
+        ends = offsets_of(np.bincount(readers[held], minlength=n_vertices))
+        return scipy.sparse.csr_array((shares[order], units[order], ends), (n_vertices, len(by_unit))) @ by_unit
+    readers, units, shares = lax.sort((readers.astype(jnp.int32), units, shares), num_keys=3)
+    return sum_by(readers, fenced(shares[:, None] * by_unit[units]), n_vertices)

@@ -86,4 +86,5 @@ def _try_block(block: Block, wiring: Wiring) -> Iterator[Any]:
 
 def _form(block: Block) -> list[Any]:
     links, gather = (part if isinstance(part, str) else "function" for part in (block.links, block.gather))
-    return [links, block.time, gather, float(block.empty), int(block.steps), block.group, block.into, block.damped]
+    form = [links, block.time, gather, float(block.empty), int(block.steps), block.group, block.into, block.damped]
+    return form + ["by_edge"] * block.by_edge

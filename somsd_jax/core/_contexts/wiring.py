@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 from ..._base.errors import InputError, check_choice, check_type
+from ..._inputs.edge_labelling import EdgeLabelling
 from ..._inputs.labelling import Labelling
 from ..._inputs.lattice import Lattice, places_of
 from ..._inputs.layout import PARENTS, Backend, Distance, Layout, Search
@@ -27,6 +28,7 @@ class Schema:
     slots: int
     directed: bool = True
     strict: bool = False
+    edge_labelling: EdgeLabelling | None = None
 
     @property
     def label_width(self) -> int:
@@ -44,7 +46,7 @@ class Schema:
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
         """An undirected edge is stored both ways, so a sum over the parents would repeat that over the children."""
-        blocks = blocks_of(self.context, self.label_width)
+        blocks = (b for b in blocks_of(self.context, self.label_width) if self.edge_labelling or not b.by_edge)
         return tuple(block for block in blocks if self.directed or block.links != "parents")
 
     @property
@@ -114,10 +116,13 @@ class Wiring(Schema):
 
     def _frozen_widths(self, level: int, n_columns: list[int]) -> list[tuple[Block, int]]:
         return [
-            (block, self._widths(block, n_columns[source] if source < len(n_columns) else None)[1])
+            (block, self._widths(block, n_columns[source] if source < len(n_columns) else None)[1] * self._sums(block))
             for block in self.frozen
             for source in self.sources_of(block, level)
         ]
+
+    def _sums(self, block: Block) -> int:
+        return self.edge_labelling.width if block.by_edge and self.edge_labelling else 1
 
     def _widths(self, block: Block, n_columns: int | None) -> tuple[int, int]:
         """Where the sender's own columns are still unknown, it is tried on a plain map's."""

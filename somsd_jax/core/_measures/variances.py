@@ -7,7 +7,7 @@ import jax
 import numpy as np
 
 from ..._base.tracing import as_real, column_blocks, count_by, in_namespace, max_by, namespace, number_pairs, sum_by
-from ..._data.graphs import Graphs, coded_categories
+from ..._data.graphs import Graphs, coded_categories, filled_labels
 from .index import Index, mean_over_all_units, means_of
 from .moments import moments_of
 from .paths import Paths
@@ -25,7 +25,7 @@ class Labelled:
     @classmethod
     def of(cls, graphs: Graphs) -> "Labelled":
         coded = coded_categories(graphs)
-        return cls(graphs.labels, tuple(places for _, places in coded), tuple(len(names) for names, _ in coded))
+        return cls(filled_labels(graphs), tuple(places for _, places in coded), tuple(len(names) for names, _ in coded))
 
     def centred(self) -> "Labelled":
         """Ready for float32, which would round away the spread of labels with a large offset."""

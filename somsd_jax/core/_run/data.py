@@ -17,8 +17,9 @@ from ..._inputs.layout import Layout, Search
 from ..._inputs.merging import merged
 from ..._inputs.packing import Inputs, with_frozen
 from .._contexts.context import Context
-from .._contexts.feed import Feed, learn_schema
+from .._contexts.feed import Feed
 from .._contexts.frozen import Neighbours, Sent, frozen_columns
+from .._contexts.schemas import learn_schema
 from .._contexts.wiring import Schema, Wiring
 from .._measures.plan import Plan, make_plan
 from .examples import Supervised, as_examples, describe_examples
@@ -74,7 +75,7 @@ def prepare(
     schema = learn_schema(examples.graphs, context, labels, slots, strict, examples.masses)
     feed = Feed(schema, examples.graphs, examples.masses, examples.classes)
     bare = Layout(feed.coded.numbers.shape[1], feed.coded.sizes, (), schema.paths_of(schema.live), 0, 0)
-    settings = describe_examples(examples)
+    settings = describe_examples(examples, schema)
     data = Data(
         first=None if schema.context.sweeps else feed.pack(bare, Search(), merge=True),
         unmerged=feed.pack(bare, Search(), merge=False) if schema.frozen else None,

@@ -11,9 +11,11 @@ from ..._base.conversion import as_numbers
 from ..._base.errors import InputError, check_choice, check_type
 from ..._base.team import ALONE, Team
 from ..._data import fingerprints
-from ..._data.classes import class_numbers, sorted_classes, voters
-from ..._data.graphs import Graphs, error_in, is_reversed
+from ..._data.classes import are_of_vertices, numbered_classes, voters
+from ..._data.graphs import Graphs, error_in, is_reversed, names_given
 from ..._data.joining import check_graphs
+from .._contexts.schemas import as_read
+from .._contexts.wiring import Schema
 from .._steps.teacher import Form
 
 _STRENGTHS = {"append": 0.3, "repel": 0.1}
@@ -49,7 +51,7 @@ class Examples(NamedTuple):
     Attributes:
         graphs: without those of weight 0.
         masses: (V,) the weight of each vertex, or None.
-        classes: (V,) for supervision, the class of each root's graph, from 1; otherwise 0. Or None.
+        classes: (V,) for supervision, each vertex's own class or each root's graph's, from 1; otherwise 0. Or None.
         supervised: how those classes are used.
     """
 
@@ -85,16 +87,17 @@ def as_examples(graphs: Graphs, sample_weight: ArrayLike | None, supervised: Any
     check_type("supervised", supervised, Supervised | bool | None, "True or Supervised(...)")
     if not supervised:
         return Examples(graphs, masses, None, None)
-    if not (names := sorted_classes(graphs)):
+    names, numbers = numbered_classes(graphs)
+    if not names:
         raise error_in(graphs, "supervised training needs classes, and no graph has one")
-    classes, roots = np.zeros(graphs.n_vertices, np.int32), voters(graphs)
-    classes[roots] = class_numbers(graphs, names)[graphs.graph_index[roots]] + 1
+    classes, rows = np.zeros(graphs.n_vertices, np.int32), slice(None) if are_of_vertices(graphs) else voters(graphs)
+    classes[rows] = numbers[rows] + 1
     return Examples(graphs, masses, classes, Supervised() if supervised is True else supervised)
 
 
-def describe_examples(examples: Examples, team: Team = ALONE) -> dict[str, Any]:
+def describe_examples(examples: Examples, schema: Schema, team: Team = ALONE) -> dict[str, Any]:
     """As JSON values, with a digest of all that training reads."""
-    graphs = examples.graphs
+    graphs = as_read(examples.graphs, schema)
     if team.shard:
         # This one does not depend on how the graphs are shared out, so a run can resume on fewer machines.
         own = fingerprints.of_listings(graphs, fingerprints.of_labels(graphs))
@@ -107,6 +110,7 @@ def describe_examples(examples: Examples, team: Team = ALONE) -> dict[str, Any]:
             graphs, *(array for array in (examples.masses, examples.classes) if array is not None)
         )
     settings: dict[str, Any] = {"data": digest} | ({"reverse": True} if is_reversed(graphs) else {})
+    settings |= {"names": dict(names)} if (names := names_given(graphs)) else {}
     return settings | ({"supervised": asdict(examples.supervised)} if examples.supervised else {})
 
 

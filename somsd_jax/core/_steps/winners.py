@@ -50,7 +50,7 @@ def squared_distances(som: Som, inputs: Float[ArrayLike, "*batch K"]) -> Float[A
 def measure(som: Som, x: Float[Array, " K"], distance: Distance | None = None) -> Float[Array, " N"]:
     """From one input to every unit."""
     if distance is None:
-        return jnp.sum(weighted_square(x[None], som.codebook, som.weights[None]), axis=1)
+        return jnp.sum(weighted_square(x[None], jnp.asarray(som.codebook), jnp.asarray(som.weights)[None]), axis=1)
     found = distance(x, som.codebook, som.weights)
     check_shape("the distance's result", found, (som.lattice.n_units,), ", one for each unit")
     return jnp.asarray(found, jnp.float32)

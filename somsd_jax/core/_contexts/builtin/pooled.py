@@ -11,6 +11,9 @@ from ...._inputs.lattice import Lattice, has_own_distance, squared_column_step
 from ..._steps.som import Som
 from ..blocks import Block, Kind, Time
 
+EDGE_ANCHORS = 2
+"""Of the sum for each kind of edge. The sum over all edges has the fine detail, and more here measured no better."""
+
 
 @dataclass(frozen=True)
 class Bump:
@@ -46,7 +49,8 @@ class Bump:
 def _blocks(time: Time, context: Any, _: int) -> tuple[Block, ...]:
     # In a sweep all vertices move at once, and neighbours would swap places for ever without damping.
     pooled = partial(Block, time=time, send=Bump(context.anchors), gather="sum", damped=time == "sweep")
-    return pooled("children"), pooled("parents")
+    by_edge = partial(pooled, send=Bump(EDGE_ANCHORS), by_edge=True)
+    return pooled("children"), pooled("parents"), by_edge("children"), by_edge("parents")
 
 
 KINDS = {

@@ -1,0 +1,38 @@
+"""Names for coded categories, such as the numbers that stand for the elements in a TU data set."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._base.errors import InputError, check_choice, check_type
+
+Names = Mapping[str, Mapping[str, str]]
+"""For each column, the name of each code."""
+
+
+def checked(names: Any, columns: Collection[str]) -> dict[str, dict[str, str]]:
+    check_type("names", names, Mapping, "a dict such as {'node_labels': ['C', 'N']}")
+    known = {}
+    for column, own in names.items():
+        check_choice("a column to name", column, dict.fromkeys(columns))
+        check_type(f"the names of {column}", own, Mapping | list | tuple, "a dict or a list")
+        pairs = own.items() if isinstance(own, Mapping) else enumerate(own)
+        known[column] = {str(code): str(name) for code, name in pairs}
+        for name, count in Counter(known[column].values()).most_common(1):
+            if count > 1:
+                raise InputError(f"{count} codes of {column} have the name {name!r}, which would make them one")
+    return known
+
+
+def named(table: np.ndarray, columns: Sequence[str], names: Names) -> np.ndarray:
+    """(n, c) the codes under their names. One without a name stays."""
+    table = table.copy()
+    for codes, column in zip(table.T, columns, strict=False):
+        if own := names.get(column):
+            present = set(map(str, codes))
+            for taken in {own[code] for code in present & own.keys()} & (present - own.keys()):
+                raise InputError(f"{taken!r} is already a value of {column}, and cannot name another")
+            codes[:] = [code if code is None else own.get(str(code), code) for code in codes]
+    return table

@@ -1,0 +1,81 @@
+"""A table of edges, with or without a table of their vertices."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from .._data.edge_lists import surplus
+from .csv_cells import Header, Row, find_header, mark_numbers, named_rows
+from .source import Source
+from .table import Edge, Table, Vertex
+
+_GRAPH = {"graph": ("graph", "graph_id")}
+_ROLES = _GRAPH | {
+    "source": ("source", "source_id", "from", "from_id", "src", "node1", "node_1", "id_1", "sender", "parent", "u"),
+    "target": ("target", "target_id", "to", "to_id", "dst", "node2", "node_2", "id_2", "receiver", "child", "v"),
+}
+_VERTEX_ROLES = _GRAPH | {"id": ("id", "vertex_id", "node_id", "vertex", "node", "name")}
+_DIRECTED = {"directed": True, "undirected": False}
+
+
+def header_of(text: str) -> Header | None:
+    return find_header(text, _ROLES, {"source", "target"})
+
+
+def vertices_beside(path: Path) -> Path | None:
+    """In a folder, `nodes.csv` or `vertices.csv` belongs to `edges.csv`, whatever else both names share."""
+    names = (re.sub("edges|links", word, path.name, flags=re.IGNORECASE) for word in ("nodes", "Nodes", "vertices"))
+    return next((path.with_name(name) for name in names if name != path.name and path.with_name(name).is_file()), None)
+
+
+def parse(source: Source, header: Header, listing: Source | None) -> Table:
+    """`listing` is the table of the vertices."""
+    table, rows = Table.of_networks(str(source.path)), named_rows(source, header, _ROLES)
+    # Gephi gives each edge's direction as its type.
+    is_typed = bool(rows) and all(row.cells.get("type", "").lower() in _DIRECTED for row in rows)
+    edges: defaultdict[str | None, list[Edge]] = defaultdict(list)
+    for line, cells in rows:
+        directed = _DIRECTED[cells.pop("type").lower()] if is_typed else True
+        graph, ends = cells.pop("graph", None), (cells.pop("source"), cells.pop("target"))
+        edges[graph].append(Edge(line, *ends, directed, _attributes(cells)))
+    vertices = _ends(edges) if listing is None else _listed(listing, "graph" in header.names)
+    for graph in vertices | edges:
+        own = edges[graph]
+        table.open_graph(graph)
+        table.fill_graph(own[0].line if own else None, vertices.get(graph, ()), own, own[0].directed if own else None)
+    pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
+    table.is_edge_list, table.has_listing = not is_typed, listing is not None
+    if len(pairs) and not is_typed and not len(surplus(pairs)):
+        table.directions = {False}
+    mark_numbers(table.edge_attributes, header.delimiter)
+    mark_numbers(table.attributes, header.delimiter)
+    return table
+
+
+def _ends(edges: dict[str | None, list[Edge]]) -> dict[str | None, list[Vertex]]:
+    """The vertices in the order in which the edges first name them."""
+    ids = {
+        graph: dict.fromkeys(end for edge in own for end in (edge.source, edge.target)) for graph, own in edges.items()
+    }
+    return {graph: [Vertex(None, name, {}) for name in names] for graph, names in ids.items()}
+
+
+def _listed(listing: Source, has_graphs: bool) -> dict[str | None, list[Vertex]]:
+    needed = {"id", "graph"} if has_graphs else {"id"}
+    if (header := find_header(listing.text, _VERTEX_ROLES, needed)) is None:
+        raise listing.error(1, f"no header names the column {' and '.join(sorted(needed))}, as in 'id,kind'")
+    rows: defaultdict[str | None, dict[str, Row]] = defaultdict(dict)
+    for row in named_rows(listing, header, needed):
+        graph, name = row.cells.pop("graph") if has_graphs else None, row.cells.pop("id")
+        if rows[graph].setdefault(name, row) is not row:
+            raise listing.error(row.line, f"line {rows[graph][name].line} already has the id {name!r}")
+    return {
+        graph: Table.without_names([Vertex(None, name, _attributes(row.cells)) for name, row in own.items()])
+        for graph, own in rows.items()
+    }
+
+
+def _attributes(cells: dict[str, str]) -> dict[str, str]:
+    return {name: cell for name, cell in cells.items() if name and cell}

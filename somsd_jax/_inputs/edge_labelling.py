@@ -1,0 +1,83 @@
+"""From an edge's label to the shares in which it joins a vertex's sums."""
+
+import warnings
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._base.arrays import factorize
+from .._base.team import Team
+from .._data.columns import Columns
+from .._data.graphs import Graphs, edge_columns, error_in, names_given
+from .labelling import places_in
+from .labels import Labels, moments_around_gaps, vocabulary_of
+
+MOST_KINDS = 64
+"""Of one column of categories. Each costs a sum of its own."""
+
+
+@dataclass(frozen=True)
+class EdgeLabelling:
+    """What was learned from the training edges: numbers are standardised, and categories one-hot.
+
+    A gap and an unknown category have a share in no sum, so they are read as an edge without a label is.
+    """
+
+    label_names: tuple[str, ...]
+    category_names: tuple[str, ...]
+    centres: tuple[float, ...]
+    scales: tuple[float, ...]
+    vocabularies: tuple[tuple[str, ...], ...]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(self.label_names + self.category_names))
+
+    @property
+    def width(self) -> int:
+        return len(self.centres) + sum(map(len, self.vocabularies))
+
+    def apply(self, graphs: Graphs) -> np.ndarray:
+        """(E, width) float32."""
+        own = self._matched(graphs)
+        shares = [np.nan_to_num((own.labels - self.centres) / self.scales)]
+        for column, known, values in zip(self.category_names, self.vocabularies, own.categories.T, strict=True):
+            names, places = factorize(values)
+            found = places_in({name: k for k, name in enumerate(known)}, names, names_given(graphs).get(column))
+            shares.append(found[places, None] == np.arange(len(known)))
+            if others := [name for name, place in zip(names, found, strict=True) if name and place == len(known)]:
+                cause = f"{len(others)} of the edges' values of {column}, such as {others[0]!r}, are rare or unseen"
+                warnings.warn(str(error_in(graphs, f"{cause}, and are read as no label")), stacklevel=2)
+        return np.hstack(shares, dtype=np.float32)
+
+    def _matched(self, graphs: Graphs) -> Columns:
+        own, wanted = edge_columns(graphs), (self.label_names, self.category_names)
+        lacking = Counter(self.label_names) - Counter(own.label_names)
+        lacking += Counter(self.category_names) - Counter(own.category_names)
+        if lacking and len(graphs.edges.child):
+            is_renamed = [*map(len, own[2:])] == [*map(len, wanted)] and set(own.names).isdisjoint(self.names)
+            fate = "they are matched by position" if is_renamed else f"{', '.join(lacking)} is taken as unknown"
+            ours, theirs = ", ".join(self.names), ", ".join(own.names) or "none"
+            cause = f"the model reads the edge label {ours}, and these edges have {theirs}"
+            warnings.warn(str(error_in(graphs, f"{cause}; {fate}")), stacklevel=3)
+            if is_renamed:
+                return own
+        return own.by_name(*wanted)
+
+
+def learn_edge_labels(labels: Labels, graphs: Graphs, masses: np.ndarray | None, team: Team) -> EdgeLabelling | None:
+    """None where the edges have no label. `masses`, (V,), says how many times each vertex's edges count."""
+    own = edge_columns(graphs)
+    # The files of one process may lack what those of another have.
+    own = own.by_name(*map(tuple, max(team.gather(own[2:]), key=lambda names: sum(map(len, names)))))
+    if not own.names or not team.total(len(graphs.edges.child)):
+        return None
+    masses = np.ones(len(own.labels)) if masses is None else masses[graphs.edges.parent]
+    moments = [moments_around_gaps(column, masses, team) for column in own.labels.T]
+    centres, scales = tuple(mean for mean, _ in moments), tuple(spread or 1.0 for _, spread in moments)
+    limits = replace(labels, max_categories=min(labels.max_categories, MOST_KINDS))
+    known = (vocabulary_of(limits, *factorize(column), masses, team) for column in own.categories.T)
+    vocabularies = tuple(tuple(filter(None, names)) for names in known)
+    learned = EdgeLabelling(own.label_names, own.category_names, centres, scales, vocabularies)
+    return learned if learned.width else None
