@@ -8,12 +8,23 @@ import pandas as pd
 
 import somsd_jax as somsd
 
-from . import bonds, contextual_paper, family, illustrations, indices_paper, inex, molecules, own, search
+from . import bonds, contextual_paper, family, illustrations, indices_paper, inex, molecules, own, prediction, search
 from .common import FIGURES, Experiment, Setup
 
 EXPERIMENTS = {
     experiment.name: experiment
-    for module in (illustrations, indices_paper, contextual_paper, own, family, inex, molecules, bonds, search)
+    for module in (
+        illustrations,
+        indices_paper,
+        contextual_paper,
+        own,
+        family,
+        inex,
+        molecules,
+        bonds,
+        prediction,
+        search,
+    )
     for experiment in module.EXPERIMENTS
 }
 

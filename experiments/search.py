@@ -74,7 +74,7 @@ def by_edit_distance(graphs: Graphs) -> Search:
     return lambda queries: [best(*query) for query in trees(queries)]
 
 
-def _precision(graphs: Graphs, queries: Graphs, found: list[list[int]]) -> float:
+def precision(graphs: Graphs, queries: Graphs, found: list[list[int]]) -> float:
     return float(np.mean(graphs.classes[np.array(found)] == queries.classes[:, None]))
 
 
@@ -91,7 +91,7 @@ def _measure(build: Callable[[Graphs], Search], graphs: Graphs, queries: Graphs,
     return {
         "indexed": len(graphs),
         "queries": len(queries),
-        "precision": _precision(graphs, queries, found),
+        "precision": precision(graphs, queries, found),
         "index_s": seconds,
         "query_ms": 1000 * np.median(times),
         "query_ms_95": 1000 * np.percentile(times, 95),
@@ -102,7 +102,7 @@ def _choose_spread(model: somsd.Model, train: Graphs, most: int, rng: np.random.
     """No test graph is read: a quarter of the training graphs query the others, or `most` of them."""
     held, others = np.split(rng.permutation(len(train)), [len(train) // 4])
     graphs, queries = train[others[:most]], train[held]
-    return max(SPREADS, key=lambda sigma: _precision(graphs, queries, by_map(model, sigma, graphs)(queries)))
+    return max(SPREADS, key=lambda sigma: precision(graphs, queries, by_map(model, sigma, graphs)(queries)))
 
 
 def compute(setup: Setup) -> pd.DataFrame:

@@ -4,10 +4,12 @@ from . import core, datasets, estimators, indices, plots
 from ._analysis.classification import Classification, classify
 from ._analysis.embedding import embed
 from ._analysis.evaluation import Monitor, evaluate
+from ._analysis.prediction import Explanation, Predictor
 from ._analysis.sweeps import sweep
 from ._base.errors import InputError
 from ._data.graphs import Graphs
 from ._data.joining import concatenate
+from ._explore.markers import Marker, find_markers
 from ._explore.outliers import Outliers, find_outliers
 from ._explore.regions import Clusters, cluster
 from ._explore.report import write_report
@@ -37,15 +39,18 @@ __all__ = [
     "Context",
     "Decay",
     "Encoding",
+    "Explanation",
     "Graphs",
     "InputError",
     "Labels",
     "Lattice",
+    "Marker",
     "Match",
     "Model",
     "Monitor",
     "Online",
     "Outliers",
+    "Predictor",
     "SearchIndex",
     "Substructure",
     "Supervised",
@@ -60,6 +65,7 @@ __all__ = [
     "estimators",
     "evaluate",
     "export",
+    "find_markers",
     "find_outliers",
     "fit",
     "from_networkx",

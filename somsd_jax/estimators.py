@@ -1,33 +1,45 @@
 """scikit-learn estimators on graphs. `X` is a `Graphs`, or a list of single graphs, as a split of one is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike
 from sklearn import config_context, get_config
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin, clone
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._analysis.embedding import column_names, embed
-from ._base.errors import InputError, check_choice
-from ._data.classes import are_of_vertices
+from ._analysis.embedding import column_names
+from ._analysis.features import Features, n_blocks
+from ._analysis.kernels import Kernel
+from ._analysis.prediction import (
+    Explanation,
+    Outcome,
+    Predictor,
+    choose_task,
+    linear_explanation,
+    outcomes_of,
+    outputs_for,
+)
+from ._base.errors import InputError, check_choice, check_type
+from ._data.classes import Per, are_of_vertices
 from ._data.graphs import Graphs, error_in
 from ._data.joining import concatenate
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
 from ._inputs.layout import Backend, Distance
+from ._inputs.slots import Slots
 from ._training.fit import fit
 from .core._contexts.context import Context
 from .core._run.mu_plan import Mu
-from .core._run.rules import Rule
+from .core._run.rules import Batch, Rule
 
-__all__ = ["SomClassifier", "SomTransformer"]
+__all__ = ["SomClassifier", "SomRegressor", "SomTransformer"]
 
 _SETTINGS = "seed", "grid", "rule", "mu", "context", "labels", "slots", "distance", "backend"
 
@@ -39,6 +51,7 @@ class SomTransformer(TransformerMixin, BaseEstimator):
         seed, grid, rule, mu, context, labels, slots, distance, backend: as in `somsd_jax.fit`.
         spread: as in `embed`.
         weighting: "sqrt" takes the square roots of the hits and scales each row to length 1; "counts" keeps them.
+        per: "vertex" gives a row for each vertex: its own units, then its children's, then any parents'.
 
     Attributes:
         model_: the trained `Model`.
@@ -53,15 +66,24 @@ class SomTransformer(TransformerMixin, BaseEstimator):
         mu: Mu = None,
         context: Context | None = None,
         labels: Labels | None = None,
-        slots: int | None = None,
+        slots: Slots = None,
         spread: float = 0.0,
         weighting: str = "sqrt",
         distance: Distance | None = None,
         backend: Backend = "auto",
+        per: Per = "graph",
     ) -> None:
         self.seed, self.grid, self.rule, self.mu, self.context = seed, grid, rule, mu, context
         self.labels, self.slots, self.spread, self.weighting = labels, slots, spread, weighting
-        self.distance, self.backend = distance, backend
+        self.distance, self.backend, self.per = distance, backend, per
+
+    @classmethod
+    def suiting(cls, graphs: Graphs, per: Per = "graph") -> Self:
+        """The stack that the estimators train by default with a kernel, or for vertices."""
+        if per == "vertex" or graphs.depth is None or not graphs.directed:
+            context = Context("pooled", 5 if per == "graph" else 2, anchors=6)
+            return cls(context=context, rule=Batch(epochs=10), per=per)
+        return cls(context=Context(levels=2), slots="auto")
 
     def fit(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> Self:
         check_choice("the weighting", self.weighting, ("sqrt", "counts"))
@@ -74,16 +96,16 @@ class SomTransformer(TransformerMixin, BaseEstimator):
         return self.fit(graphs).transform(graphs)
 
     def transform(self, X: Graphs | Iterable[Graphs]) -> scipy.sparse.csr_array:
-        """(G, L·N), sparse unless scikit-learn is set to give data frames."""
+        """(G, L·N), or a row for each vertex; sparse unless scikit-learn is set to give data frames."""
         check_is_fitted(self)
-        rows = embed(self.model_, _as_graphs(X), spread=self.spread)
-        rows = rows if self.weighting == "counts" else normalize(rows.sqrt())
+        rows = _weighted(Features(self.model_, _as_graphs(X), self.per, self.spread), self.weighting)
         output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
         return rows if output == "default" else rows.toarray()
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        return np.array(column_names(self.model_), object)
+        owners = ["", "children_", "parents_"][: n_blocks(self.model_, self.per)]
+        return np.array([owner + name for owner in owners for name in column_names(self.model_)], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -91,20 +113,12 @@ class SomTransformer(TransformerMixin, BaseEstimator):
         return tags
 
 
-class SomClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier on the features of a map. Search the map's settings as `features__grid` and so on.
+class _OnFeatures(BaseEstimator):
+    """What the classifier and the regressor share."""
 
-    Args:
-        features: by default `SomTransformer()`.
-        classifier: any that takes sparse rows; by default `LinearSVC(C=10, dual=False)`, as chosen on INEX 2005.
-
-    Attributes:
-        features_, classifier_: the fitted copies.
-        classes_: the classes.
-    """
-
-    def __init__(self, features: SomTransformer | None = None, classifier: Any = None) -> None:
-        self.features, self.classifier = features, classifier
+    features: SomTransformer | None
+    kernel: Kernel | None
+    per: Per
 
     def set_params(self, **params: Any) -> Self:
         # A search may name a setting of a part that was left at its default.
@@ -113,45 +127,163 @@ class SomClassifier(ClassifierMixin, BaseEstimator):
                 params.setdefault(name, part)
         return super().set_params(**params)
 
-    def fit(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> Self:
-        """Without `y`, the classes are the graphs' own."""
-        graphs = _as_graphs(X)
-        classes = np.asarray(graphs.classes if y is None else list(y) if isinstance(y, Iterator) else y).tolist()
-        if len(classes) != len(graphs) or None in classes:
-            hint = ", and these classes are the vertices'" * (y is None and are_of_vertices(graphs))
-            raise error_in(graphs, f"each of the {len(graphs)} graphs needs a class{hint}")
-        self.features_, classifier = map(clone, self._parts().values())
-        with config_context(transform_output="default"):  # The features stay sparse.
-            self.classifier_ = classifier.fit(self.features_.fit_transform(graphs), classes)
-        self.classes_ = self.classifier_.classes_
-        return self
-
-    def predict(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
-        return self._call("predict", X)
-
-    @available_if(lambda self: hasattr(self._parts()["classifier"], "decision_function"))
-    def decision_function(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
-        return self._call("decision_function", X)
-
-    @available_if(lambda self: hasattr(self._parts()["classifier"], "predict_proba"))
-    def predict_proba(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
-        return self._call("predict_proba", X)
-
-    def _call(self, method: str, X: Graphs | Iterable[Graphs]) -> np.ndarray:
-        check_is_fitted(self)
-        with config_context(transform_output="default"):
-            return getattr(self.classifier_, method)(self.features_.transform(X))
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = tags.target_tags.required = False
         return tags
 
     def _parts(self) -> dict[str, Any]:
-        return {
-            "features": SomTransformer() if self.features is None else self.features,
-            "classifier": LinearSVC(C=10, dual=False) if self.classifier is None else self.classifier,
-        }
+        return {"features": SomTransformer() if self.features is None else self.features}
+
+    def _unfitted_features(self, graphs: Graphs) -> Any:
+        """Any transformer serves a classifier of graphs, such as a union of several maps."""
+        if self.features is None and (self.kernel is not None or self.per == "vertex"):
+            return SomTransformer.suiting(graphs, self.per)
+        features = clone(self._parts()["features"])
+        return features.set_params(per=self.per) if isinstance(features, SomTransformer) else features
+
+    def _fit_predictor(self, graphs: Graphs, of: Outcome) -> None:
+        features = self._unfitted_features(graphs)
+        check_type("with a kernel, features", features, SomTransformer, "a SomTransformer")
+        self.features_ = features.fit(graphs)
+        options = {"per": self.per, "kernel": self.kernel, "spread": self.features_.spread}
+        self.predictor_ = Predictor(self.features_.model_, graphs, of=of, **options)
+
+
+class SomClassifier(ClassifierMixin, _OnFeatures):
+    """A classifier on the features of a map. Search the map's settings as `features__grid` and so on.
+
+    Args:
+        features: by default `SomTransformer()`; with a kernel or per vertex, `SomTransformer.suiting`.
+        classifier: any that takes sparse rows; by default `LinearSVC(C=10, dual=False)`, as chosen on INEX 2005.
+        kernel: "minmax", "linear" or "sqrt", for a `Predictor` in place of that classifier.
+        per: "vertex" to classify vertices. `y` and the predictions then have an entry for each.
+
+    Attributes:
+        features_: the fitted transformer.
+        classifier_, predictor_: the one that was fitted.
+        classes_: the classes.
+    """
+
+    def __init__(
+        self,
+        features: SomTransformer | None = None,
+        classifier: Any = None,
+        *,
+        kernel: Kernel | None = None,
+        per: Per = "graph",
+    ) -> None:
+        self.features, self.classifier, self.kernel, self.per = features, classifier, kernel, per
+
+    def fit(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> Self:
+        """Without `y`, the classes are the data's own. Those that are None or NaN shape only the map."""
+        graphs = _as_graphs(X)
+        graphs = graphs if y is None else graphs.with_classes(_as_array(y), self.per)
+        classes, known = outcomes_of(graphs, "classes", self.per)
+        if not known.any():
+            hint = ", and these classes are the vertices'; give per='vertex'" * are_of_vertices(graphs)
+            raise error_in(graphs, f"each of the {len(graphs)} graphs needs a class, or at least some{hint}")
+        if self.kernel is None:
+            self.features_ = self._unfitted_features(graphs)
+            with config_context(transform_output="default"):  # The features stay sparse.
+                rows = self.features_.fit_transform(graphs)[known]
+                self.classifier_ = clone(self._parts()["classifier"]).fit(rows, classes[known].tolist())
+            self.classes_ = self.classifier_.classes_
+        elif self.classifier is None:
+            self._fit_predictor(graphs, "classes")
+            self.classes_ = np.array(self.predictor_.classes)
+        else:
+            raise InputError("give a kernel or a classifier, and not both")
+        return self
+
+    def predict(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        check_is_fitted(self)
+        if self.kernel is None:
+            return self._call("predict", X)
+        return self.classes_[self.predictor_.scores(_as_graphs(X)).argmax(axis=1)]
+
+    @available_if(lambda self: self.kernel or hasattr(self._parts()["classifier"], "decision_function"))
+    def decision_function(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        check_is_fitted(self)
+        if self.kernel is None:
+            return self._call("decision_function", X)
+        scores = self.predictor_.scores(_as_graphs(X))
+        return scores[:, 1] - 0.5 if scores.shape[1] == 2 else scores
+
+    @available_if(lambda self: hasattr(self._parts()["classifier"], "predict_proba"))
+    def predict_proba(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        check_is_fitted(self)
+        return self._call("predict_proba", X)
+
+    def explain(self, X: Graphs | Iterable[Graphs], class_: Any = None) -> Explanation:
+        """As `Predictor.explain`. It needs a kernel, or a linear classifier."""
+        check_is_fitted(self)
+        if self.kernel is not None:
+            return self.predictor_.explain(_as_graphs(X), class_)
+        if not (hasattr(self.classifier_, "coef_") and isinstance(self.features_, SomTransformer)):
+            raise InputError("only a kernel or a linear classifier on a SomTransformer, can be explained")
+        weights, intercepts = (
+            self.classifier_.coef_,
+            np.resize(self.classifier_.intercept_, len(self.classifier_.coef_)),
+        )
+        if len(weights) == 1:
+            weights, intercepts = np.vstack([-weights, weights]), np.r_[-intercepts, intercepts]
+        features = Features(self.features_.model_, _as_graphs(X), self.per, self.features_.spread)
+        rows = _weighted(features, self.features_.weighting)
+        outputs = outputs_for(rows @ weights.T + intercepts, self.classes_.tolist(), class_)
+        return linear_explanation(features, rows, weights, intercepts, outputs)
+
+    def _call(self, method: str, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        with config_context(transform_output="default"):
+            return getattr(self.classifier_, method)(self.features_.transform(X))
+
+    def _parts(self) -> dict[str, Any]:
+        usual = LinearSVC(C=10, dual=False)
+        return super()._parts() | {"classifier": usual if self.classifier is None else self.classifier}
+
+
+class SomRegressor(RegressorMixin, _OnFeatures):
+    """A `Predictor` of numbers, on a map that it trains. It reads the counts of the hits, which keep a graph's size.
+
+    Args:
+        features: by default `SomTransformer.suiting`. Its weighting is not used.
+        kernel: "minmax", "linear" or "sqrt".
+        per: "vertex" to predict for vertices. `y` and the predictions then have an entry for each.
+
+    Attributes:
+        features_, predictor_: the fitted transformer and read-out.
+    """
+
+    def __init__(
+        self, features: SomTransformer | None = None, *, kernel: Kernel = "minmax", per: Per = "graph"
+    ) -> None:
+        self.features, self.kernel, self.per = features, kernel, per
+
+    def fit(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> Self:
+        """Without `y`, the targets are the data's own. Those that are NaN shape only the map."""
+        graphs = _as_graphs(X)
+        graphs = graphs if y is None else graphs.with_targets(_as_array(y), self.per)
+        choose_task(graphs, "targets", self.per)
+        self._fit_predictor(graphs, "targets")
+        return self
+
+    def predict(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
+        check_is_fitted(self)
+        return self.predictor_.predict(_as_graphs(X))
+
+    def explain(self, X: Graphs | Iterable[Graphs]) -> Explanation:
+        """As `Predictor.explain`."""
+        check_is_fitted(self)
+        return self.predictor_.explain(_as_graphs(X))
+
+
+def _weighted(features: Features, weighting: str) -> scipy.sparse.csr_array:
+    return features.rows if weighting == "counts" else normalize(features.rows.sqrt())
+
+
+def _as_array(y: Any) -> np.ndarray:
+    """None stays None, and a number beside it a number."""
+    return np.asarray(y) if hasattr(y, "__array__") else np.array(list(y), object)
 
 
 def _as_graphs(X: Graphs | Iterable[Graphs]) -> Graphs:

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from .. import core
 from .._base.conversion import narrowed
 from .._base.errors import InputError, check_choice
 from .._data.classes import (
+    Per,
     are_of_vertices,
     check_classes,
     class_numbers,
@@ -25,8 +26,6 @@ from .._inputs.packing import by_row
 from .._models.model import Encoding, Model, check_model
 from ..core._steps.packed import unpack
 from ..core._steps.search import search
-
-Per = Literal["graph", "vertex"]
 
 
 @dataclass(frozen=True, eq=False)

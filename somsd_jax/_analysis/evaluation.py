@@ -6,12 +6,14 @@ from typing import Any
 
 from .. import core, indices
 from .._base.errors import InputError, check_type, check_whole
+from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._models.model import Encoding, Model, check_model, encode_and_warn, record_of
 from ..core._measures.names import parse_name
 from ..core._steps.som import plain
 from ..indices._temporal import has_histories
-from .classification import Per, choose_per, classify_encoded
+from .classification import choose_per, classify_encoded
+from .prediction import Predictor, has_targets
 
 _BY_LENGTH = {"C": indices.receptive_variance, "C_pi": indices.path_variance, "sigma_gamma": indices.context_variance}
 _PLAIN: dict[str, Callable[[Graphs, Encoding, core.Som], indices.Index]] = {
@@ -98,7 +100,7 @@ def evaluate(
     Args:
         model: the map or the stack.
         graphs: the data to measure; with `test`, also the graphs whose classes the units take.
-        test: graphs to classify. Without them the accuracy is None.
+        test: graphs to classify, and whose targets a `Predictor` predicts. Without them the accuracy is None.
         depth: how many steps down the context indices look: C(0) to C(depth − 1), and C_π(1) to C_π(depth).
         per: as in `classify`.
     """
@@ -113,14 +115,19 @@ def report(
     levels = [level.summary(depth) for level in scores]
     if test is None:
         return {"levels": levels, "accuracy": None}
-    per = choose_per(scores[0].graphs, per)
+    graphs, extra = scores[0].graphs, {}
+    if has_targets(graphs):
+        extra = {"targets": Predictor(model, graphs, of="targets", per=per).score(test)}
+        if all(name is None for name in graphs.vertex_classes):
+            return {"levels": levels, "accuracy": None, **extra}
+    per = choose_per(graphs, per)
     for summary, level, encoded in zip(levels, scores, model.encode_levels(test), strict=True):
         result = classify_encoded(level.som, level.graphs, level.encoding.winners, test, encoded, per)
         summary["accuracy"] = result.accuracy
     counts = result.confusion.tolist() if len(result.classes) <= most_classes else None
     confusion = {"classes": result.classes, "counts": counts, "pairs": result.pairs.tolist()}
     unusual = {"per": per} if per == "vertex" else {}
-    return {"levels": levels, "accuracy": result.accuracy, "confusion": confusion, **unusual}
+    return {"levels": levels, "accuracy": result.accuracy, "confusion": confusion, **unusual, **extra}
 
 
 def flatten(level: dict[str, Any]) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
 from .._inputs.layout import Backend, Distance
+from .._inputs.slots import Slots
 from .._models.model import Model
 from .._training.fit import progress_bar
 from .._training.loop import run_epochs
@@ -41,6 +42,7 @@ from ..core._run.mu_plan import Mu, mu_as_text
 from ..core._run.rules import Rule
 from .classification import choose_per
 from .evaluation import flatten, report, score_levels
+from .prediction import has_targets
 from .sweep_table import PACKAGES, Row, SweepTable
 
 if TYPE_CHECKING:
@@ -56,7 +58,7 @@ def sweep(
     rules: Iterable[Rule | None] = (None,),
     contexts: Iterable[Context | None] = (None,),
     labels: Labels | None = None,
-    slots: int | None = None,
+    slots: Slots = None,
     distance: Distance | None = None,
     backend: Backend = "auto",
     supervised: Supervised | bool | None = None,
@@ -121,7 +123,7 @@ def sweep(
     empty = [
         name
         for name in result.filter(
-            regex=r"^C_|^(accuracy|temporal_error|memory_depth|memory|distance|lattice|periodic|supervised|strength)$"
+            regex=r"^C_|^(accuracy|rmse|mae|temporal_error|memory_depth|memory|distance|lattice|periodic|supervised|strength)$"
         )
         if result[name].isna().all()
     ]
@@ -145,7 +147,9 @@ def _run_all(
             for model in run_epochs(runs[run_id], (), ()):  # noqa: B007
                 if stop.is_set():
                     return
-            settings, levels = _settings(runs[run_id]), score(model)["levels"]
+            settings, result = _settings(runs[run_id]), score(model)
+        levels = result["levels"]
+        levels[-1] |= {name: value for name, value in result.get("targets", {}).items() if name in ("rmse", "mae")}
         timing = {"seconds": round(time.perf_counter() - start, 2)}
         rows = [
             {"run": run_id, **settings, "level": i, **_weights(level.mu), **flatten(scores), **timing, **versions}
@@ -180,7 +184,7 @@ def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int
     check_path_count(graphs, depth)
     for run in runs:
         check_memory(run.wiring, graphs, at_once)
-    if test is not None:
+    if test is not None and not has_targets(graphs):
         check_classes(graphs, "training")
         check_classes(test, "test")
     wirings = {run.wiring.context: run.wiring for run in runs}.values()
@@ -192,6 +196,12 @@ def _scoring(graphs: Graphs, test: Graphs | None, schema: Schema) -> list[Any]:
     """All that a run's accuracy depends on, besides its model."""
     if test is None:
         return [None, None]
+    if has_targets(graphs):
+        known = [(part.targets, part.vertex_targets, part.vertex_classes) for part in (graphs, test)]
+        return [
+            [fingerprints.digest(as_read(part, schema), *own[:2]), own[2].tolist()]
+            for part, own in zip((graphs, test), known, strict=True)
+        ]
     per_vertex = choose_per(graphs, None) == "vertex"
     classes = [(part.vertex_classes if per_vertex else part.classes).tolist() for part in (graphs, test)]
     return [

@@ -11,11 +11,11 @@ import numpy as np
 import scipy.sparse
 
 from .. import indices
-from .._analysis.classification import Per
 from .._analysis.embedding import column_names, embed
 from .._analysis.evaluation import Scores, report, score_levels
 from .._base.errors import InputError
 from .._base.files import write_bytes
+from .._data.classes import Per
 from .._formats.somsd_map import export
 from .._formats.storage import load
 from .arguments import Commands, add_command, check_outputs, model_and_data, names, read_data

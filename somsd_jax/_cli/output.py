@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -63,10 +64,20 @@ def print_report(report: dict[str, Any]) -> None:
     )
     for name, reason in report["levels"][0]["undefined"].items():
         print_lines(f"{name} is undefined: {reason}")
+    if "targets" in report:
+        print_scores("the test set's targets", report["targets"])
     if "per" in report:
         print("the accuracy is that of the vertices")
     if "confusion" in report:
         _print_confusion(report["accuracy"], **report["confusion"])
+
+
+def print_scores(title: str, scores: dict[str, float], *, to_error: bool = False) -> None:
+    """Those of a `Predictor`, each beside the trivial guess's."""
+    form, guess = (".2%", "the commonest class") if "accuracy" in scores else (".4g", "the mean")
+    names = [name for name in scores if f"trivial_{name}" in scores]
+    lines = (f"  {n} {scores[n]:{form}}, against {scores[f'trivial_{n}']:{form}} for guessing {guess}" for n in names)
+    print_lines(f"{title}:", *lines, file=sys.stderr if to_error else None)
 
 
 def _print_confusion(

@@ -20,6 +20,7 @@ def add_commands(commands: Commands) -> None:
     add("-k", type=int, default=10, metavar="K", help="the matches for each query (default: 10)")
     add("--graph", metavar="ID", help="only this graph of the query")
     add("--vertex", metavar="ID", help="look for the subtree below this vertex, anywhere in DATA")
+    add("--steps", type=int, metavar="N", help="with --vertex: the fragment within so many steps, as with cycles")
     add("--matched", action="store_true", help="show which vertices matched")
     add("--spread", type=float, metavar="S", help="of a hit on the map (default: 1 with categories, else 2)")
     add("--json", action="store_true", help="print JSON: a list of matches for each query")
@@ -27,13 +28,19 @@ def add_commands(commands: Commands) -> None:
 
 def _similar(arguments: Namespace) -> None:
     check_whole("-k", arguments.k, 1)
+    if arguments.steps is not None and arguments.vertex is None:
+        raise InputError("--steps is the reach of a fragment; name its centre with --vertex")
     model, graphs = model_and_data(arguments)
     is_data = arguments.query == arguments.data
     queries = graphs if is_data else read_data(arguments.query, arguments, model, classes=False)
     queries = queries if arguments.graph is None else find_graph(queries, arguments.graph)
     vertex = None if arguments.vertex is None else _vertex(queries, arguments)
     index = SearchIndex(model, graphs, spread=arguments.spread)
-    found = index.similar(queries, arguments.k) if vertex is None else [index.occurrences(queries, vertex, arguments.k)]
+    found = (
+        index.similar(queries, arguments.k)
+        if vertex is None
+        else [index.occurrences(queries, vertex, arguments.k, steps=arguments.steps)]
+    )
     results = [[_entry(match) for match in matches] for matches in found]
     for query, matches, entries in zip(queries, found, results, strict=True) if arguments.matched else ():
         for entry, pairs in zip(entries, index.matched_vertices(query, matches), strict=True):

@@ -42,7 +42,12 @@ def add_commands(commands: Commands) -> None:
     add("--lattice", choices=get_args(Topology), help="default: hexagonal")
     add("--periodic", action="store_true", help="join opposite edges into a torus")
     add("--start", metavar="pca|MODEL", help="the labels' principal plane, or a trained model to go on from")
-    add("--slots", type=int, metavar="O", help="further children are folded (default: the data's, up to 1024)")
+    add(
+        "--slots",
+        type=_number_or_auto,
+        metavar="O|auto",
+        help="further children are folded (default: the data's, up to 1024)",
+    )
     add("--strict", action="store_true", help="refuse such children, now and when the model is used")
     add_label_flags(parser)
 
@@ -70,7 +75,7 @@ def add_commands(commands: Commands) -> None:
 
     add = parser.add_argument_group("contextual models").add_argument
     add("--context", choices=KINDS, help="what a vertex reads (default: pooled for cycles, else parents)")
-    add("--levels", type=_levels, metavar="L|auto", help="the maps of a stack (default with --context: 3)")
+    add("--levels", type=_number_or_auto, metavar="L|auto", help="the maps of a stack (default with --context: 3)")
     add("--depth", type=int, metavar="D", help="ancestors: the steps up and down (default: 2)")
     add("--sweeps", type=int, metavar="N", help="single maps: the cap on an encoding's sweeps (default: 10)")
     add("--anchors", type=int, metavar="A", help="pooled: sample the bumps on A x A points (default: 10)")
@@ -85,7 +90,7 @@ def add_commands(commands: Commands) -> None:
     add("--resume", action="store_true", help="go on from the checkpoint of the same command")
 
 
-def _levels(text: str) -> int | str:
+def _number_or_auto(text: str) -> int | str:
     if text != "auto" and not text.removeprefix("-").isdecimal():
         raise ArgumentTypeError(f"expected a whole number or auto; got {text!r}")
     return text if text == "auto" else int(text)
@@ -106,7 +111,7 @@ def _train(arguments: Namespace) -> None:
     if checkpoint and is_afresh:
         check_replaceable(checkpoint, ["unfinished"])
     graphs = read_data(arguments.data, arguments, like or (earlier_release(checkpoint) if arguments.resume else None))
-    is_chosen = like or arguments.context or arguments.slots is not None or arguments.parent_slots is not None
+    is_chosen = like or arguments.context or arguments.slots not in (None, "auto") or arguments.parent_slots is not None
     context = context_from(arguments, "parents" if is_chosen else usual_context(graphs, team))
     model_context = context or (like and like.context) or Context()
     rule = rule_from(arguments, rule_for(model_context))

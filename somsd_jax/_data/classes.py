@@ -1,10 +1,12 @@
 """The classes of graphs and of vertices, and the vertices and units that stand for them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from .graphs import Graphs, error_in
+
+Per = Literal["graph", "vertex"]
 
 
 def are_of_vertices(graphs: Graphs) -> bool:

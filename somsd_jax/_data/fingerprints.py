@@ -44,6 +44,15 @@ def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int, *, numbers:
     return prints
 
 
+def of_surroundings(graphs: Graphs, steps: int) -> np.ndarray:
+    """(V,) of what so many steps from each vertex meet."""
+    (parent, _, child), kinds, prints = graphs.edges, of_edges(graphs), of_labels(graphs)
+    for _step in range(steps):
+        before, prints = prints, _mix(prints)
+        np.add.at(prints, parent, _mix(_mix(before[child]) ^ kinds))
+    return prints
+
+
 def refined(graphs: Graphs, prints: np.ndarray) -> np.ndarray:
     """(V,) these fingerprints, mixed with those of children and parents until that tells no more vertices apart."""
     parent, _, child = graphs.edges

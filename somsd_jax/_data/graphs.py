@@ -477,12 +477,20 @@ class Graphs:
         table[self.edges.child[order], positions_in_runs(self.in_degrees)] = self.edges.parent[order]
         return table
 
-    def substructure(self, vertex: int) -> "Graphs":
-        """The vertex in this row and all that it reaches, as one graph that keeps their ids and order."""
+    def substructure(self, vertex: int, steps: int | None = None) -> "Graphs":
+        """The vertex in this row and all that it reaches, as one graph that keeps their ids and order.
+
+        In an undirected graph that is its whole component. With `steps`, it is the fragment within so many.
+        """
         check_whole("the vertex's row", vertex, 0, self.n_vertices - 1)
         graph = self[int(self.graph_index[vertex])]
-        rows, edges = topology.reachable(graph.n_vertices, graph.edges, vertex - self.offsets[self.graph_index[vertex]])
-        kept = np.flatnonzero(np.isin(graph.edges.parent, rows))
+        steps = graph.n_vertices if steps is None else steps
+        check_whole("steps", steps, 0)
+        start = int(vertex - self.offsets[self.graph_index[vertex]])
+        rows, kept = topology.fragment(graph.n_vertices, graph.edges, start, steps, self.directed)
+        parent, slot, child = (column[kept] for column in graph.edges)
+        slot = slot if self.directed else positions_in_runs(np.bincount(parent))
+        edges = Edges(np.searchsorted(rows, parent), slot, np.searchsorted(rows, child))
         own = rows_of(graph, VERTEX_FIELDS, rows) | rows_of(graph, EDGE_FIELDS, kept)
         return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **own)
 

@@ -47,17 +47,6 @@ def find_cycle(edges: Edges, height: np.ndarray) -> list[int]:
     return list(steps)[steps[vertex] :]
 
 
-def reachable(n_vertices: int, edges: Edges, start: int) -> tuple[np.ndarray, Edges]:
-    """The sorted rows that paths from `start` reach, and their edges, numbered by position among those rows."""
-    offsets, reached, frontier = edges.offsets(n_vertices), np.zeros(n_vertices, bool), np.array([start])
-    while len(frontier):
-        reached[frontier] = True
-        children = edges.child[gather_runs(offsets, frontier)[0]]
-        frontier = np.unique(children[~reached[children]])
-    numbers, kept = np.cumsum(reached) - 1, reached[edges.parent]
-    return np.flatnonzero(reached), Edges(numbers[edges.parent[kept]], edges.slot[kept], numbers[edges.child[kept]])
-
-
 def identify_substructures(own: np.ndarray, edges: Edges, height: np.ndarray) -> np.ndarray:
     """(V,) numbers that agree where `own` does and, slot by slot, the children's numbers do.
 
@@ -73,3 +62,22 @@ def identify_substructures(own: np.ndarray, edges: Edges, height: np.ndarray) ->
         items = kinds[edges.child[below]] * slots + edges.slot[below]
         kinds[rows] = start + identify_runs(own[rows], items, degrees[rows])
     return kinds
+
+
+def steps_from(offsets: np.ndarray, children: np.ndarray, start: int, most: int) -> dict[int, int]:
+    """The vertices within so many steps of `start`, each with the fewest steps that reach it."""
+    steps, frontier = {start: 0}, [start]
+    for step in range(1, most + 1):
+        reached = (child for vertex in frontier for child in children[offsets[vertex] : offsets[vertex + 1]].tolist())
+        if not (frontier := [vertex for vertex in dict.fromkeys(reached) if vertex not in steps]):
+            break
+        steps |= dict.fromkeys(frontier, step)
+    return steps
+
+
+def fragment(n_vertices: int, edges: Edges, start: int, most: int, directed: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted rows within so many steps of `start`, and the places of the edges that such steps follow."""
+    found, steps = steps_from(edges.offsets(n_vertices), edges.child, start, most), np.full(n_vertices, most + 1)
+    steps[list(found)] = list(found.values())
+    followed = (steps[edges.parent] < most) | (not directed and steps[edges.child] < most)
+    return np.flatnonzero(steps <= most), np.flatnonzero(followed)

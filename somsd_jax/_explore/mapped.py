@@ -38,5 +38,9 @@ class Mapped:
         """(G, p)."""
         return np.add.reduceat(np.nan_to_num(self.graphs.labels), self.graphs.offsets[:-1])
 
+    @cached_property
+    def edge_offsets(self) -> np.ndarray:
+        return self.graphs.edges.offsets(self.graphs.n_vertices)
+
     def rows(self, position: int) -> slice:
         return slice(*self.graphs.offsets[position : position + 2])

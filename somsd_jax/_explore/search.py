@@ -12,6 +12,7 @@ from .._data.graphs import Graphs, error_in
 from .._data.joining import check_graphs
 from .._data.sketches import on_cycle
 from .._models.model import Model, check_model
+from .fragments import Fragments
 from .isomorphism import isomorphism
 from .mapped import Mapped
 from .pairing import pair_up
@@ -32,7 +33,7 @@ class Match(NamedTuple):
         score: from 0, for no unit in common or near, to 1, for the same units.
         identical: whether the labels and the structure are the query's too.
         position: of the graph among the indexed ones.
-        vertex: for a subtree, the user's id of its top; otherwise None.
+        vertex: for a subtree or a fragment, the user's id of its top or centre; otherwise None.
     """
 
     graph: Any
@@ -64,6 +65,7 @@ class SearchIndex:
         masks = scipy.sparse.block_diag([self._mask] * len(model.levels), format="csr")
         self._space = Space(self._data.counts, masks)
         self._vectors = self._space.vectors(self._data.counts)
+        self._fragments: dict[int, Fragments] = {}
 
     def __repr__(self) -> str:
         return f"SearchIndex({self._model!r}, {self._data.graphs!r})"
@@ -79,15 +81,22 @@ class SearchIndex:
         vectors = self._space.vectors(query.counts)
         return [self._similar(query, g, vectors[[g]].toarray()[0], k) for g in range(len(queries))]
 
-    def occurrences(self, graphs: Graphs, vertex: int, k: int = 10) -> list[Match]:
-        """The k subtrees most like the one below this row of `graphs`, identical ones first. It must be acyclic."""
+    def occurrences(self, graphs: Graphs, vertex: int, k: int = 10, *, steps: int | None = None) -> list[Match]:
+        """The k subtrees most like the one below this row of `graphs`, identical ones first.
+
+        With `steps`, they are the fragments within so many steps of a vertex. A vertex that reaches a cycle or an
+        undirected edge has no subtree, so its default is as far as the model sees: its levels less 1, or at least 1.
+        """
         check_graphs(graphs)
         check_whole("the vertex's row", vertex, 0, graphs.n_vertices - 1)
         check_whole("k", k, 1)
-        if on_cycle(graphs)[vertex]:
-            raise error_in(graphs, "it reaches a cycle or an undirected edge, and so has no subtree", vertex=vertex)
+        if steps is None and on_cycle(graphs)[vertex]:
+            steps = max(len(self._model.levels) - 1, 1)
         position = int(graphs.graph_index[vertex])
         data, query, row = self._data, Mapped(self._model, graphs[position]), vertex - graphs.offsets[position]
+        if steps is not None:
+            check_whole("steps", steps, 0, 100)
+            return self._like_fragment(query, int(row), k, steps)
         rows, scores = self._subtrees.scores(query, int(row), k)
         identical = data.substructures[rows] == query.substructures[row]
         scores[identical] = 1
@@ -116,6 +125,22 @@ class SearchIndex:
                 pairs = dict(enumerate(same.tolist()))
             found.append({query.vertex_ids[a]: data.graphs.vertex_ids[rows.start + b] for a, b in pairs.items()})
         return found
+
+    def _like_fragment(self, query: Mapped, row: int, k: int, steps: int) -> list[Match]:
+        if steps not in self._fragments:
+            self._fragments[steps] = Fragments(self._data, steps)
+        fragments, graphs, wanted = self._fragments[steps], self._data.graphs, query.graphs.substructure(row, steps)
+        rows, scores = fragments.scores(query, row, k)
+        alike = fragments.prints[rows] == fragments.prints_of(query)[row]
+        # A ring and a chain can look alike from one vertex, so the first look-alikes are compared.
+        identical = np.zeros(len(rows), bool)
+        for i in np.flatnonzero(alike)[: k + _MOST_COMPARED]:
+            if identical.sum() < k:
+                identical[i] = isomorphism(wanted, graphs.substructure(int(rows[i]), steps)) is not None
+        scores[identical] = 1
+        best = _best(scores + alike + identical, graphs.labels[rows], query.graphs.labels[row], k)
+        owners, ids = graphs.graph_index[rows], graphs.vertex_ids[rows]
+        return [self._match(owners[i], scores[i], identical[i])._replace(vertex=ids[i]) for i in best]
 
     def _similar(self, query: Mapped, g: int, vector: np.ndarray, k: int) -> list[Match]:
         data, scores = self._data, self._space.cosines(self._vectors, vector)

@@ -56,7 +56,7 @@ class Subtrees:
 
 def _hits_below(data: Mapped, tops: list[int]) -> scipy.sparse.csr_array:
     """(len(tops), N) the level-0 hits of each of these vertices and all that it reaches."""
-    offsets, child = data.graphs.edges.offsets(data.graphs.n_vertices), data.graphs.edges.child
+    offsets, child = data.edge_offsets, data.graphs.edges.child
     owners, rows = list[int](), list[int]()
     for owner, top in enumerate(tops):
         reached, pending = {top}, [top]

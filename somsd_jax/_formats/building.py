@@ -76,6 +76,9 @@ def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[
         label, edge_label = _choose_labels(tables, choices, {class_, target, "class"}, place)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+    for name in {class_, target} & label.keys() if choices.like and choices.label is None else ():
+        cause = f"{name} is in the model's label, so the map gives it away; train with the same --class or --target"
+        warnings.warn(f"{place}: {cause}", stacklevel=1)
     plan = _Plan(label, edge_label, class_, target, _is_directed(tables, choices, place), choices.reverse)
     return lambda table: _build(table, plan)
 

@@ -1,10 +1,12 @@
 """Neighbours in a model's slots. Several edges may share a slot, which then holds the mean of their places."""
 
 import warnings
+from typing import Literal
 
 import numpy as np
 
 from .._base.arrays import gather_runs, positions_in_runs
+from .._base.team import Team
 from .._data.graphs import Graphs, error_in
 from .._data.topology import Edges
 
@@ -12,6 +14,16 @@ DEFAULT_SLOTS = 1024
 """A model has as many slots as its training data, up to this."""
 MAX_PATHS = 2000
 """The most ancestors or descendants that a vertex may read."""
+
+Slots = int | Literal["auto"] | None
+
+_MOST_PLACES, _SLOTS_FOR_LISTS, _SHARE_IN_LISTS = 8, 3, 0.02
+
+
+def automatic_slots(graphs: Graphs, team: Team) -> int:
+    """Few where children come in long lists, whose lengths would swamp all else; otherwise the data's, up to 8."""
+    beyond, edges = team.total([np.sum(graphs.edges.slot >= _MOST_PLACES), len(graphs.edges.slot)])
+    return _SLOTS_FOR_LISTS if beyond > _SHARE_IN_LISTS * edges else min(int(team.most(graphs.n_slots)), _MOST_PLACES)
 
 
 def child_slots(graphs: Graphs, slots: int, strict: bool) -> Edges:

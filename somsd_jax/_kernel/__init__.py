@@ -1,4 +1,4 @@
-"""The CPU kernel: Numba loops for the two steps that XLA runs slowly there. `core` defines what they compute."""
+"""The CPU kernel: Numba loops for the two steps of `core` that XLA runs slowly there, and for a read-out."""
 
 import pkgutil
 from collections.abc import Callable

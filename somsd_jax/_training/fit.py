@@ -16,6 +16,7 @@ from .._data.joining import check_graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
 from .._inputs.layout import Backend, Distance
+from .._inputs.slots import Slots
 from .._models.model import Model, record_of
 from ..core._contexts.context import Context
 from ..core._run.examples import Supervised
@@ -36,7 +37,7 @@ def fit(
     mu: Mu = None,
     context: Context | None = None,
     labels: Labels | None = None,
-    slots: int | None = None,
+    slots: Slots = None,
     strict: bool = False,
     distance: Distance | None = None,
     backend: Backend = "auto",
@@ -60,7 +61,8 @@ def fit(
             (μ1, μ2, μ3); a `Decay` or an optax schedule gives μ1 by epoch; `AdaptiveMu()` steers it.
         context: the contextual model; by default plain SOM-SD, or a pooled one for data with cycles.
         labels: how the vocabulary and the scaling are learned; by default `Labels()`.
-        slots: the child slots, o; by default the data's, up to 1,024. Further children are folded into the last.
+        slots: the child slots, o; by default the data's, up to 1,024, and with "auto" fewer for wide trees.
+            Further children are folded into the last.
         strict: refuse such children, now and when the model is used.
         distance: a function `(x, codebook, weights) -> (N,)` that chooses the winners. Updates stay means.
         backend: "numba" for the CPU kernel, or "jax". "auto" takes the kernel wherever it can run, on a CPU, unless

@@ -12,6 +12,7 @@ from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice, as_lattice, default_grid
 from .._inputs.layout import Backend, Distance
+from .._inputs.slots import Slots
 from .._models.model import Model
 from ..core._contexts.context import Context, kind_of
 from ..core._contexts.feed import Feed
@@ -39,7 +40,7 @@ class Run:
         mu: Mu = None,
         context: Context | None = None,
         labels: Labels | None = None,
-        slots: int | None = None,
+        slots: Slots = None,
         strict: bool = False,
         distance: Distance | None = None,
         backend: Backend = "auto",

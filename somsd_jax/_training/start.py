@@ -65,7 +65,7 @@ def brought_by(
         "grid": grid is not None and as_lattice(grid) != (lattice if isinstance(grid, Lattice) else sides),
         "context": context not in (None, own),
         "labels": labels not in (None, Labels()),
-        "slots": slots not in (None, wiring.slots),
+        "slots": slots not in (None, "auto", wiring.slots),
         "distance": distance not in (None, wiring.distance),
     }
     for name in (name for name, does in differs.items() if does):

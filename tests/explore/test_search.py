@@ -59,8 +59,7 @@ def test_a_ring_is_told_from_two_triangles_that_no_map_can_part(rings, pooled):
         [("ring", 1, True), ("triangles", 1, False)],
         [("triangles", 1, True), ("ring", 1, False)],
     ]
-    with refused("graph ring, vertex 2: it reaches a cycle"):
-        SearchIndex(pooled, rings).occurrences(rings, 2)
+    assert SearchIndex(pooled, rings).occurrences(rings, 2, 1)[0].identical
 
 
 def as_graphs(molecules):

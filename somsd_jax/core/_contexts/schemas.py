@@ -12,7 +12,7 @@ from ..._data.graphs import Graphs, edge_columns, error_in
 from ..._data.joining import describe_kind
 from ..._inputs.edge_labelling import learn_edge_labels
 from ..._inputs.labels import Labels, learn_labels
-from ..._inputs.slots import DEFAULT_SLOTS
+from ..._inputs.slots import DEFAULT_SLOTS, Slots, automatic_slots
 from .blocks import Block, reads_sequences
 from .context import Context, blocks_of, has_parent_slots
 from .wiring import Schema
@@ -31,7 +31,7 @@ def learn_schema(
     graphs: Graphs,
     context: Context | None,
     labels: Labels | None,
-    slots: int | None,
+    slots: Slots,
     strict: bool,
     masses: np.ndarray | None = None,
     team: Team = ALONE,
@@ -39,7 +39,7 @@ def learn_schema(
     """The arguments are those of `fit`."""
     if context is None:
         # Slots ask for an ordered model.
-        is_ordered = slots is not None or usual_context(graphs, team) == "parents"
+        is_ordered = slots not in (None, "auto") or usual_context(graphs, team) == "parents"
         context = Context(levels=1) if is_ordered else Context("pooled")
     check_type("context", context, Context, "a Context, such as Context('pooled')")
     check_type("labels", labels, Labels | None, "Labels(...)")
@@ -52,6 +52,9 @@ def learn_schema(
         if graphs.depth is None and not any(block.time == "live" for block in blocks):
             raise error_in(graphs, "levels 'auto' needs a longest path, and a cycle has none; give a number")
         context = replace(context, levels=int(team.most(graphs.heights.max())) + 1)
+    if slots == "auto":
+        has_choice = any(b.links == "children" and b.gather != "sum" and not reads_sequences(b) for b in blocks)
+        slots = automatic_slots(graphs, team) if has_choice else None
     slots = _slots_for(int(team.most(graphs.n_slots)), context, blocks, slots)
     schema = Schema(context, labelling, slots, graphs.directed, bool(strict))
     if (context.levels != 1 or context.sweeps) and any(block.by_edge for block in blocks):

@@ -16,6 +16,7 @@ from ..._inputs.labels import Labels, label_spread
 from ..._inputs.layout import Layout, Search
 from ..._inputs.merging import merged
 from ..._inputs.packing import Inputs, with_frozen
+from ..._inputs.slots import Slots
 from .._contexts.context import Context
 from .._contexts.feed import Feed
 from .._contexts.frozen import Neighbours, Sent, frozen_columns
@@ -58,7 +59,7 @@ def prepare(
     context: Context | None = None,
     *,
     labels: Labels | None = None,
-    slots: int | None = None,
+    slots: Slots = None,
     strict: bool = False,
     sample_weight: ArrayLike | None = None,
     supervised: Supervised | bool | None = None,

@@ -1,0 +1,54 @@
+"""Graphs or vertices as rows of hits, and the way back from a row's cells to the vertices that made them."""
+
+import numpy as np
+import scipy.sparse
+from scipy.sparse import csr_array
+
+from .._base.errors import check_choice
+from .._data.classes import Per
+from .._data.graphs import Graphs
+from .._models.model import Model, check_model, encode_and_warn, record_of
+from .embedding import activation_mask
+
+
+class Features:
+    """`rows` has one for each graph, as `embed` gives it, or for each vertex: its own units, then its neighbours'.
+
+    Those are the children's and then the parents' or, for a model of undirected graphs, all of them together.
+    """
+
+    def __init__(self, model: Model, graphs: Graphs, per: Per, spread: float = 0.0) -> None:
+        check_model(model)
+        check_choice("per", per, ("graph", "vertex"))
+        n, (parent, _, child), vertices = graphs.n_vertices, graphs.edges, np.arange(graphs.n_vertices)
+        mask, self._per = activation_mask(model.lattice, spread), per
+        encodings = encode_and_warn(model, graphs)
+        levels = [mask[found.winners] for found in encodings]
+        self._hits = scipy.sparse.hstack(levels, format="csr")
+        if per == "graph":
+            self._members = [_counts(graphs.graph_index, vertices, (len(graphs), n))]
+        else:
+            pairs = [(vertices, vertices), (parent, child), (child, parent)][: n_blocks(model, per)]
+            self._members = [_counts(*pair, (n, n)) for pair in pairs]
+        rows = scipy.sparse.hstack([members @ self._hits for members in self._members], format="csr").sorted_indices()
+        # scikit-learn's linear models take 32-bit indices only.
+        self.rows = csr_array((rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
+
+    def vertex_shares(self, cells: csr_array) -> np.ndarray | csr_array:
+        """Deal out what each cell of `rows` adds to a score: (V,) for graphs, and (V, V) for vertices."""
+        by_hit, width, blocks = csr_array(cells.multiply(self.rows.power(-1))), self._hits.shape[1], []
+        for block, members in enumerate(part.tocoo() for part in self._members):
+            hits = self._hits[members.col].tocoo()
+            values = hits.data * by_hit[members.row[hits.row], block * width + hits.col] if hits.nnz else hits.data
+            shares = members.data * np.bincount(hits.row, values, members.nnz)
+            blocks.append(csr_array((shares, (members.row, members.col)), members.shape))
+        return blocks[0].sum(axis=0) if self._per == "graph" else sum(blocks[1:], blocks[0])
+
+
+def n_blocks(model: Model, per: Per) -> int:
+    """How many times a row holds the L·N units."""
+    return 1 if per == "graph" else 2 + record_of(model).wiring.directed
+
+
+def _counts(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape)

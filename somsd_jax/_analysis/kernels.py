@@ -1,0 +1,56 @@
+"""How alike two rows of hits are, and what each column adds to that."""
+
+from typing import Literal
+
+import numpy as np
+import scipy.sparse
+from scipy.sparse import csr_array
+
+Kernel = Literal["minmax", "linear", "sqrt"]
+"""Σ min(a, b) / Σ max(a, b); the product of the counts; and the cosine of their square roots."""
+
+_BLOCK = 256
+"""The rows that are made dense at a time."""
+
+
+def similarities(kernel: Kernel, rows: csr_array, others: csr_array) -> np.ndarray:
+    """(n, m) float32."""
+    rows, others, found = (
+        _weighted(kernel, rows),
+        _weighted(kernel, others),
+        np.empty((rows.shape[0], others.shape[0]), np.float32),
+    )
+    for start in range(0, others.shape[0], _BLOCK):
+        block = others[start : start + _BLOCK].T.toarray(order="C")
+        found[:, start : start + _BLOCK] = _minmax(rows, block) if kernel == "minmax" else rows @ block
+    return found
+
+
+def column_shares(kernel: Kernel, rows: csr_array, others: csr_array, weights: np.ndarray) -> csr_array:
+    """What each cell of `rows` adds to its row's `similarities(...) · weights`, for weights of the shape (n, m)."""
+    shares, by_column = _weighted(kernel, rows).astype(np.float64), _weighted(kernel, others).tocsc()
+    if kernel == "minmax":
+        # The kernel is a sum of minima over the union's size, and a + b = min + max gives that size.
+        sizes = rows.sum(axis=1)[:, None] + others.sum(axis=1)
+        weights = weights * (1 + similarities(kernel, rows, others)) / np.maximum(sizes, 1e-30)
+    for row, own in enumerate(weights):
+        cells = slice(*shares.indptr[row : row + 2])
+        theirs = by_column[:, shares.indices[cells]]
+        ours = np.repeat(shares.data[cells], np.diff(theirs.indptr))
+        theirs.data = np.minimum(ours, theirs.data) if kernel == "minmax" else ours * theirs.data
+        shares.data[cells] = own @ theirs
+    return shares
+
+
+def _weighted(kernel: Kernel, rows: csr_array) -> csr_array:
+    if kernel == "sqrt":
+        rows = scipy.sparse.diags_array(1 / np.maximum(rows.sum(axis=1), 1e-30)) @ rows
+        rows = rows.sqrt()
+    return csr_array(rows, dtype=np.float32).sorted_indices()
+
+
+def _minmax(rows: csr_array, block: np.ndarray) -> np.ndarray:
+    from .._kernel.minima import sums_of_minima  # Numba is slow to import.
+
+    shared = sums_of_minima(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data, block)
+    return shared / np.maximum(rows.sum(axis=1)[:, None] + block.sum(axis=0) - shared, 1e-30)

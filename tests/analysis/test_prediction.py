@@ -1,0 +1,241 @@
+"""Predictions for graphs and vertices, and the reasons for them."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+from sklearn.base import clone
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_union
+
+import somsd_jax as somsd
+from somsd_jax import Context, Graphs, Predictor
+from somsd_jax._analysis import readout
+from somsd_jax._analysis.kernels import similarities
+from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
+from tests.support import refused
+
+SETTINGS = {"grid": (12, 8), "context": Context("pooled", 2, anchors=4), "rule": somsd.Batch(epochs=8)}
+KERNELS = "minmax", "linear", "sqrt"
+
+
+def planted(seed, count=120):
+    """Rings with the same atoms. In the active ones the N and the O are neighbours, and that adds 3 to the target."""
+    rng, rings = np.random.default_rng(seed), []
+    for g in range(count):
+        size, is_active = rng.integers(8, 13), g % 2 == 0
+        atoms = rng.choice(["C", "S"], size, p=[0.8, 0.2])
+        atoms[[0, 1 if is_active else 4]] = "N", "O"
+        edges = np.column_stack([np.arange(size), np.roll(np.arange(size), 1)])
+        outcomes = {"classes": ["active" if is_active else "inert"], "targets": [3 * is_active + 0.1 * size]}
+        rings.append(Graphs.from_edges(atoms, edges, directed=False, graph_ids=[g], **outcomes))
+    return somsd.concatenate(rings)
+
+
+@pytest.fixture(scope="module")
+def rings():
+    return planted(0), planted(1, 40)
+
+
+@pytest.fixture(scope="module")
+def pooled(rings):
+    return somsd.fit(rings[0], seed=0, **SETTINGS)
+
+
+def counts(seed, n=40, width=9):
+    rows = np.random.default_rng(seed).poisson(0.8, (n, width)) + np.eye(width)[0]
+    return rows[np.arange(n) % (n - 8)]  # Some occur twice.
+
+
+def by_definition(kernel, a, b):
+    if kernel == "minmax":
+        return np.minimum(a[:, None], b).sum(axis=2) / np.maximum(a[:, None], b).sum(axis=2)
+    a, b = (np.sqrt(x / x.sum(axis=1, keepdims=True)) if kernel == "sqrt" else x for x in (a, b))
+    return a @ b.T
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_the_kernels(kernel):
+    a, b = counts(0) / 3, counts(1, 300)
+    found = similarities(kernel, scipy.sparse.csr_array(a), scipy.sparse.csr_array(b))
+    np.testing.assert_allclose(found, by_definition(kernel, a, b), 1e-5)
+
+
+@pytest.mark.parametrize("most_exact", [5000, 10], ids=["exact", "landmarks"])
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_held_out_predictions_are_those_of_refitting(kernel, most_exact, monkeypatch):
+    monkeypatch.setattr(readout, "_PENALTIES", np.array([0.1]))
+    monkeypatch.setattr(readout, "MOST_EXACT", most_exact)
+    rows, y = counts(0), np.random.default_rng(0).normal(size=40)
+    found = readout.Readout(scipy.sparse.csr_array(rows), y, kernel)
+    landmarks = found._landmarks.toarray()
+    offset = np.mean(landmarks.any(axis=1)) if kernel != "minmax" and most_exact == 10 else None
+    offset = offset or by_definition(kernel, landmarks, landmarks).diagonal().mean()
+    gram = by_definition(kernel, rows, rows) + offset
+
+    def refitted(kept):
+        weights = np.linalg.solve(gram[np.ix_(kept, kept)] + 0.1 * offset * np.eye(kept.sum()), y[kept] - y.mean())
+        return gram[:, kept] @ weights + y.mean()
+
+    np.testing.assert_allclose(found.held_out, [refitted(np.arange(40) != i)[i] for i in range(40)], atol=2e-3)
+    np.testing.assert_allclose(found.predict(scipy.sparse.csr_array(rows)), refitted(np.ones(40, bool)), atol=2e-3)
+
+
+def test_few_landmarks_still_learn(rings, pooled, monkeypatch):
+    for name, value in {"MOST_EXACT": 20, "_MOST_LANDMARKS": 40, "_FEWEST_LANDMARKS": 1, "_SAMPLE": 20}.items():
+        monkeypatch.setattr(readout, name, value)
+    predictor = Predictor(pooled, rings[0], of="classes")
+    assert predictor._readout._landmarks.shape[0] <= 41
+    assert predictor.score(rings[1])["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize("spread", [0, 1])
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("of", ["classes", "targets"])
+def test_the_shares_add_up_and_point_at_the_planted_pair(rings, pooled, of, kernel, spread):
+    train, test = rings
+    predictor = Predictor(pooled, train, of=of, kernel=kernel, spread=spread)
+    scores = predictor.score(test)
+    assert scores["accuracy"] == 1 if of == "classes" else scores["rmse"] < scores["trivial_rmse"] / 4
+    why = predictor.explain(test, "active" if of == "classes" else None)
+    np.testing.assert_allclose(why.scores, predictor.scores(test)[:, 0])
+    np.testing.assert_allclose(np.bincount(test.graph_index, why.shares) + why.constants, why.scores, atol=1e-3)
+    strongest = [own.argmax() for own in np.split(why.shares, test.offsets[1:-1])[::2]]
+    assert set(strongest) <= {0, 1} or (of, kernel) == ("targets", "sqrt")  # That kernel must guess the size.
+
+
+def test_the_linear_classifier_is_explained_too(rings):
+    train, test = rings
+    fitted = SomClassifier(SomTransformer(**SETTINGS)).fit(train)
+    why = fitted.explain(test, "inert")
+    np.testing.assert_allclose(
+        np.bincount(test.graph_index, why.shares) + why.constants, fitted.decision_function(test), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("of", ["classes", "targets"])
+def test_markers_find_the_planted_pair_and_nothing_in_noise(rings, pooled, of):
+    train = rings[0]
+    best = next(
+        marker
+        for marker in somsd.find_markers(pooled, train, of=of)
+        if marker.class_ != "inert" and marker.mean > marker.base
+    )
+    assert (best.level, best.p < 1e-6, "N" in best.sketch, "O" in best.sketch) == (1, True, True, True)
+    for seed in range(5):
+        order = np.random.default_rng(seed).permutation(len(train))
+        shuffled = train.with_classes(train.classes[order]).with_targets(train.targets[order])
+        assert somsd.find_markers(pooled, shuffled, of=of) == []
+
+
+def test_a_marker_s_p_is_fisher_s_times_the_tests(rings, pooled):
+    from scipy.stats import fisher_exact
+
+    train = rings[0]
+    best, holds = somsd.find_markers(pooled, train, of="classes")[0], somsd.embed(pooled, train).toarray() > 0
+    inside, is_member = holds[:, best.level * 96 + best.y * 12 + best.x], train.classes == best.class_
+    table = [[np.sum(a & b) for b in (is_member, ~is_member)] for a in (inside, ~inside)]
+    expected = fisher_exact(table, "greater").pvalue * 2 * holds.any(axis=0).sum()
+    assert (best.p, best.mean, best.base) == pytest.approx((expected, is_member[inside].mean(), 0.5), 1e-6, 0)
+
+
+def beside_nitrogen(graphs):
+    return np.bincount(graphs.edges.parent, graphs.categories[graphs.edges.child, 0] == "N")
+
+
+@pytest.mark.parametrize("kernel", [None, "minmax"])
+def test_vertices_are_classified_from_some_of_them(rings, kernel):
+    train, test = rings
+    known = [name if v % 3 else None for v, name in enumerate(np.where(beside_nitrogen(train), "near", "far"))]
+    fitted = SomClassifier(SomTransformer(**SETTINGS), kernel=kernel, per="vertex").fit(train, known)
+    assert fitted.classes_.tolist() == ["far", "near"]
+    assert fitted.score(test, np.where(beside_nitrogen(test), "near", "far")) > 0.99
+    assert fitted.features_.transform(test).shape == (test.n_vertices, len(fitted.features_.get_feature_names_out()))
+    why = fitted.explain(test)
+    np.testing.assert_allclose(why.shares.sum(axis=1) + why.constants, why.scores, atol=1e-3)
+    assert np.diff(why.shares.indptr).max() <= 3
+
+
+def test_vertices_get_numbers_and_unknown_ones_are_left_out(rings):
+    train, test = rings
+    targets = np.where(np.arange(train.n_vertices) % 2, np.nan, 5 + beside_nitrogen(train))
+    fitted = SomRegressor(SomTransformer(**SETTINGS), per="vertex").fit(train, targets)
+    assert fitted.score(test, 5 + beside_nitrogen(test)) > 0.95
+
+
+def test_the_estimators_work_in_scikit_learn_and_regression_keeps_the_size(rings):
+    train = rings[0]
+    classifier = SomClassifier(SomTransformer(**SETTINGS), kernel="minmax")
+    assert cross_val_score(classifier, train, train.classes, cv=2, scoring="roc_auc").min() > 0.99
+    chains = Graphs.from_sequences([["a"] * n for n in range(1, 21)])
+    fitted = clone(SomRegressor(SomTransformer(grid=(5, 4)))).fit(chains[::2], np.arange(1, 21, 2))
+    np.testing.assert_allclose(fitted.predict(chains[3:-1:2]), np.arange(4, 20, 2), atol=0.5)
+    assert SomRegressor().set_params(features__seed=3).features.seed == 3
+
+
+def test_any_transformer_serves_the_linear_classifier(rings):
+    union = make_union(*(SomTransformer(seed=seed, **SETTINGS) for seed in (0, 1)))
+    assert SomClassifier(union).fit(rings[0]).score(rings[1], rings[1].classes) == 1
+    with refused("must be a SomTransformer"):
+        SomClassifier(union, kernel="minmax").fit(rings[0])
+
+
+def test_the_default_stack_reads_as_many_levels_as_help(rings):
+    fitted = SomRegressor().fit(rings[0][:40])
+    assert (len(fitted.features_.model_.levels), fitted.predictor_.levels) == (5, 3)
+    assert fitted.score(rings[1], rings[1].targets) > 0.9
+
+
+def test_evaluate_and_sweeps_score_targets(rings, pooled):
+    train, test = (part.with_classes(None) for part in rings)
+    report = somsd.evaluate(pooled, train, test)
+    rmse = np.sqrt(np.mean((Predictor(pooled, train).predict(test) - test.targets) ** 2))
+    assert (report["accuracy"], report["targets"]["rmse"]) == (None, pytest.approx(rmse))
+    assert report["targets"]["trivial_rmse"] == pytest.approx(
+        np.sqrt(np.mean((test.targets - train.targets.mean()) ** 2))
+    )
+    axes = {f"{name}s": [value] for name, value in SETTINGS.items()}
+    assert somsd.sweep(train, seeds=[0], test=test, **axes)["rmse"].iloc[-1] == pytest.approx(rmse)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model, graphs: Predictor(model, graphs, per="vertex"), "no vertex has any targets"),
+        (lambda model, graphs: Predictor(model, graphs[0]), "at least two"),
+        (lambda model, graphs: Predictor(model, graphs, kernel="rbf"), "one of minmax"),
+        (lambda model, graphs: Predictor(model, graphs, of="classes").explain(graphs, "x"), "no class 'x'"),
+        (lambda model, graphs: somsd.find_markers(model, graphs, alpha=0), "alpha"),
+        (lambda _, graphs: SomClassifier(classifier=SomClassifier(), kernel="minmax").fit(graphs), "not both"),
+        (lambda _, graphs: SomRegressor().fit(graphs, [1, 2]), "40 numbers"),
+    ],
+)
+def test_mistakes(rings, pooled, call, message):
+    with refused(message):
+        call(pooled, rings[1])
+
+
+def test_a_fragment_is_found_in_graphs_with_cycles(rings, pooled):
+    train, test = rings
+    fragment = test.substructure(0, 1)
+    assert (fragment.vertex_ids.tolist(), len(fragment.edges.child)) == ([0, 1, test[0].n_vertices - 1], 4)
+    found = somsd.SearchIndex(pooled, train).occurrences(test, 0, 200)
+    wanted = sorted(fragment.categories[:, 0])
+    expected = [g for g, ring in enumerate(train) if sorted(ring.substructure(0, 1).categories[:, 0]) == wanted]
+    assert [(match.graph, match.vertex) for match in found if match.identical] == [(g, 0) for g in expected]
+    assert [match.score for match in found] == sorted((match.score for match in found), reverse=True)
+    assert 0 < found[len(expected)].score < 1
+
+
+def test_a_small_ring_is_not_identical_to_a_part_of_a_large_one(pooled):
+    def ring(n):
+        return Graphs.from_edges(["C"] * n, [(v, (v + 1) % n) for v in range(n)], directed=False, graph_ids=[n])
+
+    found = somsd.SearchIndex(pooled, somsd.concatenate([ring(9), ring(4)])).occurrences(ring(4), 0, 13, steps=2)
+    assert [(match.graph, match.identical) for match in found] == [(4, True)] * 4 + [(9, False)] * 9
+
+
+@pytest.mark.filterwarnings("ignore:.*folded")
+@pytest.mark.parametrize(("degrees", "slots"), [([2, 6], 6), ([2, 30], 3), ([2] * 200 + [10], 8)])
+def test_automatic_slots_fold_only_long_lists(degrees, slots):
+    graphs = Graphs.from_nested([("a", ["b"] * degree) for degree in degrees])
+    assert somsd.fit(graphs, seed=0, grid=(3, 2), rule=somsd.Batch(epochs=1), slots="auto").n_slots == slots

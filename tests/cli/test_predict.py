@@ -1,0 +1,37 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+ROWS = [f"m{n}{end},{'C' * n}{end},{n + 5 * (end == 'O')},{end}\n" for n in range(1, 13) for end in "ON"]
+ROWS += ["glycol,OCCO,12,O\n", "triol,OCC(O)CO,18,O\n"]
+
+
+def test_targets_classes_and_their_reasons(run):
+    Path("a.csv").write_text("name,smiles,y,class\n" + "".join(ROWS))
+    Path("q.smi").write_text("CCCCO butanol\nCCCCN butylamine\n")
+    run("train a.csv -o m.npz --grid 8x6 --levels 2 --slots auto")
+    out = run("predict m.npz a.csv --target y --query q.smi -o p.csv --why why.csv").out
+    assert "for guessing the mean" in out
+    predicted, shares = pd.read_csv("p.csv", index_col="graph")["prediction"], pd.read_csv("why.csv")
+    assert predicted.to_dict() == pytest.approx({"butanol": 9, "butylamine": 4}, abs=0.2)
+    sums = shares.groupby("graph")["share"].sum()
+    assert sums["butanol"] - sums["butylamine"] == pytest.approx(5, abs=0.3)
+
+    out, err = run("predict m.npz a.csv --query q.smi -o p.csv")
+    assert ("accuracy 100.00%, against 53.85%" in out, err) == (True, "")
+    assert Path("p.csv").read_text() == "graph,prediction\nbutanol,O\nbutylamine,N\n"
+    assert "rmse" in run("evaluate m.npz a.csv --target y --test a.csv").out
+    markers = json.loads(run("markers m.npz a.csv --top 1 --json").out)
+    assert {(marker["class"], marker["sketch"][0], marker["mean"]) for marker in markers} == {
+        ("O", "O", 1),
+        ("N", "N", 1),
+    }
+    assert "holders" in run("markers m.npz a.csv").out
+    assert "(identical)" in run("similar m.npz a.csv --query q.smi --graph butanol --vertex 4 --steps 2").out
+
+    run("predict m.npz a.csv --class hydrogens --per vertex --query q.smi -o p.csv")
+    assert pd.read_csv("p.csv").iloc[:5].to_numpy().tolist() == [["butanol", v, f"H{n}"] for v, n in enumerate("32221")]
+    assert "the map gives it away" in run("predict m.npz a.csv --class element --per vertex --query q.smi -o p.csv").err
+    assert "--per" in run("predict m.npz a.csv --class hydrogens --query q.smi -o p.csv", 2).err
