@@ -144,8 +144,10 @@ def _folds(kind: Any, count: int, graphs: Graphs, groups: Any, seed: int) -> Ite
 
 
 def _molecules(setup: Setup) -> Iterator[Task]:
+    from rdkit import RDLogger
     from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
+    RDLogger.DisableLog("rdApp.warning")
     assert setup.real
     folder = setup.real / "moleculenet"
     tables = [
@@ -187,7 +189,6 @@ def compute(setup: Setup) -> pd.DataFrame:
             for (method, seed, fold), run in runs.items():
                 row = {"task": task.name, "measure": task.measure, "method": method, "seed": seed, "fold": fold}
                 rows.append(row | {"score": run.result()})
-            print(summary(pd.DataFrame(rows[-len(runs) :])).to_string(header=False), flush=True)
     return pd.DataFrame(rows)
 
 

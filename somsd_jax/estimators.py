@@ -8,6 +8,7 @@ import scipy.sparse
 from numpy.typing import ArrayLike
 from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin, clone
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from sklearn.utils import Tags
@@ -26,6 +27,7 @@ from ._analysis.prediction import (
     outcomes_of,
     outputs_for,
 )
+from ._base.conversion import as_classes
 from ._base.errors import InputError, check_choice, check_type
 from ._data.classes import Per, are_of_vertices
 from ._data.graphs import Graphs, error_in
@@ -132,6 +134,12 @@ class _OnFeatures(BaseEstimator):
         tags.input_tags.two_d_array = tags.target_tags.required = False
         return tags
 
+    def _score(self, metric: Any, predicted: np.ndarray, y: ArrayLike, sample_weight: ArrayLike | None) -> float:
+        truth = as_classes(_as_array(y).ravel(), len(predicted))
+        known = np.array([value is not None for value in truth])
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(metric(truth[known].tolist(), predicted[known], sample_weight=weights))
+
     def _parts(self) -> dict[str, Any]:
         return {"features": SomTransformer() if self.features is None else self.features}
 
@@ -215,6 +223,10 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
         check_is_fitted(self)
         return self._call("predict_proba", X)
 
+    def score(self, X: Graphs | Iterable[Graphs], y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy, over those whose class is known."""
+        return self._score(accuracy_score, self.predict(X), y, sample_weight)
+
     def explain(self, X: Graphs | Iterable[Graphs], class_: Any = None) -> Explanation:
         """As `Predictor.explain`. It needs a kernel, or a linear classifier."""
         check_is_fitted(self)
@@ -270,6 +282,10 @@ class SomRegressor(RegressorMixin, _OnFeatures):
     def predict(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
         check_is_fitted(self)
         return self.predictor_.predict(_as_graphs(X))
+
+    def score(self, X: Graphs | Iterable[Graphs], y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R², over those whose target is known."""
+        return self._score(r2_score, self.predict(X), y, sample_weight)
 
     def explain(self, X: Graphs | Iterable[Graphs]) -> Explanation:
         """As `Predictor.explain`."""

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .._base.errors import InputError, check_choice
-from .._data.classes import Per, are_of_vertices
+from .._data.classes import Per, are_of_vertices, classes_by_vertex
 from .._data.graphs import Graphs, error_in
 from .._data.joining import check_graphs
 from .._models.model import Model, check_model
@@ -124,8 +124,13 @@ def choose_task(graphs: Graphs, of: Outcome | None, per: Per | None) -> tuple[Ou
         per = "vertex" if of_vertices else "graph"
     check_choice("per", per, get_args(Per))
     if not outcomes_of(graphs, of, per)[1].any():
-        other = f"; the {'vertices' if per == 'graph' else 'graphs'} may have them, see --per"
-        raise error_in(graphs, f"no {per} has any {of}; name them with --class or --target{other}")
+        other: Per = "vertex" if per == "graph" else "graph"
+        remedy = (
+            f"give --per {other}, in Python per="
+            if outcomes_of(graphs, of, other)[1].any()
+            else "name them with --class or --target"
+        )
+        raise error_in(graphs, f"no {per} has any {of}; {remedy}")
     return of, per
 
 
@@ -140,6 +145,8 @@ def outcomes_of(graphs: Graphs, of: Outcome, per: Per) -> tuple[np.ndarray, np.n
         targets = graphs.targets if per == "graph" else graphs.vertex_targets
         return targets, ~np.isnan(targets)
     classes = graphs.classes.astype(object) if per == "graph" else graphs.vertex_classes
+    if per == "vertex" and np.array_equal(classes, graphs.with_classes(graphs.classes).vertex_classes):
+        classes = classes_by_vertex(graphs)  # They are the graphs', and only stand on the roots.
     return classes, np.array([name is not None for name in classes])
 
 

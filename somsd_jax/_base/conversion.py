@@ -55,6 +55,19 @@ def as_targets(values: ArrayLike, count: int) -> np.ndarray:
     return targets.ravel()
 
 
+def as_text(value: Any) -> str:
+    """A scalar as a category, spelled the same whichever format it came from."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return (
+        ""
+        if value is None or value != value
+        else str(value).removesuffix(".0")
+        if isinstance(value, float)
+        else str(value)
+    )
+
+
 def narrowed(objects: np.ndarray) -> np.ndarray:
     """An array of their own type if the objects are all bool, all int or all float, and NumPy can hold them."""
     if set(map(type, objects)) in ({bool}, {int}, {float}):

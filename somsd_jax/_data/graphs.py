@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.arrays import factorize, gather_runs, offsets_of, positions_in_runs
-from .._base.conversion import as_classes, as_objects, as_targets, as_whole_numbers, narrowed
+from .._base.conversion import as_classes, as_numbers, as_objects, as_targets, as_text, as_whole_numbers, narrowed
 from .._base.display import shown_by
 from .._base.errors import InputError, check_choice, check_type, check_whole
 from . import edge_lists, naming, topology
@@ -77,6 +77,7 @@ class Graphs:
     edge_attributes: Attributes = field(default_factory=Attributes)
     graph_attributes: Attributes = field(default_factory=Attributes)
     _is_reversed: bool = False
+    _has_default_label: bool = False
     _names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -331,7 +332,7 @@ class Graphs:
         columns = as_columns(labels)
         if len(columns.labels) != self.n_vertices:
             raise error_in(self, f"labels must have {self.n_vertices} rows, one a vertex; got {len(columns.labels)}")
-        graphs = replace(self, **columns._asdict())
+        graphs = replace(self, **columns._asdict(), _has_default_label=False)
         graphs._check_labels()
         return graphs
 
@@ -570,6 +571,23 @@ def heights_off_cycles(graphs: Graphs) -> np.ndarray:
 def is_reversed(graphs: Graphs) -> bool:
     """Whether the reader turned the edges around."""
     return graphs._is_reversed
+
+
+def with_label_of(graphs: Graphs, label_names: tuple[str, ...], category_names: tuple[str, ...]) -> Graphs:
+    """The graphs with this label, if the reader chose another by default and kept what it lacks as attributes."""
+    own, wanted = vertex_columns(graphs), label_names + category_names
+    lacking = [name for name in wanted if name not in own.names]
+    if not (
+        graphs._has_default_label and lacking and all(wanted.count(n) == 1 and n in graphs.attributes for n in lacking)
+    ):
+        return graphs
+    chosen = own.by_name(label_names, category_names)
+    for name in lacking:
+        if name in label_names:
+            chosen.labels[:, label_names.index(name)] = as_numbers(f"the attribute {name}", graphs.attributes[name])
+        else:
+            chosen.categories[:, category_names.index(name)] = list(map(as_text, graphs.attributes[name].tolist()))
+    return replace(graphs, **chosen._asdict())
 
 
 def names_given(graphs: Graphs) -> Mapping[str, Mapping[str, str]]:

@@ -11,6 +11,7 @@ from .._base.errors import check_type, check_whole
 from .._data.graphs import Graphs, error_in
 from .._data.joining import check_graphs
 from .._data.sketches import on_cycle
+from .._data.topology import steps_from
 from .._models.model import Model, check_model
 from .fragments import Fragments
 from .isomorphism import isomorphism
@@ -85,13 +86,15 @@ class SearchIndex:
         """The k subtrees most like the one below this row of `graphs`, identical ones first.
 
         With `steps`, they are the fragments within so many steps of a vertex. A vertex that reaches a cycle or an
-        undirected edge has no subtree, so its default is as far as the model sees: its levels less 1, or at least 1.
+        undirected edge has no subtree, so its default is as far as the model sees: its levels less 1, or at least 1,
+        but no further than its own graph reaches.
         """
         check_graphs(graphs)
         check_whole("the vertex's row", vertex, 0, graphs.n_vertices - 1)
         check_whole("k", k, 1)
         if steps is None and on_cycle(graphs)[vertex]:
-            steps = max(len(self._model.levels) - 1, 1)
+            offsets, most = graphs.edges.offsets(graphs.n_vertices), max(len(self._model.levels) - 1, 1)
+            steps = max(steps_from(offsets, graphs.edges.child, vertex, most).values())
         position = int(graphs.graph_index[vertex])
         data, query, row = self._data, Mapped(self._model, graphs[position]), vertex - graphs.offsets[position]
         if steps is not None:

@@ -65,6 +65,7 @@ class _Plan(NamedTuple):
     target: str | None
     directed: bool
     reverse: bool
+    is_default_label: bool
 
 
 def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[Table], Graphs]:
@@ -73,13 +74,16 @@ def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[
         known = names_in(items for table in tables for items in (table.vertices, table.graphs))
         class_ = None if choices.class_ is None else find_attribute(choices.class_, known, "the class")
         target = None if choices.target is None else find_attribute(choices.target, known, "the target")
-        label, edge_label = _choose_labels(tables, choices, {class_, target, "class"}, place)
+        reserved = {"class", *(table.on_vertices(name) for table in tables for name in (class_, target))}
+        label, edge_label = _choose_labels(tables, choices, reserved, place)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    for name in {class_, target} & label.keys() if choices.like and choices.label is None else ():
+    for name in reserved & label.keys() if choices.like and choices.label is None else ():
         cause = f"{name} is in the model's label, so the map gives it away; train with the same --class or --target"
         warnings.warn(f"{place}: {cause}", stacklevel=1)
-    plan = _Plan(label, edge_label, class_, target, _is_directed(tables, choices, place), choices.reverse)
+    plan = _Plan(
+        label, edge_label, class_, target, _is_directed(tables, choices, place), choices.reverse, choices.label is None
+    )
     return lambda table: _build(table, plan)
 
 
@@ -135,6 +139,8 @@ def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
     like = choices.like
     if choices.undirected or (choices.undirected is None and like and not like.directed and tables[0].is_edge_list):
         return False
+    if tables[0].is_edge_list and (choices.undirected is False or like):
+        return True
     directions = {direction for table in tables for direction in table.directions or {True}}
     if len(directions) > 1:
         warnings.warn(f"{place}: only some edges are directed; each of the others is read as two", stacklevel=1)
@@ -156,19 +162,20 @@ def _build(table: Table, plan: _Plan) -> Graphs:
         offsets=np.array([*table.starts, len(table)]),
         graph_ids=as_objects("graph_ids", table.graph_ids, len(table.starts)),
         vertex_ids=as_objects("vertex_ids", table.vertex_ids, len(table)),
-        vertex_classes=outcomes.classes_of(vertices, class_),
-        attributes=outcomes.kept_attributes(table.attributes, len(table), [*plan.label, class_]),
+        vertex_classes=outcomes.classes_of(vertices, table.on_vertices(class_)),
+        attributes=outcomes.kept_attributes(table.attributes, len(table), [*plan.label, table.default_class]),
         edge_attributes=outcomes.kept_attributes(table.edge_attributes, len(pairs), [*plan.edge_label, "slot"]).take(
             listed
         ),
-        graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), [class_]),
+        graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), [table.default_class]),
         directed=plan.directed,
         source=table.source,
         _is_reversed=plan.reverse,
+        _has_default_label=plan.is_default_label,
     )
     _warn_of_namesakes(table)
     graphs = graphs.with_targets(outcomes.targets_of(table.graphs, plan.target))
-    graphs = graphs.with_targets(outcomes.targets_of(vertices, plan.target), "vertex")
+    graphs = graphs.with_targets(outcomes.targets_of(vertices, table.on_vertices(plan.target)), "vertex")
     if class_ in table.graph_attributes:
         return outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
     return graphs

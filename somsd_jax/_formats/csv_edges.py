@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .._data.edge_lists import surplus
+from .._data.edge_lists import as_edge_columns, surplus
 from .csv_cells import Header, Row, find_header, mark_numbers, named_rows
 from .source import Source
 from .table import Edge, Table, Vertex
@@ -34,24 +34,42 @@ def parse(source: Source, header: Header, listing: Source | None) -> Table:
     """`listing` is the table of the vertices."""
     table, rows = Table.of_networks(str(source.path)), named_rows(source, header, _ROLES)
     # Gephi gives each edge's direction as its type.
-    is_typed = bool(rows) and all(row.cells.get("type", "").lower() in _DIRECTED for row in rows)
+    types = {row.cells.get("type", "").lower() for row in rows} - {""}
+    is_typed = bool(types) and types <= _DIRECTED.keys()
     edges: defaultdict[str | None, list[Edge]] = defaultdict(list)
     for line, cells in rows:
-        directed = _DIRECTED[cells.pop("type").lower()] if is_typed else True
+        directed = _DIRECTED.get(cells.pop("type").lower(), "directed" in types) if is_typed else True
         graph, ends = cells.pop("graph", None), (cells.pop("source"), cells.pop("target"))
         edges[graph].append(Edge(line, *ends, directed, _attributes(cells)))
+    of_graphs = _shared_columns(edges) if "graph" in header.names else []
     vertices = _ends(edges) if listing is None else _listed(listing, "graph" in header.names)
     for graph in vertices | edges:
         own = edges[graph]
-        table.open_graph(graph)
+        table.open_graph(
+            graph, {name: edge.attributes[name] for edge in own for name in of_graphs if name in edge.attributes}
+        )
         table.fill_graph(own[0].line if own else None, vertices.get(graph, ()), own, own[0].directed if own else None)
     pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
     table.is_edge_list, table.has_listing = not is_typed, listing is not None
-    if len(pairs) and not is_typed and not len(surplus(pairs)):
+    for name in of_graphs:
+        del table.edge_attributes[name]
+    labels = {
+        name: [own.get(e, "") for e in range(len(pairs))] for name, own in table.edge_attributes.items() if name != "id"
+    }
+    if len(pairs) and not is_typed and not len(surplus(pairs, as_edge_columns(labels or None, len(pairs)))):
         table.directions = {False}
-    mark_numbers(table.edge_attributes, header.delimiter)
-    mark_numbers(table.attributes, header.delimiter)
+    for attributes in table.edge_attributes, table.attributes, table.graph_attributes:
+        mark_numbers(attributes, header.delimiter)
     return table
+
+
+def _shared_columns(edges: dict[str | None, list[Edge]]) -> list[str]:
+    """Those that differ between graphs and within none, and the class, describe the graphs."""
+    values: defaultdict[str, set[tuple[str | None, str]]] = defaultdict(set)
+    for graph, name, cell in ((g, *pair) for g, own in edges.items() for e in own for pair in e.attributes.items()):
+        values[name].add((graph, cell))
+    shared = {name: dict(pairs) for name, pairs in values.items() if len(dict(pairs)) == len(pairs)}
+    return [name for name, cells in shared.items() if name == "class" or len(set(cells.values())) > 1]
 
 
 def _ends(edges: dict[str | None, list[Edge]]) -> dict[str | None, list[Vertex]]:

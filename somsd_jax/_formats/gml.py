@@ -5,9 +5,10 @@ import re
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
+from .._base.conversion import as_text
 from .source import Source
 from .table import Edge, Table, Vertex
-from .values import as_text, shown, untyped
+from .values import shown, untyped
 
 _TOKEN = re.compile(r'(?P<comment>#.*)|"[^"]*+"|[^\s\[\]"]++|\S')
 _KEY = re.compile(r"[^\W\d][\w.-]*")

@@ -66,6 +66,8 @@ def _attributes(source: Source, element: Any, keys: dict[str, Key]) -> dict[str,
     domains = local_name(element.tag), "all"
     texts = {key: key.default for key in keys.values() if key.default and key.domain in domains}
     for data in element.iterfind("{*}data"):
+        if data.get("key") not in keys and domains[0] == "edge":  # Edges' attributes never refuse a file.
+            keys[data.get("key")] = Key(data.get("key"), "string", "edge", None)
         if data.get("key") not in keys:
             raise source.error(data.sourceline, f"no <key> declares {shown(data.get('key'))}")
         texts[keys[data.get("key")]] = "".join(data.itertext())

@@ -4,10 +4,11 @@ import json
 from collections.abc import Hashable
 from typing import Any
 
+from .._base.conversion import as_text
 from .json_values import documents
 from .source import Source
 from .table import EMPTY_SLOT, Edge, Table, Vertex
-from .values import as_text, is_scalar, shown
+from .values import is_scalar, shown
 
 _NESTING = "nodes", "children", "tree", "root"
 _PARENT_KEYS = "parent", "parentid", "parent_id", "pid"
@@ -51,6 +52,8 @@ def _as_node_link(records: list[Any]) -> dict[str, Any] | None:
     if parent is None or key is None:
         return None
     ids = {json.dumps(item[key]) for item in records}
+    if ids.isdisjoint(json.dumps(item.get(parent)) for item in records):
+        return None
     links = [[item.pop(parent, None), item[key]] for item in records]
     links = [link for link in links if json.dumps(link[0]) in ids or link[0] not in _NO_PARENT]
     return {"directed": True, "nodes": [{"id": item.pop(key)} | item for item in records], "links": links}

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .._base.conversion import as_text
 from .._base.errors import InputError
 from .._data.graphs import FLOAT32_MAX
 from .table import Items
-from .values import Numeral, as_cells, as_text, is_gap, is_number, is_scalar, shown
+from .values import Numeral, as_cells, is_gap, is_number, is_scalar, shown
 
 Kinds = tuple[bool, ...]
 """For each column of an attribute, whether it holds numbers."""

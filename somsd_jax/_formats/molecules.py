@@ -53,7 +53,7 @@ def import_rdkit(place: str = "") -> Any:
 
 
 def new_table(source: str | None) -> Table:
-    return Table(source, label=LABEL, edge_label=("bond",), directions={False})
+    return Table(source, label=LABEL, edge_label=("bond",), directions={False}, has_own_attributes=True)
 
 
 def name_of(molecule: Any) -> str:

@@ -14,7 +14,7 @@ from .._data.attributes import Attributes, Column
 from .._data.graphs import Graphs, error_in, put_classes
 from .label_columns import as_number
 from .table import Items, Values
-from .values import Numeral, is_number, shown, to_number, untyped
+from .values import Numeral, is_gap, is_number, shown, to_number, untyped
 
 _NO_QUANTITY = re.compile(r"[-+]?0[0-9].*|[-+]?[0-9]{16,}")
 """A code such as 007, or an id that a float would round."""
@@ -22,8 +22,11 @@ _MOST_WHOLE_CLASSES, _MOST_FRACTIONAL_CLASSES = 100, 10
 
 
 def classes_of(items: Items, name: str | None) -> np.ndarray:
-    classes = np.full(items.size, None)
-    for position, value in items.attributes.get(name, {}).items() if name else ():
+    classes, values = np.full(items.size, None), items.attributes.get(name, {}) if name else {}
+    # NA may be a class among words, but not among numbers.
+    numbers = {position: value for position, value in values.items() if is_number(value)}
+    has_gaps = numbers and all(is_gap(value) for position, value in values.items() if position not in numbers)
+    for position, value in (numbers if has_gaps else values).items():
         if not isinstance(value, Hashable):
             raise items.error(position, f"the class must be text or a number; got {shown(value)}")
         classes[position] = (str(value) or None) if isinstance(value, str) else value

@@ -80,7 +80,7 @@ def read(
             graphs, is_share = _read_folder(Path(path), choices, options, team)
         else:
             raise InputError(f"{path}: in a folder, nodes.csv goes with edges.csv by itself; leave out --vertex-table")
-        graphs = _named(finished(graphs, choices), names, like)
+        graphs = _named(finished(graphs, choices), names, like, class_)
         if not is_share and len(graphs) < team.size:
             raise error_in(graphs, f"{len(graphs)} graph(s) cannot be shared among {team.size} processes")
         return graphs if is_share or team.size == 1 else graphs[team.share(len(graphs))]
@@ -111,7 +111,9 @@ def _read_folder(folder: Path, choices: Choices, options: _Options, team: Team) 
     return _read_files(folder, files[team.share(len(files))], choices, options, team), True
 
 
-def _named(graphs: Graphs, names: Any, like: Model | None) -> Graphs:
+def _named(graphs: Graphs, names: Any, like: Model | None, class_: str | None) -> Graphs:
+    if isinstance(names, Mapping):
+        names = {"class" if column == class_ else column: own for column, own in names.items()}
     if names is None and like is not None:
         columns = *graphs.category_names, *graphs.edge_category_names, "class"
         names = {column: own for column, own in like.settings.get("names", {}).items() if column in columns}

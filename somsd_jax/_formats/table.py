@@ -76,6 +76,7 @@ class Table:
         directions: True if there are directed graphs or edges, and False if there are undirected ones.
         is_network: whether the format is one of programs that draw graphs, and so may hold sizes and names to show.
         is_edge_list: whether the file does not say if its edges are directed.
+        has_own_attributes: whether the reader named the vertices' attributes, so that the user's for graphs come first.
         has_listing: whether the vertices came from a table of their own.
         names: attributes of the vertices that are known to be their names.
         broken: for "vertices", "edges" and "graphs", the attributes that cannot be read, until one is asked for.
@@ -100,6 +101,7 @@ class Table:
     is_network: bool = False
     is_edge_list: bool = False
     has_listing: bool = False
+    has_own_attributes: bool = False
     names: tuple[str, ...] = ()
     broken: defaultdict[str, dict[str, InputError]] = field(default_factory=lambda: defaultdict(dict))
     refusals: list[InputError] = field(default_factory=list)
@@ -130,6 +132,10 @@ class Table:
             return InputError(f"{self._place(self.lines[self.starts[graph]], graph)}: {cause}")
 
         return Items("graphs", self.source, len(self.starts), self.graph_attributes, error, self.broken["graphs"])
+
+    def on_vertices(self, name: str | None) -> str | None:
+        """The name of a class or a target, unless it means the graphs' alone."""
+        return None if self.has_own_attributes and name in self.graph_attributes else name
 
     def edges(self, borrowed: Iterable[str]) -> Items:
         """An attribute in `borrowed` that only vertices have, such as a word's relation, is on the edge to each."""

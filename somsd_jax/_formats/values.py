@@ -48,13 +48,6 @@ def is_scalar(value: Any) -> bool:
     return isinstance(value, str | int | float)
 
 
-def as_text(value: Any) -> str:
-    """A scalar as a category, spelled the same whichever format it came from."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
 def shown(value: Any) -> str:
     """Short enough for a message, however long or deep the value is."""
     return reprlib.repr(str(value) if isinstance(value, str) else value)

@@ -59,6 +59,7 @@ class EdgeLabelling:
             is_renamed = [*map(len, own[2:])] == [*map(len, wanted)] and set(own.names).isdisjoint(self.names)
             fate = "they are matched by position" if is_renamed else f"{', '.join(lacking)} is taken as unknown"
             ours, theirs = ", ".join(self.names), ", ".join(own.names) or "none"
+            theirs += " with other kinds of value" * (not lacking.keys().isdisjoint(own.names))
             cause = f"the model reads the edge label {ours}, and these edges have {theirs}"
             warnings.warn(str(error_in(graphs, f"{cause}; {fate}")), stacklevel=3)
             if is_renamed:

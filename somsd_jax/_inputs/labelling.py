@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._data.graphs import Graphs, coded_categories, error_in, names_given
+from .._data.graphs import Graphs, coded_categories, error_in, names_given, with_label_of
 from .._data.joining import describe_label
 
 OTHER = "\0other"
@@ -102,6 +102,7 @@ class Labelling:
         return digest.hexdigest()
 
     def apply(self, graphs: Graphs, *, warn: bool = True) -> Coded:
+        graphs = with_label_of(graphs, self.label_names, self.category_names)
         self._check(graphs)
         gaps = np.isnan(graphs.labels)
         filled = self._filled(graphs, gaps, warn) if gaps.any() else graphs.labels
@@ -126,6 +127,7 @@ class Labelling:
 
     def as_seen(self, graphs: Graphs) -> Graphs:
         """The graphs with the labels that the map reads, for the indices."""
+        graphs = with_label_of(graphs, self.label_names, self.category_names)
         if self.digest is None and not np.isnan(graphs.labels).any():
             return graphs
         numbers, entries, _ = self.apply(graphs, warn=False)

@@ -147,7 +147,7 @@ def test_vertices_are_classified_from_some_of_them(rings, kernel):
     train, test = rings
     known = [name if v % 3 else None for v, name in enumerate(np.where(beside_nitrogen(train), "near", "far"))]
     fitted = SomClassifier(SomTransformer(**SETTINGS), kernel=kernel, per="vertex").fit(train, known)
-    assert fitted.classes_.tolist() == ["far", "near"]
+    assert (fitted.classes_.tolist(), fitted.score(train, known)) == (["far", "near"], 1)
     assert fitted.score(test, np.where(beside_nitrogen(test), "near", "far")) > 0.99
     assert fitted.features_.transform(test).shape == (test.n_vertices, len(fitted.features_.get_feature_names_out()))
     why = fitted.explain(test)
@@ -159,7 +159,13 @@ def test_vertices_get_numbers_and_unknown_ones_are_left_out(rings):
     train, test = rings
     targets = np.where(np.arange(train.n_vertices) % 2, np.nan, 5 + beside_nitrogen(train))
     fitted = SomRegressor(SomTransformer(**SETTINGS), per="vertex").fit(train, targets)
-    assert fitted.score(test, 5 + beside_nitrogen(test)) > 0.95
+    assert min(fitted.score(test, 5 + beside_nitrogen(test)), fitted.score(train, targets)) > 0.95
+
+
+def test_per_vertex_a_graph_s_class_is_that_of_all_its_vertices(rings, pooled):
+    train = rings[0]
+    share = np.mean(train.classes[train.graph_index] == "active")
+    assert Predictor(pooled, train, of="classes", per="vertex").held_out["trivial_accuracy"] == max(share, 1 - share)
 
 
 def test_the_estimators_work_in_scikit_learn_and_regression_keeps_the_size(rings):
@@ -224,6 +230,7 @@ def test_a_fragment_is_found_in_graphs_with_cycles(rings, pooled):
     assert [(match.graph, match.vertex) for match in found if match.identical] == [(g, 0) for g in expected]
     assert [match.score for match in found] == sorted((match.score for match in found), reverse=True)
     assert 0 < found[len(expected)].score < 1
+    assert somsd.SearchIndex(pooled, train).occurrences(fragment, 0, 1)[0][:3] == found[0][:3]
 
 
 def test_a_small_ring_is_not_identical_to_a_part_of_a_large_one(pooled):

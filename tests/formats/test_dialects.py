@@ -166,3 +166,30 @@ def test_the_advice_in_an_error_works(folder, files, options, advice, remedy, n_
     if isinstance(remedy, str):
         path.write_text(remedy)
     assert somsd.read(path, **options | ({} if isinstance(remedy, str) else remedy)).n_vertices == n_vertices
+
+
+def test_two_directions_with_different_weights_are_directed(load):
+    assert load("a.csv", "source,target,weight\na,b,1\nb,a,5\n").directed
+    model = somsd.fit(load("a.csv", "source,target\na,b\n"), seed=0, grid=(3, 2))
+    for options in {"like": model}, {"undirected": False}:
+        assert load("a.csv", "source,target\na,b\nb,a\n", **options).directed
+
+
+def test_columns_of_an_edge_list_that_describe_its_graphs(load):
+    table = "graph,source,target,class,y,kind\ng,1,2,0,0.5,a\ng,2,3,0,0.5,b\nh,1,2,NA,2,a\n"
+    graphs = load("a.csv", table, target="y")
+    assert (graphs.classes.tolist(), graphs.targets.tolist()) == (["0", None], [0.5, 2])
+    assert (graphs.edge_label_names, graphs.edge_category_names) == ((), ("kind",))
+
+
+def test_a_parent_that_names_no_record_is_only_an_attribute(load):
+    assert len(load("a.json", '[{"id": 1, "parent": "p", "label": "r"}, {"id": 2, "parent": "p", "label": "r"}]')) == 2
+
+
+def test_a_model_finds_its_label_among_what_the_default_leaves_out(load):
+    nodes = [{"id": v, "x": v / 2, "y": v % 2, "color": "rgb"[v], "role": "a"} for v in range(3)]
+    text = json.dumps({"directed": True, "nodes": nodes, "links": [[0, 1], [0, 2]]})
+    model = somsd.fit(chosen := load("a.json", text, label=["color", "role", "x", "y"]), seed=0, grid=(5, 4))
+    with pytest.warns(UserWarning, match="drawing"):
+        graphs = load("a.json", text)
+    assert somsd.evaluate(model, graphs) == somsd.evaluate(model, chosen)

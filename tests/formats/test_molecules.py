@@ -96,3 +96,9 @@ def test_the_real_tables():
     with pytest.warns(UserWarning, match="734 classes.*--target"):
         graphs = somsd.read(path, class_=solubility, target=solubility)
     assert (graphs.n_vertices, graphs.targets[0], np.isfinite(graphs.targets).sum()) == (14991, -0.77, 1128)
+
+
+def test_a_column_comes_before_an_atom_s_attribute_of_its_name(load):
+    graphs = load("a.csv", "smiles,ring,charge\nCC,no,1.5\nC1CC1[O-],yes,2.5\n", class_="ring", target="charge")
+    assert (graphs.classes.tolist(), graphs.targets.tolist()) == (["no", "yes"], [1.5, 2.5])
+    assert (graphs.category_names, np.isnan(graphs.vertex_targets).all()) == (("element", "charge"), True)
