@@ -44,6 +44,8 @@ from .core._run.rules import Batch, Rule
 __all__ = ["SomClassifier", "SomRegressor", "SomTransformer"]
 
 _SETTINGS = "seed", "grid", "rule", "mu", "context", "labels", "slots", "distance", "backend"
+_MOST_VERTICES = 300_000
+"""Of the graphs that a default stack is trained on. The read-out learns from all."""
 
 
 class SomTransformer(TransformerMixin, BaseEstimator):
@@ -153,7 +155,10 @@ class _OnFeatures(BaseEstimator):
     def _fit_predictor(self, graphs: Graphs, of: Outcome) -> None:
         features = self._unfitted_features(graphs)
         check_type("with a kernel, features", features, SomTransformer, "a SomTransformer")
-        self.features_ = features.fit(graphs)
+        sample = np.random.default_rng(0).permutation(len(graphs))[
+            : len(graphs) * _MOST_VERTICES // graphs.n_vertices + 1
+        ]
+        self.features_ = features.fit(graphs[sample] if self.features is None and len(sample) < len(graphs) else graphs)
         options = {"per": self.per, "kernel": self.kernel, "spread": self.features_.spread}
         self.predictor_ = Predictor(self.features_.model_, graphs, of=of, **options)
 

@@ -10,6 +10,8 @@ from .._data.graphs import Graphs
 from .._models.model import Model, check_model, encode_and_warn, record_of
 from .embedding import activation_mask
 
+_VERTICES_AT_ONCE = 400_000
+
 
 class Features:
     """`rows` has one for each graph, as `embed` gives it, or for each vertex: its own units, then its neighbours'.
@@ -22,9 +24,7 @@ class Features:
         check_choice("per", per, ("graph", "vertex"))
         n, (parent, _, child), vertices = graphs.n_vertices, graphs.edges, np.arange(graphs.n_vertices)
         mask, self._per = activation_mask(model.lattice, spread), per
-        encodings = encode_and_warn(model, graphs)
-        levels = [mask[found.winners] for found in encodings]
-        self._hits = scipy.sparse.hstack(levels, format="csr")
+        self._hits = scipy.sparse.hstack([mask[own] for own in _winners(model, graphs)], format="csr")
         if per == "graph":
             self._members = [_counts(graphs.graph_index, vertices, (len(graphs), n))]
         else:
@@ -48,6 +48,13 @@ class Features:
 def n_blocks(model: Model, per: Per) -> int:
     """How many times a row holds the L·N units."""
     return 1 if per == "graph" else 2 + record_of(model).wiring.directed
+
+
+def _winners(model: Model, graphs: Graphs) -> np.ndarray:
+    """(L, V). A level's inputs take far more room than its winners, so large data is mapped in parts."""
+    cuts = np.flatnonzero(np.diff(graphs.offsets[:-1] // _VERTICES_AT_ONCE)) + 1
+    parts = (graphs[own] for own in np.split(np.arange(len(graphs)), cuts)) if len(cuts) else [graphs]
+    return np.hstack([np.array([found.winners for found in encode_and_warn(model, part)], np.int32) for part in parts])
 
 
 def _counts(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:

@@ -185,6 +185,16 @@ def test_any_transformer_serves_the_linear_classifier(rings):
         SomClassifier(union, kernel="minmax").fit(rings[0])
 
 
+def test_large_data_is_mapped_in_parts_and_trains_the_default_stack_by_a_sample(rings, pooled, monkeypatch):
+    whole = Predictor(pooled, rings[0]).predict(rings[1])
+    monkeypatch.setattr("somsd_jax._analysis.features._VERTICES_AT_ONCE", 150)
+    monkeypatch.setattr("somsd_jax.estimators._MOST_VERTICES", 300)
+    np.testing.assert_array_equal(Predictor(pooled, rings[0]).predict(rings[1]), whole)
+    fitted = SomRegressor().fit(rings[0])
+    assert fitted.features_.model_.lattice.n_units < 200  # The default for all 1,200 vertices is about 350.
+    assert fitted.predictor_.held_out["trivial_rmse"] == pytest.approx(rings[0].targets.std())
+
+
 def test_the_default_stack_reads_as_many_levels_as_help(rings):
     fitted = SomRegressor().fit(rings[0][:40])
     assert (len(fitted.features_.model_.levels), fitted.predictor_.levels) == (5, 3)
