@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import setp
 from matplotlib.figure import Figure
 from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
@@ -205,6 +206,7 @@ def draw(table: pd.DataFrame) -> Figure:
     figure, _ = plots.subplots(2, -(-len(tasks) // 2), size=(2.9, 3.3))
     for ax, ((task, measure), rows) in zip(figure.axes, tasks, strict=False):
         plots.sweep_curves(ax, rows, "method", "score").set(title=task, xlabel=None, ylabel=measure)
+        setp(ax.get_xticklabels(), rotation=25, ha="right", rotation_mode="anchor")
     return figure
 
 

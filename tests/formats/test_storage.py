@@ -106,6 +106,12 @@ def test_files_of_format_version_3_open_whole(name, backend):
     assert model.history["label_error"].tolist() == expected["label_error"]
 
 
+def test_a_file_of_format_version_3_keeps_its_gaps_and_edge_labels(backend):
+    model = somsd.load(DATA / "version-3" / "roads.npz")
+    graphs = somsd.read(DATA / "version-3" / "roads.json", like=model)
+    assert (model.label_columns[1], model.encode(graphs).tolist()) == ("mass: missing", [17, 5, 15, 4, 15, 7, 19, 1])
+
+
 def test_a_strict_file_of_format_version_2_stays_strict():
     wide = somsd.Graphs.from_edges({"tag": ["S", "NP", "NP", "VP"], "size": [4.0, 1, 1, 1]}, [(0, 1), (0, 2), (0, 3)])
     with refused("a child at position 3, but the model has 2 child slots"):
