@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from .. import core
-from .._base.conversion import narrowed
+from .._base.conversion import is_given, narrowed
 from .._base.errors import InputError, check_choice
 from .._data.classes import (
     Per,
@@ -120,5 +120,5 @@ def classify_encoded(
 
 def _lacks_a_class(graphs: Graphs) -> bool:
     """Whether some graph has vertices with classes, and none of its own."""
-    owners = graphs.graph_index[[name is not None for name in graphs.vertex_classes]]
+    owners = graphs.graph_index[is_given(graphs.vertex_classes)]
     return None in graphs.classes[np.unique(owners)].tolist()

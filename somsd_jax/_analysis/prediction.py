@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 from scipy.sparse import csr_array
 
+from .._base.conversion import is_given
 from .._base.errors import InputError, check_choice
 from .._data.classes import Per, are_of_vertices, classes_by_vertex
 from .._data.graphs import Graphs, error_in
@@ -44,7 +45,8 @@ class Predictor:
         model: a map, or a stack.
         graphs: those to learn from. Graphs and vertices with no class or target are left out.
         of: "targets" or "classes"; by default targets, if there are any.
-        per: "graph" or "vertex"; by default graphs, unless only the vertices have something to predict.
+        per: "graph" or "vertex"; by default graphs, unless the classes are the vertices' own or only
+            vertices have targets.
         kernel: "minmax", "linear" or "sqrt"; by default leave-one-out chooses that too.
         spread: as in `embed`.
 
@@ -147,7 +149,7 @@ def outcomes_of(graphs: Graphs, of: Outcome, per: Per) -> tuple[np.ndarray, np.n
     classes = graphs.classes.astype(object) if per == "graph" else graphs.vertex_classes
     if per == "vertex" and np.array_equal(classes, graphs.with_classes(graphs.classes).vertex_classes):
         classes = classes_by_vertex(graphs)  # They are the graphs', and only stand on the roots.
-    return classes, np.array([name is not None for name in classes])
+    return classes, is_given(classes)
 
 
 def outputs_for(scores: np.ndarray, classes: list[Any] | None, class_: Any) -> np.ndarray:

@@ -46,6 +46,11 @@ def as_classes(values: Iterable[Any], count: int) -> np.ndarray:
     return classes
 
 
+def is_given(classes: np.ndarray) -> np.ndarray:
+    """Where there is a class."""
+    return np.fromiter((name is not None for name in classes), bool, len(classes))
+
+
 def as_targets(values: ArrayLike, count: int) -> np.ndarray:
     targets = as_numbers("targets", values)
     if targets.shape not in ((count,), (count, 1)):

@@ -12,7 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.arrays import factorize, gather_runs, offsets_of, positions_in_runs
-from .._base.conversion import as_classes, as_numbers, as_objects, as_targets, as_text, as_whole_numbers, narrowed
+from .._base.conversion import (
+    as_classes,
+    as_objects,
+    as_targets,
+    as_whole_numbers,
+    is_given,
+    narrowed,
+)
 from .._base.display import shown_by
 from .._base.errors import InputError, check_choice, check_type, check_whole
 from . import edge_lists, naming, topology
@@ -417,7 +424,7 @@ class Graphs:
 
         If all are numbers of one type, so is the array, as scikit-learn needs. Otherwise it holds objects.
         """
-        rows = np.flatnonzero([name is not None for name in self.vertex_classes])
+        rows = np.flatnonzero(is_given(self.vertex_classes))
         is_root = (self.in_degrees[rows] == 0) & self.directed
         rows = rows[is_root | ~np.isin(self.graph_index[rows], self.graph_index[rows[is_root]])]
         owners, classes = self.graph_index[rows], np.full(len(self), None)
@@ -573,21 +580,9 @@ def is_reversed(graphs: Graphs) -> bool:
     return graphs._is_reversed
 
 
-def with_label_of(graphs: Graphs, label_names: tuple[str, ...], category_names: tuple[str, ...]) -> Graphs:
-    """The graphs with this label, if the reader chose another by default and kept what it lacks as attributes."""
-    own, wanted = vertex_columns(graphs), label_names + category_names
-    lacking = [name for name in wanted if name not in own.names]
-    if not (
-        graphs._has_default_label and lacking and all(wanted.count(n) == 1 and n in graphs.attributes for n in lacking)
-    ):
-        return graphs
-    chosen = own.by_name(label_names, category_names)
-    for name in lacking:
-        if name in label_names:
-            chosen.labels[:, label_names.index(name)] = as_numbers(f"the attribute {name}", graphs.attributes[name])
-        else:
-            chosen.categories[:, category_names.index(name)] = list(map(as_text, graphs.attributes[name].tolist()))
-    return replace(graphs, **chosen._asdict())
+def has_default_label(graphs: Graphs) -> bool:
+    """Whether a reader chose the label, and not the user."""
+    return graphs._has_default_label
 
 
 def names_given(graphs: Graphs) -> Mapping[str, Mapping[str, str]]:

@@ -104,8 +104,7 @@ class SearchIndex:
         identical = data.substructures[rows] == query.substructures[row]
         scores[identical] = 1
         best = _best(scores + identical, data.graphs.labels[rows], graphs.labels[vertex], k)
-        owners, ids = data.graphs.graph_index[rows], data.graphs.vertex_ids[rows]
-        return [self._match(owners[i], scores[i], identical[i])._replace(vertex=ids[i]) for i in best]
+        return [self._match_at(rows[i], scores[i], identical[i]) for i in best]
 
     def matched_vertices(self, query: Graphs, matches: list[Match]) -> list[dict[Any, Any]]:
         """For each match of one query graph, a dict from the query's vertex ids to that graph's, one to one.
@@ -142,8 +141,7 @@ class SearchIndex:
                 identical[i] = isomorphism(wanted, graphs.substructure(int(rows[i]), steps)) is not None
         scores[identical] = 1
         best = _best(scores + alike + identical, graphs.labels[rows], query.graphs.labels[row], k)
-        owners, ids = graphs.graph_index[rows], graphs.vertex_ids[rows]
-        return [self._match(owners[i], scores[i], identical[i])._replace(vertex=ids[i]) for i in best]
+        return [self._match_at(rows[i], scores[i], identical[i]) for i in best]
 
     def _similar(self, query: Mapped, g: int, vector: np.ndarray, k: int) -> list[Match]:
         data, scores = self._data, self._space.cosines(self._vectors, vector)
@@ -161,6 +159,10 @@ class SearchIndex:
         firsts = others[np.sort(np.unique(data.listings[others], return_index=True)[1])][: k + _MOST_COMPARED]
         same += [data.listings[i] for i in firsts if isomorphism(query.graphs[g], data.graphs[i]) is not None]
         return np.isin(data.listings, same)
+
+    def _match_at(self, row: int, score: float, identical: bool) -> Match:
+        graphs = self._data.graphs
+        return self._match(graphs.graph_index[row], score, identical)._replace(vertex=graphs.vertex_ids[row])
 
     def _match(self, position: int, score: float, identical: bool) -> Match:
         return Match(self._data.graphs.graph_ids[position], float(score), bool(identical), int(position))

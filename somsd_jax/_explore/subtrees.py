@@ -5,6 +5,7 @@ import scipy.sparse
 
 from .._data.fingerprints import edge_layers
 from .._data.sketches import on_cycle
+from .._data.topology import steps_from
 from .mapped import Mapped
 from .space import Space
 
@@ -59,12 +60,7 @@ def _hits_below(data: Mapped, tops: list[int]) -> scipy.sparse.csr_array:
     offsets, child = data.edge_offsets, data.graphs.edges.child
     owners, rows = list[int](), list[int]()
     for owner, top in enumerate(tops):
-        reached, pending = {top}, [top]
-        while pending:
-            vertex = pending.pop()
-            fresh = set(child[offsets[vertex] : offsets[vertex + 1]].tolist()) - reached
-            reached |= fresh
-            pending += fresh
+        reached = steps_from(offsets, child, top, data.graphs.n_vertices)
         owners += [owner] * len(reached)
         rows += reached
     cells = owners, data.winners[0][rows]

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .._base.conversion import narrowed
+from .._base.conversion import is_given, narrowed
 from .._base.errors import InputError
 from .._data.attributes import Attributes, Column
-from .._data.graphs import Graphs, error_in, put_classes
+from .._data.graphs import Graphs, error_in
 from .label_columns import as_number
 from .table import Items, Values
 from .values import Numeral, is_gap, is_number, shown, to_number, untyped
@@ -35,8 +35,8 @@ def classes_of(items: Items, name: str | None) -> np.ndarray:
 
 def with_graph_classes(graphs: Graphs, classes: np.ndarray) -> Graphs:
     """Put each graph's class on those of its roots that have none."""
-    placed = put_classes(replace(graphs, vertex_classes=np.full(graphs.n_vertices, None)), classes).vertex_classes
-    is_classed = [name is not None for name in graphs.vertex_classes]
+    placed = graphs.with_classes(classes).vertex_classes
+    is_classed = is_given(graphs.vertex_classes)
     return replace(graphs, vertex_classes=np.where(is_classed, graphs.vertex_classes, placed))
 
 
@@ -69,7 +69,7 @@ def warn_of_numeric_classes(graphs: Graphs, name: str) -> None:
     numbers = np.array([to_number(str(value).replace(",", ".")) for value in classes])
     if np.isfinite(numbers).sum() < max(0.9 * len(classes), 3):
         return
-    classed = min(sum(value is not None for value in graphs.vertex_classes), graphs.n_vertices)
+    classed = is_given(graphs.vertex_classes).sum()
     is_fractional = np.any(numbers % 1 > 0) and len(classes) > min(_MOST_FRACTIONAL_CLASSES, classed / 2)
     if is_fractional or (len(classes) > max(_MOST_WHOLE_CLASSES, classed / 10) and np.ptp(numbers) > 2 * len(classes)):
         cause = f"the numbers of {name} make {len(classes):,} classes; to predict them as a quantity, use --target"

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -113,8 +114,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    @property
+    @cached_property
     def vertices(self) -> Items:
+        """Of the finished table."""
         labels = self.attributes.get("label", {}) if self.is_network else {}
         distinct = {(bisect_right(self.starts, row), str(label)) for row, label in labels.items()}
         return Items(

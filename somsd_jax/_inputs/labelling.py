@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._data.graphs import Graphs, coded_categories, error_in, names_given, with_label_of
+from .._base.conversion import as_numbers, as_text
+from .._data.graphs import Graphs, coded_categories, error_in, has_default_label, names_given, vertex_columns
 from .._data.joining import describe_label
 
 OTHER = "\0other"
@@ -102,7 +103,7 @@ class Labelling:
         return digest.hexdigest()
 
     def apply(self, graphs: Graphs, *, warn: bool = True) -> Coded:
-        graphs = with_label_of(graphs, self.label_names, self.category_names)
+        graphs = _with_label_of(graphs, self.label_names, self.category_names)
         self._check(graphs)
         gaps = np.isnan(graphs.labels)
         filled = self._filled(graphs, gaps, warn) if gaps.any() else graphs.labels
@@ -127,7 +128,7 @@ class Labelling:
 
     def as_seen(self, graphs: Graphs) -> Graphs:
         """The graphs with the labels that the map reads, for the indices."""
-        graphs = with_label_of(graphs, self.label_names, self.category_names)
+        graphs = _with_label_of(graphs, self.label_names, self.category_names)
         if self.digest is None and not np.isnan(graphs.labels).any():
             return graphs
         numbers, entries, _ = self.apply(graphs, warn=False)
@@ -183,3 +184,20 @@ def places_in(vocabulary: Mapping[str, int], categories: list[str], names: Mappi
     """The place of each category, or the one after the last. With `names`, one may be known by its code."""
     codes, other = {name: code for code, name in (names or {}).items()}, len(vocabulary)
     return np.array([vocabulary.get(c, vocabulary.get(codes.get(c, c), other)) for c in categories], np.int32)
+
+
+def _with_label_of(graphs: Graphs, label_names: tuple[str, ...], category_names: tuple[str, ...]) -> Graphs:
+    """The graphs with this label, if the reader chose another by default and kept what it lacks as attributes."""
+    own, wanted = vertex_columns(graphs), label_names + category_names
+    lacking = [name for name in wanted if name not in own.names]
+    if not (
+        has_default_label(graphs) and lacking and all(wanted.count(n) == 1 and n in graphs.attributes for n in lacking)
+    ):
+        return graphs
+    chosen = own.by_name(label_names, category_names)
+    for name in lacking:
+        if name in label_names:
+            chosen.labels[:, label_names.index(name)] = as_numbers(f"the attribute {name}", graphs.attributes[name])
+        else:
+            chosen.categories[:, category_names.index(name)] = list(map(as_text, graphs.attributes[name].tolist()))
+    return replace(graphs, **chosen._asdict())
