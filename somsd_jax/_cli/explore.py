@@ -1,4 +1,4 @@
-"""`somsd describe`, `somsd outliers`, `somsd cluster` and `somsd report`: what a map means."""
+"""`somsd describe`, `somsd outliers` and `somsd cluster`: what a map means."""
 
 from argparse import Namespace
 from typing import Any
@@ -9,7 +9,6 @@ from .._base.display import printable
 from .._data.sketches import label_text
 from .._explore.outliers import find_outliers
 from .._explore.regions import cluster
-from .._explore.report import write_report
 from .._explore.units import Unit, describe_units
 from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
 from .output import print_json, write_csv
@@ -17,11 +16,10 @@ from .selection import find_unit, whole_numbers
 
 
 def add_commands(commands: Commands) -> None:
-    describe, outliers, clusters, report = parsers = [
+    describe, outliers, clusters = parsers = [
         add_command(commands, "describe", _describe, "say what lands on a unit, or on each unit in use"),
         add_command(commands, "outliers", _outliers, "score how unusual each graph is, and name the vertex at fault"),
         add_command(commands, "cluster", _cluster, "part the map into regions, and give each graph its cluster"),
-        add_command(commands, "report", _report, "write a page that explores the map in a browser, offline"),
     ]
     for parser in parsers:
         parser.add_model()
@@ -34,9 +32,7 @@ def add_commands(commands: Commands) -> None:
     outliers.add_argument("--vertices", action="store_true", help="a row for every vertex, not each graph's worst")
     clusters.add_output("FILE.csv", "with the columns graph,cluster")
     clusters.add_argument("--units", metavar="FILE.csv", help="write x,y,cluster for each unit")
-    report.add_output("FILE.html", "the page")
-    for parser in (clusters, report):
-        parser.add_argument("--clusters", type=int, metavar="N", help="how many regions (default: 10)")
+    clusters.add_argument("--clusters", type=int, metavar="N", help="how many regions (default: 10)")
     for parser in (describe, clusters):
         parser.add_argument("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
 
@@ -103,9 +99,3 @@ def _cluster(arguments: Namespace) -> None:
     if arguments.units:
         places = model.lattice.coordinates(np.arange(model.lattice.n_units))
         write_csv(arguments.units, ["x", "y", "cluster"], np.column_stack([places, found.units]).tolist())
-
-
-def _report(arguments: Namespace) -> None:
-    check_outputs([arguments.output], [arguments.model, arguments.data])
-    model, graphs = model_and_data(arguments)
-    write_report(model, graphs, arguments.output, n_clusters=arguments.clusters)

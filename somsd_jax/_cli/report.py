@@ -1,0 +1,20 @@
+"""`somsd report`: the explorer's page."""
+
+from argparse import Namespace
+
+from .._explore.report import write_report
+from .arguments import Commands, add_command, check_outputs, model_and_data
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "report", _report, "write a page that explores the map in a browser, offline")
+    parser.add_model()
+    parser.add_data()
+    parser.add_output("FILE.html", "the page")
+    parser.add_argument("--clusters", type=int, metavar="N", help="how many regions (default: 10)")
+
+
+def _report(arguments: Namespace) -> None:
+    check_outputs([arguments.output], [arguments.model, arguments.data])
+    model, graphs = model_and_data(arguments)
+    write_report(model, graphs, arguments.output, n_clusters=arguments.clusters)
