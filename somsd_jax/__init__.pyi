@@ -9,9 +9,10 @@ from ._analysis.sweeps import sweep
 from ._base.errors import InputError
 from ._data.graphs import Graphs
 from ._data.joining import concatenate
+from ._explore.atlas import Atlas
 from ._explore.markers import Marker, find_markers
 from ._explore.outliers import Outliers, find_outliers
-from ._explore.regions import Clusters, cluster
+from ._explore.regions import Clusters, Region, cluster
 from ._explore.report import write_report
 from ._explore.search import Match, SearchIndex
 from ._explore.units import Substructure, Unit, describe_units
@@ -33,6 +34,7 @@ __version__: str
 
 __all__ = [
     "AdaptiveMu",
+    "Atlas",
     "Batch",
     "Classification",
     "Clusters",
@@ -51,6 +53,7 @@ __all__ = [
     "Online",
     "Outliers",
     "Predictor",
+    "Region",
     "SearchIndex",
     "Substructure",
     "Supervised",

@@ -44,6 +44,11 @@ def hits(graphs: Graphs, winners: np.ndarray, n_units: int) -> scipy.sparse.csr_
     return scipy.sparse.csr_array((np.ones(len(winners), np.float32), cells), shape=(len(graphs), n_units))
 
 
+def hits_of_levels(graphs: Graphs, winners: np.ndarray, n_units: int) -> scipy.sparse.csr_array:
+    """(G, L·N) from the winners, (L, V)."""
+    return scipy.sparse.hstack([hits(graphs, own, n_units) for own in winners], format="csr")
+
+
 def activation_mask(lattice: Lattice, spread: float) -> scipy.sparse.csr_array:
     """(N, N) what a hit on one unit adds to each other one."""
     if not (isinstance(spread, Real) and 0 <= spread < math.inf):

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from .. import core, indices
 from .._base.errors import InputError, check_type, check_whole
@@ -10,6 +13,8 @@ from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._models.model import Encoding, Model, check_model, encode_and_warn, record_of
 from ..core._measures.names import parse_name
+from ..core._measures.quantization import squared_errors, winner_distances
+from ..core._steps.packed import unpack
 from ..core._steps.som import plain
 from ..indices._temporal import has_histories
 from .classification import choose_per, classify_encoded
@@ -41,6 +46,20 @@ class Scores:
     def __init__(self, graphs: Graphs, encoding: Encoding, som: core.Som, seen: Graphs | None = None) -> None:
         self.graphs, self.encoding, self.som, self.seen = graphs, encoding, som, seen or graphs
         self.computed: dict[str, indices.Index] = {}
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """(V,) the weighted squared distance from each input to its winner."""
+        inputs = unpack(self.encoding.packed)
+        return squared_errors(self.som, inputs, self.encoding.winners, np.asarray(self.som.weights))
+
+    @property
+    def distances(self) -> np.ndarray:
+        """(V,) by the distance that chose the winners, which may be the user's own."""
+        inputs = unpack(self.encoding.packed)
+        return (
+            winner_distances(inputs, self.encoding.winners, self.som) if inputs.table.search.is_dense else self.errors
+        )
 
     def index(self, text: str) -> indices.Index:
         kind, j, form = parse_name(text)

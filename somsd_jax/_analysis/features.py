@@ -24,7 +24,7 @@ class Features:
         check_choice("per", per, ("graph", "vertex"))
         n, (parent, _, child), vertices = graphs.n_vertices, graphs.edges, np.arange(graphs.n_vertices)
         mask, self._per = activation_mask(model.lattice, spread), per
-        self._hits = scipy.sparse.hstack([mask[own] for own in _winners(model, graphs)], format="csr")
+        self._hits = scipy.sparse.hstack([mask[own] for own in winners_of_levels(model, graphs)], format="csr")
         if per == "graph":
             self._members = [_counts(graphs.graph_index, vertices, (len(graphs), n))]
         else:
@@ -50,7 +50,7 @@ def n_blocks(model: Model, per: Per) -> int:
     return 1 if per == "graph" else 2 + record_of(model).wiring.directed
 
 
-def _winners(model: Model, graphs: Graphs) -> np.ndarray:
+def winners_of_levels(model: Model, graphs: Graphs) -> np.ndarray:
     """(L, V). A level's inputs take far more room than its winners, so large data is mapped in parts."""
     cuts = np.flatnonzero(np.diff(graphs.offsets[:-1] // _VERTICES_AT_ONCE)) + 1
     parts = (graphs[own] for own in np.split(np.arange(len(graphs)), cuts)) if len(cuts) else [graphs]

@@ -59,9 +59,10 @@ def classes_of_units(winners: np.ndarray, numbers: np.ndarray, n_units: int) -> 
 
 def majority(groups: np.ndarray, votes: np.ndarray, n_groups: int) -> np.ndarray:
     """(n_groups,) the commonest vote in each group, the lowest of equals; -1 for a group with none."""
-    pairs, counts = np.unique(np.column_stack([groups, votes]), axis=0, return_counts=True)
-    ranked = pairs[np.argsort(-counts, kind="stable")]
-    voted, first = np.unique(ranked[:, 0], return_index=True)
+    width = int(votes.max(initial=0)) + 1
+    pairs, counts = np.unique(groups.astype(np.int64) * width + votes, return_counts=True)
+    owners, ranked = np.divmod(pairs[np.argsort(-counts, kind="stable")], width)
+    voted, first = np.unique(owners, return_index=True)
     commonest = np.full(n_groups, -1)
-    commonest[voted] = ranked[first, 1]
+    commonest[voted] = ranked[first]
     return commonest

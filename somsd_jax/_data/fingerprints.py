@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -46,11 +47,17 @@ def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int, *, numbers:
 
 def of_surroundings(graphs: Graphs, steps: int) -> np.ndarray:
     """(V,) of what so many steps from each vertex meet."""
-    (parent, _, child), kinds, prints = graphs.edges, of_edges(graphs), of_labels(graphs)
+    edges, prints = of_edges(graphs), of_labels(graphs)
     for _step in range(steps):
-        before, prints = prints, _mix(prints)
-        np.add.at(prints, parent, _mix(_mix(before[child]) ^ kinds))
+        prints = one_step_further(graphs, prints, edges)
     return prints
+
+
+def one_step_further(graphs: Graphs, prints: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """(V,) these fingerprints, mixed with those of the children and, (E,), of the edges to them."""
+    (parent, _, child), mixed = graphs.edges, _mix(prints)
+    np.add.at(mixed, parent, _mix(mixed[child] ^ edges))
+    return mixed
 
 
 def refined(graphs: Graphs, prints: np.ndarray) -> np.ndarray:
@@ -75,6 +82,11 @@ def of_listings(graphs: Graphs, labels: np.ndarray) -> np.ndarray:
     rows = _mix(labels ^ places)
     np.add.at(rows, parent, _mix(of_edges(graphs) + _mix(places[child])))
     return np.add.reduceat(_mix(rows), graphs.offsets[:-1])
+
+
+def of_counts(counts: Any) -> np.ndarray:
+    """(n,) of the rows of a CSR array of whole numbers, none of which is empty."""
+    return np.add.reduceat(_mix(_mix(counts.indices) ^ counts.data.astype(np.uint64)), counts.indptr[:-1])
 
 
 def edge_layers(graphs: Graphs) -> list[np.ndarray]:

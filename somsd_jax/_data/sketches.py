@@ -1,24 +1,19 @@
 """Labels and substructures, cut short for a reader."""
 
 from collections import deque
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import fingerprints
+from .chemistry import as_molecules, atoms_within, smiles
 from .graphs import Graphs, heights_off_cycles
+from .legends import shown_categories, shown_edge_categories
 
 _MOST_NUMBERS, _MOST_VERTICES, _MOST_STEPS = 4, 20, 4
-
-
-class Sketch(NamedTuple):
-    """A label and the sketches of its children. It is a few steps deep at most, so code may recurse on it."""
-
-    label: str
-    children: list["Sketch"]
-
-    def __str__(self) -> str:
-        return f"{self.label}({' '.join(map(str, self.children))})" if self.children else self.label
 
 
 def categories_text(categories: Iterable[str]) -> str:
@@ -29,14 +24,27 @@ def categories_text(categories: Iterable[str]) -> str:
     return "/".join(cells)
 
 
+def number_text(value: float) -> str:
+    return "?" if value != value else f"{value:.4g}"
+
+
 def label_text(graphs: Graphs, row: int) -> str:
-    """Such as `NP`, `0.5`, `[0.5, 2]` or `NP/nsubj [0.5]`."""
-    words, values = categories_text(graphs.categories[row]), graphs.labels[row]
-    if not len(values):
+    """Such as `NP`, `0.5`, `[0.5, 2]` or `NP/nsubj [0.5]`, with the categories as the data codes them."""
+    return with_numbers(categories_text(graphs.categories[row]), graphs.labels[row].tolist())
+
+
+def label_texts(graphs: Graphs) -> np.ndarray:
+    """(V,) as in `label_text`, with a code's name in its place."""
+    words = texts_of_rows(shown_categories(graphs))
+    if not graphs.label_width:
+        return np.where(words == "", "•", words)
+    return np.fromiter(map(with_numbers, words, graphs.labels[:, : _MOST_NUMBERS + 1].tolist()), object, len(words))
+
+
+def with_numbers(words: str, values: Sequence[float]) -> str:
+    if not values:
         return words or "•"
-    numbers = [f"{value:.4g}".replace("nan", "?") for value in values[:_MOST_NUMBERS].tolist()] + ["…"] * (
-        len(values) > _MOST_NUMBERS
-    )
+    numbers = [number_text(value) for value in values[:_MOST_NUMBERS]] + ["…"] * (len(values) > _MOST_NUMBERS)
     return numbers[0] if len(values) == 1 and not words else f"{words} [{', '.join(numbers)}]".lstrip()
 
 
@@ -45,30 +53,140 @@ def on_cycle(graphs: Graphs) -> np.ndarray:
     return heights_off_cycles(graphs) < 0
 
 
+class _Branch(NamedTuple):
+    """It is a few steps deep at most, so code may recurse on it."""
+
+    label: str
+    children: list["_Branch"]
+
+    def __str__(self) -> str:
+        return f"{self.label}({' '.join(map(str, self.children))})" if self.children else self.label
+
+
 class Sketcher:
-    """Sketches of what lies below the vertices of one set of graphs."""
+    """Lines of text for the parts of one set of graphs.
+
+    A vertex's part is what lies within `steps` edges of it, at most 4. With None it is all that lies below or,
+    where that has a cycle, the neighbours.
+
+    Attributes:
+        words: (V,) the categories as text.
+    """
 
     def __init__(self, graphs: Graphs) -> None:
-        self._graphs, self._offsets, self._on_cycle = graphs, graphs.edges.offsets(graphs.n_vertices), on_cycle(graphs)
+        self._graphs, self._offsets = graphs, graphs.edges.offsets(graphs.n_vertices)
+        self._molecules, self._prints = as_molecules(graphs), dict[tuple[int | None, bool], np.ndarray]()
+        self.words = texts_of_rows(shown_categories(graphs))
+        self._edge_words = texts_of_rows(shown_edge_categories(graphs))
 
-    def __call__(self, row: int) -> Sketch:
-        """Breadth first: `-` is an empty slot, and `+n` stands for n children. On a cycle, only the neighbours.
+    def __call__(self, row: int, steps: int | None = None, *, numbers: bool = True) -> str:
+        """Such as `NP(DT NN)`, or for a molecule a SMILES that starts at the atom, such as `N(O)(=O)c(c)c`.
 
-        An edge's categories stand before its child, as in `C(double:O)`.
+        `-` is an empty slot, and `+n` stands for n more children. An edge's categories stand before its child, as
+        in `a(road:b)`. An undirected edge is not followed back.
         """
-        top, room = Sketch(label_text(self._graphs, row), []), _MOST_VERTICES - 1
-        pending = deque([(row, top, 1 if self._on_cycle[row] else _MOST_STEPS)])
+        is_whole = steps is None and self._graphs.directed and heights_off_cycles(self._graphs)[row] >= 0
+        steps = _MOST_STEPS if is_whole else min(1 if steps is None else steps, _MOST_STEPS)
+        return self._smiles(row, steps) if self._molecules else str(self._tree(row, steps, is_whole, numbers))
+
+    def prints(self, steps: int | None, *, numbers: bool = False) -> np.ndarray:
+        """(V,) fingerprints of the parts. Where they agree, so do the sketches."""
+        if steps is None and not self._graphs.directed:
+            steps = 1
+        key = steps and min(steps, _MOST_STEPS), numbers and self._sketched.label_width > 0
+        if key not in self._prints:
+            self._prints[key] = self._new_prints(*key)
+        return self._prints[key]
+
+    def _new_prints(self, steps: int | None, numbers: bool) -> np.ndarray:
+        graphs = self._sketched
+        if steps is None:
+            labels = fingerprints.of_labels(graphs, numbers=numbers)
+            below = fingerprints.of_substructures(graphs, labels, 0, numbers=False)
+            return np.where(on_cycle(graphs), self.prints(1, numbers=numbers), below)
+        if steps == 0:
+            return fingerprints.of_labels(graphs, numbers=numbers)
+        around = fingerprints.one_step_further(graphs, self.prints(steps - 1, numbers=numbers), self._edge_prints)
+        return around + atoms_within(graphs, steps).astype(np.uint64) if self._molecules else around
+
+    @cached_property
+    def _sketched(self) -> Graphs:
+        """The graphs with the labels that a sketch shows."""
+        if not self._molecules:
+            return self._graphs
+        elements, charges, orders = self._molecules
+        atoms = {"labels": np.empty((len(elements), 0)), "categories": (elements + charges)[:, None]}
+        bonds = {"edge_labels": orders[:, None], "edge_categories": np.empty(0), "edge_category_names": ()}
+        changes: dict[str, Any] = atoms | bonds
+        return replace(self._graphs, **changes)
+
+    @cached_property
+    def _edge_prints(self) -> np.ndarray:
+        return fingerprints.of_edges(self._sketched, numbers=bool(self._molecules))
+
+    def _edges_of(self, vertex: int, steps: int, source: int | None) -> list[tuple[int, int]]:
+        """The (edge, child) of a vertex from which so many steps remain, without the way back to `source`."""
+        start, end = self._offsets[vertex : vertex + 2].tolist()
+        children = self._graphs.edges.child[start:end].tolist()
+        pairs = list(enumerate(children, start))
+        if self._graphs.directed:
+            return pairs
+        if source is not None:
+            del pairs[children.index(source)]
+        if len(pairs) > 1:
+            # The file's order of the neighbours means nothing, so their parts decide.
+            prints, words = self.prints(steps - 1), self._edge_words
+            pairs.sort(key=lambda pair: (self.words[pair[1]], words[pair[0]], prints[pair[1]]))
+        return pairs
+
+    def _tree(self, row: int, steps: int, is_whole: bool, numbers: bool) -> _Branch:
+        """Breadth first, so that what is cut lies deepest."""
+        graphs, numbers = self._graphs, numbers and self._graphs.label_width > 0
+
+        def text(vertex: int) -> str:
+            has_room = vertex == row or graphs.label_width <= _MOST_NUMBERS
+            return with_numbers(self.words[vertex], graphs.labels[vertex].tolist() if numbers and has_room else ())
+
+        top, room = _Branch(text(row), []), _MOST_VERTICES - 1
+        pending: deque[tuple[int, int | None, _Branch, int]] = deque([(row, None, top, steps)] * bool(steps))
         while pending:
-            vertex, sketch, steps = pending.popleft()
-            start, end = self._offsets[vertex : vertex + 2].tolist()
-            shown = slice(start, min(end, start + room) if steps else start)
-            slots, children = self._graphs.edges.slot[shown].tolist(), self._graphs.edges.child[shown].tolist()
-            for slot, child, kinds in zip(slots, children, self._graphs.edge_categories[shown], strict=True):
-                text = f"{categories_text(kinds)}:" * any(kinds) + label_text(self._graphs, child)
-                gap = min(slot - len(sketch.children), room)
-                sketch.children.extend([Sketch("-", [])] * gap + [Sketch(text, [])])
-                pending.append((child, sketch.children[-1], steps - 1))
-            room -= len(children)
-            if shown.stop < end:
-                sketch.children.append(Sketch(f"+{end - shown.stop}", []))
+            vertex, source, branch, left = pending.popleft()
+            pairs = self._edges_of(vertex, left, source)
+            shown = pairs[: room if left else 0]
+            for edge, child in shown:
+                gap = min(graphs.edges.slot[edge] - len(branch.children), room) if graphs.directed else 0
+                kind = self._edge_words[edge]
+                own = _Branch(f"{kind}:{text(child)}" if kind else text(child), [])
+                branch.children.extend([_Branch("-", [])] * gap + [own])
+                if left > 1 or is_whole:
+                    pending.append((child, vertex, own, left - 1))
+            room -= len(shown)
+            if len(shown) < len(pairs):
+                branch.children.append(_Branch(f"+{len(pairs) - len(shown)}", []))
         return top
+
+    def _smiles(self, row: int, steps: int) -> str:
+        assert self._molecules
+        branches: dict[int, list[tuple[int, int]]] = {row: []}
+        rings: dict[frozenset[int], tuple[int, int, int]] = {}
+        pending: deque[tuple[int, int | None, int]] = deque([(row, None, steps)] * bool(steps))
+        while pending:
+            atom, source, left = pending.popleft()
+            for edge, other in self._edges_of(atom, left, source):
+                if other in branches:
+                    rings.setdefault(frozenset((atom, other)), (edge, atom, other))
+                    continue
+                branches[atom].append((edge, other))
+                branches[other] = []
+                if left > 1:
+                    pending.append((other, atom, left - 1))
+        return smiles(self._molecules, branches, list(rings.values()))
+
+
+def texts_of_rows(categories: np.ndarray) -> np.ndarray:
+    """(n,) `categories_text` of each row."""
+    if categories.shape[1] <= 1:
+        return categories[:, 0] if categories.shape[1] else np.full(len(categories), "", object)
+    rows = list(zip(*categories.T.tolist(), strict=True))
+    texts = {row: categories_text(row) for row in set(rows)}
+    return np.fromiter(map(texts.__getitem__, rows), object, len(rows))

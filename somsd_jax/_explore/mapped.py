@@ -3,9 +3,8 @@
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse
 
-from .._analysis.embedding import hits
+from .._analysis.embedding import hits_of_levels
 from .._data import fingerprints
 from .._data.graphs import Graphs
 from .._models.model import Model, encode_and_warn
@@ -26,8 +25,7 @@ class Mapped:
     def __init__(self, model: Model, graphs: Graphs) -> None:
         self.graphs, self.lattice = graphs, model.lattice
         self.winners = np.array([found.winners for found in encode_and_warn(model, graphs)])
-        levels = [hits(graphs, winners, model.lattice.n_units) for winners in self.winners]
-        self.counts = scipy.sparse.hstack(levels, format="csr")
+        self.counts = hits_of_levels(graphs, self.winners, model.lattice.n_units)
         labels = fingerprints.of_labels(graphs)
         self.substructures = fingerprints.of_substructures(graphs, labels, _STEPS_ON_CYCLES)
         self.contents = fingerprints.of_graphs(graphs, self.substructures)

@@ -4,9 +4,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse
 
-from .._analysis.embedding import activation_mask
 from .._base.errors import check_type, check_whole
 from .._data.graphs import Graphs, error_in
 from .._data.joining import check_graphs
@@ -17,11 +15,9 @@ from .fragments import Fragments
 from .isomorphism import isomorphism
 from .mapped import Mapped
 from .pairing import pair_up
-from .space import Space
+from .space import Space, spreading_mask
 from .subtrees import Subtrees
 
-_SPREAD_OF_NUMBERS, _SPREAD_OF_CATEGORIES = 2.0, 1.0
-"""Numbers change smoothly across a map, but neighbouring units may hold unrelated categories."""
 _MOST_COMPARED = 10
 """Beyond k, the look-alikes of a query with cycles that are compared with it vertex by vertex."""
 
@@ -59,12 +55,9 @@ class SearchIndex:
     def __init__(self, model: Model, graphs: Graphs, *, spread: float | None = None) -> None:
         check_model(model)
         check_graphs(graphs)
-        if spread is None:
-            spread = _SPREAD_OF_CATEGORIES if graphs.categories.size else _SPREAD_OF_NUMBERS
-        self._model, self._mask = model, activation_mask(model.lattice, spread)
+        self._model, self._mask = model, spreading_mask(graphs, model.lattice, spread)
         self._data = Mapped(model, graphs)
-        masks = scipy.sparse.block_diag([self._mask] * len(model.levels), format="csr")
-        self._space = Space(self._data.counts, masks)
+        self._space = Space(self._data.counts, self._mask)
         self._vectors = self._space.vectors(self._data.counts)
         self._fragments: dict[int, Fragments] = {}
 

@@ -1,24 +1,38 @@
 """The similarity of two sets of vertices, from the units that they land on."""
 
+from functools import cached_property
+
 import numpy as np
 import scipy.sparse
 
+from .._analysis.embedding import activation_mask
+from .._data.graphs import Graphs
+from .._inputs.lattice import Lattice
+
+_SPREAD_OF_NUMBERS, _SPREAD_OF_CATEGORIES = 2.0, 1.0
+"""Numbers change smoothly across a map, but neighbouring units may hold unrelated categories."""
 _CHUNK = 2048
 """Rows whose hits are spread at once; spreading multiplies the entries."""
+
+
+def spreading_mask(graphs: Graphs, lattice: Lattice, spread: float | None = None) -> scipy.sparse.csr_array:
+    """(N, N), by default with the spread that suits the label."""
+    usual = _SPREAD_OF_CATEGORIES if graphs.categories.size else _SPREAD_OF_NUMBERS
+    return activation_mask(lattice, usual if spread is None else spread)
 
 
 class Space:
     """The cosine of hit counts that are damped, weighted towards the rare units, and spread over the map.
 
     Args:
-        counts: (G, n) the hits of the indexed graphs, which say how rare each unit is.
-        mask: (n, n) what a hit on one unit adds to each other one.
+        counts: (G, n) the hits of the indexed graphs on n = L·N units, which say how rare each unit is.
+        mask: (N, N) what a hit on one unit adds to each other one of its level.
     """
 
     def __init__(self, counts: scipy.sparse.csr_array, mask: scipy.sparse.csr_array) -> None:
         holders = np.bincount(counts.indices, minlength=counts.shape[1])
         self._weights = 1 + np.log((1 + counts.shape[0]) / (1 + holders))
-        self._mask = mask.astype(np.float64)
+        self._mask = scipy.sparse.block_diag([mask] * (counts.shape[1] // mask.shape[0]), "csr", np.float64)
 
     def vectors(self, counts: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
         """(m, n) scaled to have the length 1 once spread. They are kept unspread, and so as sparse as the counts."""
@@ -32,3 +46,11 @@ class Space:
     def cosines(self, vectors: scipy.sparse.csr_array, query: np.ndarray) -> np.ndarray:
         """(m,) of `vectors` with one more, (n,). Rounding keeps the order of the sums from deciding a tie."""
         return np.round(vectors @ (self._mask @ (self._mask @ query)), 9)
+
+    def all_cosines(self, vectors: scipy.sparse.csr_array, queries: scipy.sparse.csr_array) -> np.ndarray:
+        """(m, b) of `vectors` with b more, in float32."""
+        return vectors @ (queries @ self._mask_twice).T.toarray(order="C")
+
+    @cached_property
+    def _mask_twice(self) -> scipy.sparse.csr_array:
+        return (self._mask @ self._mask).astype(np.float32)

@@ -1,28 +1,25 @@
 """What each unit of a map stands for."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._analysis.evaluation import Scores, score_levels
-from .._base.arrays import offsets_of
+from .._analysis.evaluation import score_levels
+from .._base.arrays import factorize
 from .._base.errors import check_whole
-from .._data import fingerprints
 from .._data.classes import numbered_classes
 from .._data.graphs import Graphs
-from .._data.sketches import Sketcher, categories_text, label_text
+from .._data.sketches import label_texts, texts_of_rows
 from .._models.model import Model
-from ..core._measures.quantization import winner_distances
-from ..core._steps.packed import unpack
+from .contents import Contents, Tally, contents_of
 
 
 class Substructure(NamedTuple):
-    """Vertices of one unit that have the same shape and categories below them; on a cycle, the same neighbours.
+    """Vertices of one unit that have the same shape and categories below them or, if pooled, as far as it sees.
 
     Attributes:
-        sketch: the example, cut short, such as `NP(DT NN)`.
+        sketch: cut short, such as `NP(DT NN)` or the SMILES `N(O)(=O)c`. It has numbers only if all share them.
         hits: how many of the unit's vertices are like it.
         row: of the example, the one nearest to the unit's vector. `Graphs.substructure` gives all of it.
     """
@@ -44,6 +41,8 @@ class Unit:
         classes: their own where the vertices have classes, and otherwise their graphs', counted once a vertex.
         children, parents: the (x, y) of the units at the other end of their edges.
         rows: (hits,) the vertices, the nearest to the unit's vector first.
+        typical: a few of those, the most typical first: the example of each substructure, and then more of each.
+        omitted: for "labels", "substructures", "classes", "children" and "parents", the entries that are left out.
     """
 
     x: int
@@ -56,6 +55,8 @@ class Unit:
     parents: dict[tuple[int, int], int]
     rows: np.ndarray = field(repr=False)
     _graphs: Graphs = field(repr=False)
+    typical: np.ndarray = field(repr=False, default_factory=lambda: np.empty(0, np.int64))
+    omitted: dict[str, int] = field(default_factory=dict)
 
     @property
     def members(self) -> list[tuple[Any, Any]]:
@@ -67,56 +68,44 @@ class Unit:
 def describe_units(model: Model, graphs: Graphs, *, top: int = 5) -> list[Unit]:
     """A `Unit` for each of the N units of the top level, by index, with the `top` commonest of each kind."""
     check_whole("top", top, 1)
-    return describe_level(score_levels(model, graphs, warn=True)[-1], top)
+    return describe_level(contents_of(model, score_levels(model, graphs, warn=True))[-1], top)
 
 
-def describe_level(level: Scores, top: int) -> list[Unit]:
-    graphs, winners, lattice = level.graphs, level.encoding.winners, level.som.lattice
-    (parent, _, child), sketch = graphs.edges, Sketcher(graphs)
-    rows = np.lexsort((winner_distances(unpack(level.encoding.packed), winners, level.som), winners))
-    places = [(unit % lattice.width, unit // lattice.width) for unit in range(lattice.n_units)]
-
-    def tally(owners: np.ndarray, kinds: np.ndarray, examples: np.ndarray) -> list[list[tuple[int, int]]]:
-        return _commonest(winners[owners], kinds, examples, lattice.n_units, top)
-
-    categories = fingerprints.of_labels(graphs, numbers=False)
-    labels = tally(rows, (categories if graphs.categories.size else fingerprints.of_labels(graphs))[rows], rows)
-    shapes = tally(rows, fingerprints.of_substructures(graphs, categories, 1, numbers=False)[rows], rows)
-    names, numbers = numbered_classes(graphs)
+def describe_level(contents: Contents, top: int, *, named: bool = False) -> list[Unit]:
+    """With `named`, the labels have a code's name in its place, as the sketches do."""
+    graphs, winners, rows, n_units = contents.graphs, contents.winners, contents.rows, contents.lattice.n_units
+    (parent, _, child), (names, numbers) = graphs.edges, numbered_classes(graphs)
+    places = [(unit % contents.lattice.width, unit // contents.lattice.width) for unit in range(n_units)]
+    # Numbers that differ beyond the digits shown share an entry.
+    words = contents.sketch.words if named else texts_of_rows(graphs.categories)
+    texts, labels = factorize(words if all(words) else np.where(words == "", label_texts(graphs), words))
     classed = np.flatnonzero(numbers >= 0)
-    classes = tally(classed, numbers[classed], numbers[classed])
-    below, above = tally(parent, winners[child], winners[child]), tally(child, winners[parent], winners[parent])
-    return [
-        Unit(
+    # For each list: the vertices that count, the kind that each one counts for, and what the kinds are called.
+    lists: dict[str, tuple[np.ndarray, np.ndarray, list[Any]]] = {
+        "labels": (rows, labels[rows], texts),
+        "classes": (classed, numbers[classed], names),
+        "children": (parent, winners[child], places),
+        "parents": (child, winners[parent], places),
+    }
+    tallies = {name: Tally.of(winners[owners], kinds, n_units) for name, (owners, kinds, _) in lists.items()}
+    members, typical = np.split(rows, np.cumsum(contents.hits)[:-1]), contents.typical(top)
+
+    def describe(unit: int) -> Unit:
+        counts: dict[str, Any] = {
+            name: {keys[kinds[first]]: count for first, count in tallies[name].top(unit, top)}
+            for name, (_, kinds, keys) in lists.items()
+        }
+        examples = ((int(rows[first]), count) for first, count in contents.parts.top(unit, top))
+        all_tallies = tallies | {"substructures": contents.parts}
+        return Unit(
             *places[unit],
-            hits=len(own),
-            labels=_label_counts(graphs, labels[unit]),
-            substructures=[Substructure(str(sketch(row)), count, row) for row, count in shapes[unit]],
-            classes={names[number]: count for number, count in classes[unit]},
-            children={places[other]: count for other, count in below[unit]},
-            parents={places[other]: count for other, count in above[unit]},
-            rows=own,
+            hits=len(members[unit]),
+            substructures=[Substructure(contents.part_text(row), count, row) for row, count in examples],
+            **counts,
+            rows=members[unit],
             _graphs=graphs,
+            typical=typical[unit],
+            omitted={name: tally.left_out(unit, top) for name, tally in all_tallies.items()},
         )
-        for unit, own in enumerate(np.split(rows, offsets_of(level.index("usage").counts)[1:-1]))
-    ]
 
-
-def _label_counts(graphs: Graphs, examples: list[tuple[int, int]]) -> dict[str, int]:
-    """Numbers that differ beyond the digits shown share an entry."""
-    counts: Counter[str] = Counter()
-    for row, count in examples:
-        counts[categories_text(graphs.categories[row]) or label_text(graphs, row)] += count
-    return dict(counts.most_common())
-
-
-def _commonest(
-    units: np.ndarray, kinds: np.ndarray, examples: np.ndarray, n_units: int, top: int
-) -> list[list[tuple[int, int]]]:
-    """For each unit, the first example and the count of its commonest kinds; among equals, the first to occur."""
-    keys = np.unique(kinds, return_inverse=True)[1] * n_units + units
-    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
-    ranked = np.lexsort((first, -counts, units[first]))
-    table = np.column_stack([examples[first], counts])[ranked]
-    runs = np.split(table, offsets_of(np.bincount(units[first], minlength=n_units))[1:-1])
-    return [[(example, count) for example, count in run[:top].tolist()] for run in runs]
+    return [describe(unit) for unit in range(n_units)]

@@ -1,14 +1,17 @@
 """The TU Dortmund benchmark format: the files DS_A.txt, DS_graph_indicator.txt and others, side by side."""
 
+import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._base.errors import InputError
+from .._base.files import read_bytes
 from .._data.edge_lists import as_edge_columns, surplus
+from .._data.legends import NAME_SUFFIX
 from .source import Source
 from .table import Table
 from .values import Numeral, is_gap, shown, to_number
@@ -16,12 +19,14 @@ from .values import Numeral, is_gap, shown, to_number
 _READ_PARTS: tuple[str, ...] = "A", "graph_indicator", "graph_labels", "node_labels", "node_attributes"
 _READ_PARTS += "edge_labels", "edge_attributes", "graph_attributes"
 _NAME = re.compile(rf"(.*_)({'|'.join(_READ_PARTS)})(\.txt(?:\.gz)?)", re.IGNORECASE)
+_LEGEND = re.compile(r"^(Node|Edge) labels:\s*\n((?:[ \t]*[0-9]+[ \t]+\S.*\n)+)", re.MULTILINE)
+_MOST_NOTES = 2**16
 
 
 class _Part(NamedTuple):
     source: Source
-    lines: list[int]
-    rows: list[list[Any]]
+    lines: Sequence[int]
+    rows: Any
 
     def check_count(self, count: int, what: str) -> None:
         if len(self.rows) != count:
@@ -46,15 +51,16 @@ def parse(source: Source) -> Table:
     if not {"A", "graph_indicator"} <= set(files):
         raise source.error(None, "a TU data set needs the files NAME_A.txt and NAME_graph_indicator.txt side by side")
     sources = {part: Source(file, source.encoding) for part, file in files.items()}
-    owners = np.array(_read(sources["graph_indicator"], _whole, 1).rows, np.int64).ravel()
+    owners = np.array(_read_whole(sources["graph_indicator"], 1).rows, np.int64).ravel()
     order = np.argsort(owners, kind="stable")
     numbers, starts = np.unique(owners[order], return_index=True)
     table = Table(str(Path(source.path).parent), label=("node_labels", "node_attributes"))
+    table.edge_label = "edge_attributes", "edge_labels"
     table.starts, table.graph_ids = starts.tolist(), list(map(str, numbers))
     table.lines, table.vertex_ids = [None] * len(order), (order + 1).tolist()
     if not len(table):
         return table
-    _add_edges(table, _read(sources["A"], _whole, 2), owners, np.argsort(order))
+    _add_edges(table, _read_whole(sources["A"], 2), owners, np.argsort(order))
     owners_of = {
         "node": ("vertices", table.attributes, order.tolist()),
         "edge": ("edges", table.edge_attributes, range(len(table.parents))),
@@ -71,6 +77,7 @@ def parse(source: Source) -> Table:
         rows = [cells[0] if len(cells) == 1 else cells for cells in part.rows]
         attributes[name] = dict(enumerate(map(rows.__getitem__, places)))
     _check_both_ways(table)
+    _add_legends(table, Path(source.path).with_name("README.txt"))
     if "graph_labels" in sources:
         part = _read(sources["graph_labels"], str)
         part.check_count(len(numbers), "graphs")
@@ -82,9 +89,9 @@ def _add_edges(table: Table, part: _Part, owners: np.ndarray, rows: np.ndarray) 
     """The format lists an undirected edge in both directions."""
     pairs = np.array(part.rows, np.int64).reshape(-1, 2) - 1
     for e in np.flatnonzero(((pairs < 0) | (pairs >= len(table))).any(axis=1)):
-        raise part.source.error(part.lines[e], f"the vertices are 1 to {len(table)}; got {part.rows[e]}")
+        raise part.source.error(part.lines[e], f"the vertices are 1 to {len(table)}; got {(pairs[e] + 1).tolist()}")
     for e in np.flatnonzero(owners[pairs[:, 0]] != owners[pairs[:, 1]]):
-        raise part.source.error(part.lines[e], f"the edge {part.rows[e]} joins two graphs")
+        raise part.source.error(part.lines[e], f"the edge {(pairs[e] + 1).tolist()} joins two graphs")
     forward, backward = np.sort(pairs @ [len(table), 1]), np.sort(pairs @ [1, len(table)])
     table.directions.add(not np.array_equal(forward, backward))
     table.parents, table.children = rows[pairs].T.tolist()
@@ -98,21 +105,43 @@ def _check_both_ways(table: Table) -> None:
             table.broken["edges"][name] = InputError(f"{table.source}: the {name} differ between an edge's directions")
 
 
+def _add_legends(table: Table, notes: Path) -> None:
+    """The collection's notes say what the codes stand for. The label keeps the codes, and the names are to show."""
+    text = read_bytes(notes, _MOST_NOTES).decode(errors="replace") if notes.is_file() else ""
+    for owner, lines in _LEGEND.findall(text + "\n"):
+        names = dict(line.strip().split(None, 1) for line in lines.splitlines() if line.strip())
+        attributes, column = table.attributes if owner == "Node" else table.edge_attributes, f"{owner.lower()}_labels"
+        codes = attributes.get(column, {})
+        if codes and len(set(names.values())) == len(names) and names.keys() >= set(map(str, codes.values())):
+            attributes[column + NAME_SUFFIX] = {place: names[code] for place, code in codes.items()}
+
+
+def _read_whole(source: Source, width: int) -> _Part:
+    """A file that is written as the collection writes it is read at once."""
+    text, line = source.text.rstrip("\n") + "\n", ", ?".join(["[0-9]{1,18}"] * width)
+    if not re.fullmatch(f"(?:{line}\n)++", text):
+        return _read(source, _whole, width)
+    rows = np.loadtxt(io.StringIO(text), np.int64, delimiter=",", ndmin=2)
+    return _Part(source, range(1, len(rows) + 1), rows)
+
+
 def _read(source: Source, convert: Callable[[str], Any], width: int | None = None) -> _Part:
-    part = _Part(source, [], [])
+    lines, rows, known = [], [], dict[str, list[Any]]()
     for line, text in source.lines():
         if not text.strip():
             continue
-        cells = text.split(",") if "," in text else text.split()
-        width = width or len(cells)
-        try:
-            if len(cells) != width:
-                raise ValueError(f"expected {width} value(s) with commas between them, found {len(cells)}")
-            part.rows.append([convert(cell.strip()) for cell in cells])
-        except ValueError as error:
-            raise source.error(line, str(error)) from None
-        part.lines.append(line)
-    return part
+        if text not in known:  # A file of labels has few distinct lines.
+            cells = text.split(",") if "," in text else text.split()
+            width = width or len(cells)
+            try:
+                if len(cells) != width:
+                    raise ValueError(f"expected {width} value(s) with commas between them, found {len(cells)}")
+                known[text] = [convert(cell.strip()) for cell in cells]
+            except ValueError as error:
+                raise source.error(line, str(error)) from None
+        lines.append(line)
+        rows.append(known[text])
+    return _Part(source, lines, rows)
 
 
 def _whole(cell: str) -> int:

@@ -1,0 +1,71 @@
+"""Structures as their owners know them: what figures, the explorer and the commands all show."""
+
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+
+from .._data.chemistry import as_molecules
+from .._data.graphs import Graphs
+from .._data.legends import text_column
+from .._data.sketches import label_texts
+from .layouts.layered import layered
+from .layouts.molecular import by_rdkit
+
+Kind = Literal["molecule", "sentence", "tree", "graph"]
+
+ELEMENT_COLOURS = {
+    "N": "#1f4fd8",
+    "O": "#d01c1c",
+    "S": "#8a6d00",
+    "P": "#b35400",
+    "F": "#00788a",
+    "Cl": "#1a7f37",
+    "Br": "#8b3a1a",
+    "I": "#7b2fa3",
+}
+"""The usual hues, dark enough to read on white."""
+
+
+def kind_of(graphs: Graphs) -> Kind:
+    """A "tree" is any directed graph without a cycle, and a "sentence" is one with words."""
+    if as_molecules(graphs):
+        return "molecule"
+    if not graphs.directed or graphs.depth is None:
+        return "graph"
+    return "tree" if words_of(graphs) is None else "sentence"
+
+
+def words_of(graphs: Graphs) -> np.ndarray | None:
+    """(V,) with "" for a phrase. None unless most leaves have one: an XML element may have a `form` too."""
+    for words in (text_column(graphs, name) for name in ("form", "word")):
+        if words is not None and graphs.directed and 2 * np.sum(words != "") > np.sum(graphs.out_degrees == 0):
+            return words
+    return None
+
+
+def vertex_texts(graphs: Graphs) -> np.ndarray:
+    """(V,) an atom's element and charge, a sentence's word, or else the label."""
+    if molecules := as_molecules(graphs):
+        return molecules.elements + molecules.charges
+    words = words_of(graphs)
+    return label_texts(graphs) if words is None or graphs.depth is None else words
+
+
+def bond_orders(graphs: Graphs) -> np.ndarray:
+    """(E,) 1, 2, 3, or 1.5 for an aromatic bond; 1 where it is unknown."""
+    molecules = as_molecules(graphs)
+    return molecules.orders if molecules else np.ones(len(graphs.edges.child))
+
+
+def coordinates(graphs: Graphs) -> np.ndarray:
+    """(V, 2) with y upwards and edges about 1 long. Each graph has an origin of its own."""
+    if graphs.directed and graphs.depth is not None:
+        words = words_of(graphs)
+        return layered(graphs, None if words is None else words != "")
+    if molecules := as_molecules(graphs):
+        with suppress(ImportError):
+            return by_rdkit(graphs, molecules)
+    from .layouts.stress import by_stress  # Numba is slow to import.
+
+    return by_stress(graphs)

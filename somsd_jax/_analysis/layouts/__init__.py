@@ -1,0 +1,1 @@
+"""Where to draw vertices: a file for each way. `depiction.coordinates` chooses."""
