@@ -1,0 +1,101 @@
+// What the map and the atlas can be coloured by. Each colouring is computed when it is chosen.
+
+/** @import { Dataset } from "./dataset.js" */
+import { commonest, range } from "../base/arrays.js";
+import { entriesAt } from "./dataset.js";
+import { regionNames, valuesOf, variablesOf } from "./variables.js";
+
+const GROUPS = { graph: "Of the graphs", vertex: "Of the vertices" };
+
+/** @type {(group: string, key: string, title: string, make: () => Omit<Colouring, "title">) => ColouringChoice} */
+const choice = (group, key, title, make) => ({ group, key, title, make: () => ({ title, ...make() }) });
+
+/**
+ * @param {Dataset} data
+ * @param {number} level
+ */
+export function mapColourings(data, level) {
+  const { hits, regions, regionOfUnit, indices } = data.levels[level];
+  const variables = variablesOf(data, level).filter(({ key }) => !["class", "cluster"].includes(key));
+  return [
+    choice("Map", "cluster", "Region", () => ({ values: regionOfUnit, names: regionNames(regions), isRegions: true })),
+    choice("Map", "hits", "Hits", () => ({ values: Array.from(hits, (count) => count || NaN), isLogarithmic: true })),
+    ...classColourings(data, level),
+    ...indices.map(({ key, title, values }) => choice("Indices", key, title, () => ({ values }))),
+    ...variables.map((variable) =>
+      choice(GROUPS[variable.per], variable.key, variable.title, () => ({
+        values: data.lattice.units.map((unit) => summary(data, variable, data.members(level, unit))),
+        names: variable.names,
+        note: `${variable.names ? "the commonest among" : "the mean of"} the hits${data.isSample ? " in the sample" : ""}`,
+      })),
+    ),
+  ];
+}
+
+/**
+ * @param {Dataset} data
+ * @param {number} level
+ */
+function classColourings(data, level) {
+  const { classes, rootClasses } = data.levels[level];
+  const names = data.page.classNames;
+  /** @param {(entries: [number, number][]) => number} value */
+  const byUnit = (value) => data.lattice.units.map((unit) => value(entriesAt(classes, unit)));
+  const majority = choice("Classes", "class", "Class", () => ({
+    values: byUnit((entries) => entries[0]?.[0] ?? NaN),
+    names,
+    note: "the commonest among the hits",
+  }));
+  const ofRoots = choice("Classes", "root_class", "Class of the roots", () => ({
+    values: Array.from(rootClasses ?? [], (number) => (number < 0 ? NaN : number)),
+    names,
+  }));
+  const shares = names.map((name, number) =>
+    choice("Classes", `share:${name}`, `Share of class ${name}`, () => ({
+      values: byUnit((entries) => (entries.find(([own]) => own === number)?.[1] ?? 0) / totalOf(entries)),
+      base: data.baseRates[number],
+      note: "of the hits",
+    })),
+  );
+  return names.length ? [majority, ...(rootClasses ? [ofRoots] : []), ...shares] : [];
+}
+
+/** @param {[unknown, number][]} entries */
+export function totalOf(entries) {
+  return entries.reduce((sum, [, count]) => sum + count, 0);
+}
+
+/**
+ * @param {Dataset} data
+ * @param {number} level
+ */
+export function atlasColourings(data, level) {
+  const variables = variablesOf(data, level).filter(({ per, names }) => per === "graph" || !names);
+  return variables.map((variable) =>
+    choice(GROUPS[variable.per], variable.key, variable.title, () =>
+      variable.per === "graph"
+        ? { values: valuesOf(data, variable), names: variable.names, isRegions: variable.key === "cluster" }
+        : {
+            values: range(data.count).map((graph) => summary(data, variable, data.rows(graph))),
+            note: "the mean of the vertices",
+          },
+    ),
+  );
+}
+
+/**
+ * The mean of these vertices' numbers, or their commonest name.
+ * @param {Dataset} data
+ * @param {Variable} variable
+ * @param {Iterable<number>} rows
+ */
+function summary(data, variable, rows) {
+  const values = valuesOf(data, variable);
+  const known = [];
+  for (const row of rows) {
+    const value = values[variable.per === "graph" ? data.owners[row] : row];
+    if (!Number.isNaN(value)) known.push(value);
+  }
+  if (variable.names) return commonest(known)[0]?.[0] ?? NaN;
+  return known.reduce((sum, value) => sum + value, 0) / known.length;
+}

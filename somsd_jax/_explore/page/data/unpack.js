@@ -1,0 +1,40 @@
+// The reverse of report/packing.py.
+
+const ARRAY_TYPES = {
+  int8: Int8Array,
+  uint8: Uint8Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+/**
+ * @param {string} base64
+ * @returns {Promise<PageData>}
+ */
+export async function unpack(base64) {
+  const text = atob(base64);
+  const packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const end = bytes.indexOf(0);
+  const json = new TextDecoder().decode(bytes.subarray(0, end));
+  const arrays = bytes.subarray(end + 1);
+  return JSON.parse(json, (_, value) => (value?.dtype ? arrayAt(arrays, value) : value));
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {{dtype: keyof typeof ARRAY_TYPES, start: number, length: number}} place
+ */
+function arrayAt(bytes, { dtype, start, length }) {
+  const array = new ARRAY_TYPES[dtype](length);
+  const [own, size] = [new Uint8Array(array.buffer), array.BYTES_PER_ELEMENT];
+  for (let byte = 0; byte < size; byte++) {
+    for (let i = 0; i < length; i++) own[i * size + byte] = bytes[start + byte * length + i];
+  }
+  return array;
+}

@@ -1,0 +1,65 @@
+// What is known of each graph or vertex: classes, targets, attributes, and the map's own findings.
+
+/** @import { Dataset } from "./dataset.js" */
+import { formatted } from "../base/text.js";
+
+/**
+ * @param {Dataset} data
+ * @param {number} level
+ * @returns {Variable[]}
+ */
+export function variablesOf(data, level) {
+  const { classNames, graphs, variables, vertices } = data.page;
+  const { regions, regionOfGraph } = data.levels[level];
+  const isTarget = (/** @type {Variable} */ { key }) => key.startsWith("target:");
+  /** @type {Variable[]} */
+  const all = [
+    { key: "class", title: "Class", per: "graph", names: classNames, values: graphs.classes },
+    ...variables.filter(isTarget),
+    { key: "size", title: "Vertices", per: "graph", values: graphs.sizes },
+    { key: "score", title: "Outlier score", per: "graph", values: graphs.scores },
+    { key: "cluster", title: "Region", per: "graph", names: regionNames(regions), values: regionOfGraph },
+    { key: "label", title: "Label", per: "vertex", ...vertices.labels },
+    ...variables.filter((variable) => !isTarget(variable)),
+  ];
+  return all.slice(graphs.classes.some((number) => number >= 0) ? 0 : 1);
+}
+
+/**
+ * With the numbers that `somsd cluster` writes, which also tell equal names apart.
+ * @param {Region[]} regions
+ */
+export function regionNames(regions) {
+  return regions.map(({ name }, number) => `${number} · ${name}`);
+}
+
+/** @type {WeakMap<object, Float64Array>} */
+const spreadOut = new WeakMap();
+
+/**
+ * A number for every graph or vertex; NaN for none.
+ * @param {Dataset} data
+ * @param {Variable} variable
+ */
+export function valuesOf(data, { per, names, values, items }) {
+  let all = spreadOut.get(values);
+  if (!all) {
+    all = new Float64Array(per === "graph" ? data.count : data.owners.length).fill(NaN);
+    for (let i = 0; i < values.length; i++) if (!names || values[i] >= 0) all[items ? items[i] : i] = values[i];
+    spreadOut.set(values, all);
+  }
+  return all;
+}
+
+/**
+ * One graph's or vertex's title and value of each variable that it has.
+ * @param {Variable[]} variables
+ * @param {number} item
+ */
+export function factsOf(variables, item) {
+  return variables.flatMap(({ title, names, values, items }) => {
+    const value = values[items ? items.indexOf(item) : item] ?? NaN;
+    const text = names ? names[value] : !Number.isNaN(value) && formatted(value, 6);
+    return text ? [[title, text]] : [];
+  });
+}

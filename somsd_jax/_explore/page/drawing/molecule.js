@@ -1,0 +1,90 @@
+// Skeletal formulas, at RDKit's coordinates.
+
+/** @import { Dataset } from "../data/dataset.js" */
+import { valuesOf } from "../data/variables.js";
+import { through, towards } from "./paths.js";
+
+const BOND = 27;
+const LINE_GAP = 4.5;
+const [DOUBLE, AROMATIC, TRIPLE] = [4, 3, 6];
+const LARGEST_RING = 8;
+
+/**
+ * @param {Dataset} data
+ * @param {number[]} rows
+ * @returns {Layout}
+ */
+export function layMolecule(data, rows) {
+  const places = atomPlaces(data, data.owners[rows[0]]);
+  const at = (/** @type {number} */ row) => places[row - data.offsets[data.owners[row]]];
+  const nodes = new Map(rows.map((row) => [row, { x: at(row)[0], y: at(row)[1], ...atomLook(data, row) }]));
+  /** @type {(row: number, other: number) => Point} A line stops short of a letter. */
+  const end = (row, other) => towards(at(row), at(other), nodes.get(row)?.text ? 8 : 0);
+
+  const edges = data.edgesAmong(rows).map(({ edge, from, to }) => {
+    const [a, b, bond] = [end(from, to), end(to, from), data.page.edges.bonds?.[edge]];
+    /** @type {(aside: number, shorter?: number) => string} */
+    const line = (aside, shorter = 0) => through([towards(a, b, shorter, aside), towards(b, a, shorter, -aside)]);
+    const plain = { from, to, path: line(0), spine: through([at(from), at(to)]) };
+    if (bond === TRIPLE) return { ...plain, path: line(-0.8 * LINE_GAP) + line(0) + line(0.8 * LINE_GAP) };
+    if (bond !== DOUBLE && bond !== AROMATIC) return plain;
+    const inner = ringNeighbour(data, from, to, true) ?? ringNeighbour(data, from, to, false);
+    if (inner === undefined && bond === DOUBLE) return { ...plain, path: line(-LINE_GAP / 2) + line(LINE_GAP / 2) };
+    const [x, y] = at(inner ?? from);
+    const side = Math.sign((b[0] - a[0]) * (y - a[1]) - (b[1] - a[1]) * (x - a[0])) || 1;
+    const second = line(side * LINE_GAP, 3);
+    return bond === AROMATIC ? { ...plain, dashes: second } : { ...plain, path: plain.path + second };
+  });
+  return { nodes, edges, look: "molecule" };
+}
+
+/**
+ * @param {Dataset} data
+ * @param {number} graph
+ * @returns {Point[]}
+ */
+function atomPlaces(data, graph) {
+  const moves = /** @type {Whole} */ (data.vertices.moves);
+  let [x, y] = [0, 0];
+  return data.rows(graph).map((row) => {
+    [x, y] = [x + moves[2 * row], y + moves[2 * row + 1]];
+    return [(x * BOND) / 64, (-y * BOND) / 64];
+  });
+}
+
+/**
+ * A carbon in a chain has no letter. Other atoms show their hydrogens, where the data counts them.
+ * @param {Dataset} data
+ * @param {number} row
+ */
+function atomLook(data, row) {
+  const [, element, charge] = /^([A-Za-z]*)(.*)$/s.exec(data.text(row)) ?? [];
+  if (element === "C" && !charge && data.vertices.degrees[row]) return { text: "" };
+  const counts = data.page.variables.find(({ title }) => title === "hydrogens");
+  const count = Number(counts?.names?.[valuesOf(data, counts)[row]]?.slice("H".length));
+  const hydrogens = count ? `H${count > 1 ? "₀₁₂₃₄₅₆₇₈₉"[count] : ""}` : "";
+  const raised = charge.replace(/[-+\d]/g, (sign) => "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹"["-+0123456789".indexOf(sign)]);
+  const colours = data.page.elementColours;
+  const isColoured = Object.hasOwn(colours, element) && element !== "C" && element !== "H";
+  return { text: element + hydrogens + raised, colour: isColoured ? colours[element] : undefined };
+}
+
+/**
+ * The other neighbour of `from` in the smallest ring through a bond, if there is one.
+ * @param {Dataset} data
+ * @param {number} from
+ * @param {number} to
+ * @param {boolean} isAromatic whether the ring must be
+ */
+function ringNeighbour(data, from, to, isAromatic) {
+  const sizes = new Map([[to, 2]]);
+  for (const [row, size] of sizes) {
+    for (const edge of data.edgesFrom(row)) {
+      const next = data.edgeChildren[edge];
+      if (isAromatic && data.page.edges.bonds?.[edge] !== AROMATIC) continue;
+      if (next === from && row !== to) return row;
+      if (next !== from && size < LARGEST_RING && !sizes.has(next)) sizes.set(next, size + 1);
+    }
+  }
+  return undefined;
+}

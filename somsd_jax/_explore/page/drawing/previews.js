@@ -1,0 +1,29 @@
+// A member of a unit, or a whole graph, at a glance: for cards and tips.
+
+/** @import { Dataset } from "../data/dataset.js" */
+import { runningText } from "./sentence.js";
+import { drawThumbnail } from "./structure.js";
+
+const MOST_WORDS = 16;
+
+/**
+ * @param {Dataset} data
+ * @param {number} level
+ * @param {number} row
+ * @returns {Child[]}
+ */
+export function memberPreview(data, level, row) {
+  const [graph, seen] = [data.owners[row], data.seen(level, row)];
+  const words = data.page.kind === "sentence" && runningText(data, graph, seen, row, MOST_WORDS);
+  return [drawThumbnail(data, graph, { focus: row, seen }), words];
+}
+
+/**
+ * @param {Dataset} data
+ * @param {number} graph
+ * @returns {Child[]}
+ */
+export function graphPreview(data, graph) {
+  const isSentence = data.page.kind === "sentence";
+  return [isSentence ? runningText(data, graph, undefined, -1, 2 * MOST_WORDS) : drawThumbnail(data, graph)];
+}

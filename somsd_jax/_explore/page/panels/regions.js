@@ -1,0 +1,67 @@
+/** @import { Store } from "../data/store.js" */
+import { range } from "../base/arrays.js";
+import { html } from "../base/dom.js";
+import { counted, dotted } from "../base/text.js";
+import { select, showRegion, showUnit } from "../data/actions.js";
+import { entriesAt } from "../data/dataset.js";
+import { regionNames } from "../data/variables.js";
+import { nameColour } from "../drawing/colours.js";
+import { memberPreview } from "../drawing/previews.js";
+import { card, gallery, link, note, part } from "./lists.js";
+
+/**
+ * Its units, the busiest first, and their hits in all.
+ * @param {Store} store
+ * @param {number} region
+ */
+function unitsOfRegion({ data, state }, region) {
+  const { hits, regionOfUnit } = data.levels[state.level];
+  const units = data.lattice.units.filter((unit) => regionOfUnit[unit] === region).sort((a, b) => hits[b] - hits[a]);
+  return { units, hits: units.reduce((sum, unit) => sum + hits[unit], 0) };
+}
+
+/** @param {Store} store */
+export function regionsContents(store) {
+  const { data, state } = store;
+  const { regions } = data.levels[state.level];
+  const names = regionNames(regions);
+  /** @param {number} region */
+  const draw = (region) => {
+    const [{ row }, { units, hits }] = [regions[region], unitsOfRegion(store, region)];
+    const remark = dotted(counted(units.length, "unit"), counted(hits, "hit"));
+    const own = card(row < 0 ? [] : memberPreview(data, state.level, row), names[region], remark, () =>
+      showRegion(store, region),
+    );
+    own.style.boxShadow = `inset 0 3px ${nameColour(region)}`;
+    return own;
+  };
+  return [
+    note("Every vertex lands on a unit of the map, among similar ones. Choose a unit, or a region."),
+    gallery(range(regions.length), draw, 12),
+  ];
+}
+
+/** @param {Store} store */
+export function regionContents(store) {
+  const { data } = store;
+  const { level, region } = store.state;
+  const { regions, regionOfGraph, typical, hits } = data.levels[level];
+  const graphs = regionOfGraph.filter((own) => own === region).length;
+  const used = unitsOfRegion(store, region).units.filter((unit) => hits[unit]);
+  /** @param {number} unit */
+  const draw = (unit) => {
+    const [first] = entriesAt(typical, unit);
+    const preview = first ? memberPreview(data, level, first[0]) : [];
+    return card(preview, `Unit ${data.lattice.name(unit)}`, counted(hits[unit], "hit"), () => showUnit(store, unit));
+  };
+  const choose = () => select(store, { find: `region: ${region}`, lasso: "" });
+  return [
+    html(
+      "p",
+      { class: "facts" },
+      html("span", {}, regions[region].summary),
+      graphs > 0 && link(`select its ${counted(graphs, "graph")}`, choose),
+    ),
+    used.length > 0 && part("Its units, the busiest first", gallery(used, draw)),
+  ];
+}

@@ -1,0 +1,211 @@
+// What ../report/ writes, and the explorer's state. As in Python, vertices are rows, numbered across all graphs.
+
+type Whole = Int8Array | Uint8Array | Int16Array | Uint16Array | Int32Array;
+type Real = Float32Array | Float64Array;
+type Point = [x: number, y: number];
+type Box = [left: number, low: number, right: number, high: number];
+type Child = Node | string | null | undefined | false;
+
+/** A text for each item, as its place among `names`; -1 for none. */
+interface Texts {
+  names: string[];
+  values: Whole;
+}
+
+/** For each unit, the entries from `offsets[unit]` up to `offsets[unit + 1]`. */
+interface Tally {
+  offsets: Whole;
+  values: Whole;
+  counts: Whole;
+}
+
+/** Texts, or numbers with NaN for none. With `items`, only those graphs or vertices have a value. */
+interface Variable {
+  key: string;
+  title: string;
+  per: "graph" | "vertex";
+  names?: string[];
+  values: Whole | Real;
+  items?: Whole;
+}
+
+/** A unit sees all within `steps` edges, those to parents too if `up`, and then all below those if `below`. */
+interface Reach {
+  steps: number;
+  up: boolean;
+  below: boolean;
+}
+
+interface Region {
+  name: string;
+  summary: string;
+  row: number;
+}
+
+interface Level {
+  reach: Reach;
+  winners: Whole;
+  hits: Whole;
+  classes: Tally;
+  rootClasses: Whole | null;
+  /** Rows, the most typical first, each with the count of the hits that are like it. */
+  typical: Tally;
+  indices: { key: string; title: string; values: Real }[];
+  regions: Region[];
+  regionOfUnit: Whole;
+  regionOfGraph: Whole;
+}
+
+interface Marker {
+  level: number;
+  unit: number;
+  /** The class; null for the target. */
+  name: string | null;
+  per: "graph" | "vertex";
+  holders: number;
+  mean: number;
+  base: number;
+  p: number;
+}
+
+interface LatticeData {
+  width: number;
+  height: number;
+  topology: string;
+  positions: Real;
+  period: Point | null;
+}
+
+/** The levels' counts and colours, and the markers, cover all the graphs. The rest covers those that the page holds. */
+interface PageData {
+  title: string;
+  model: string;
+  kind: "molecule" | "sentence" | "tree" | "graph";
+  directed: boolean;
+  totals: { graphs: number; vertices: number };
+  elementColours: Record<string, string>;
+  lattice: LatticeData;
+  classNames: string[];
+  levels: Level[];
+  markers: Marker[];
+  variables: Variable[];
+  graphs: {
+    ids: string[];
+    sizes: Whole;
+    classes: Whole;
+    scores: Real;
+    /** The most unusual vertex, by its position in the graph. */
+    causes: Whole;
+    reasons: Texts;
+    places: Real;
+    /** Equally many for each graph; -1 for one that the page does not hold. */
+    nearest: Whole;
+    similarities: Whole;
+  };
+  vertices: {
+    ids: Texts;
+    labels: Texts;
+    /** Atoms' symbols, or words. */
+    texts: Texts | null;
+    /** In tenths. */
+    scores: Whole;
+    degrees: Whole;
+    /** Molecules only, in 64ths of a bond from the atom before. */
+    moves: Whole | null;
+  };
+  edges: {
+    /** From the parent's row to the child's. */
+    steps: Whole;
+    labels: Texts;
+    /** Twice the order, so 3 is aromatic. */
+    bonds: Whole | null;
+  };
+}
+
+/** Numbers are -1, and texts empty, where nothing is chosen. */
+interface State {
+  level: number;
+  colour: string;
+  /** The one name of the map's colouring that is picked out. */
+  only: number;
+  atlasColour: string;
+  unit: number;
+  /** The unit whose list of children or parents led to this one. */
+  from: number;
+  region: number;
+  graph: number;
+  vertex: number;
+  find: string;
+  lasso: string;
+  mapZoom: string;
+  atlasZoom: string;
+  view: string;
+  tab: string;
+  marked: string;
+  theme: string;
+}
+
+/** A value for each unit or graph; NaN for none. With `names`, the values are places among those. */
+interface Colouring {
+  title: string;
+  values: ArrayLike<number>;
+  names?: string[];
+  /** Every name gets a colour, however many there are. */
+  isRegions?: boolean;
+  isLogarithmic?: boolean;
+  /** The values are shares, to be compared with this one. */
+  base?: number;
+  note?: string;
+}
+
+interface ColouringChoice {
+  key: string;
+  title: string;
+  group: string;
+  make(): Colouring;
+}
+
+interface Key {
+  text: string;
+  colour: string;
+  shape?: "dot" | "ring" | "line";
+  value?: number;
+}
+
+interface Scale {
+  colour(value: number): string;
+  text(value: number): string;
+  keys: Key[];
+  /** Colours at even steps, and texts at shares of its length. */
+  ramp?: { colours: string[]; ticks: [share: number, text: string][] };
+}
+
+/** A structure laid out, in pixels. */
+interface Layout {
+  nodes: Map<number, LaidVertex>;
+  edges: LaidEdge[];
+  /** Its class in structures.css. */
+  look: "molecule" | "dependencies" | "phrases" | "tree" | "network";
+}
+
+interface LaidVertex {
+  x: number;
+  y: number;
+  text: string;
+  /** Smaller lines under it. */
+  notes?: string[];
+  /** Beside it, such as "+3" for the children that are not drawn. */
+  more?: string;
+  colour?: string;
+}
+
+interface LaidEdge {
+  from: number;
+  to: number;
+  path: string;
+  /** What a highlight follows, if not the path. */
+  spine?: string;
+  dashes?: string;
+  head?: string;
+  label?: { x: number; y: number; text: string };
+}

@@ -1,0 +1,214 @@
+// The atlas: a point for each graph. The points go on a canvas, as a page is slow with 50,000 elements.
+
+/** @import { Store } from "../data/store.js" */
+/** @import { Viewport } from "./viewport.js" */
+import { boxOf, cheapest, clamp, range } from "../base/arrays.js";
+import { announce, html, svg, themeColour } from "../base/dom.js";
+import { counted, dotted } from "../base/text.js";
+import { select, showGraph } from "../data/actions.js";
+import { atlasColourings } from "../data/colourings.js";
+import { cornersOf } from "../data/search.js";
+import { through } from "../drawing/paths.js";
+import { graphPreview } from "../drawing/previews.js";
+import { Figure } from "./figure.js";
+
+/** @typedef {{graphs: number[], size: number, opacity: number, colour?: string, outline?: string}} PointLayer */
+
+const MOST_CORNERS = 40;
+/** Below this radius a square looks the same as a disc, and is drawn many times faster. */
+const LEAST_ROUND = 1.8;
+
+/** @param {Store} store */
+export function showAtlas(store) {
+  const { data } = store;
+  const { places } = data.graphs;
+  const points = range(data.count).map((graph) => data.place(graph));
+  const [left, low, right, high] = boxOf(points);
+  // Data is often sorted by class, and the last would cover the others.
+  const shuffled = range(data.count).sort((a, b) => ((a * 0.618034) % 1) - ((b * 0.618034) % 1));
+  const canvas = html("canvas");
+  /** @type {PointLayer[]} */
+  let layers = [];
+  /** @type {string[]} */
+  let colours = [];
+  /** @type {Point[] | null} */
+  let unfinished = null;
+  let paintedFor = "";
+
+  const figure = new Figure(store, "atlas", {
+    box: boxOf(points, 0.04 * Math.max(right - left, high - low) || 1),
+    choices: (level) => atlasColourings(data, level),
+    choose: (graph) => (graph < 0 ? store.update({ graph, vertex: -1 }) : showGraph(store, graph)),
+    tip: (graph) => [
+      html("b", {}, data.graphs.ids[graph]),
+      html("span", {}, figure.valueText(graph)),
+      ...graphPreview(data, graph),
+    ],
+    itemAt,
+    draw,
+    step,
+    lasso,
+  });
+  figure.plot.prepend(canvas);
+  store.watch(["level", "atlasColour", "theme", "unit", "region", "find", "lasso"], arrange);
+  store.watch(["graph"], () => figure.redraw());
+
+  /** @param {State} state */
+  function arrange({ level, unit, find }) {
+    const { colouring, scale } = figure;
+    const held = new Set(unit >= 0 ? data.holders(level, unit) : []);
+    const lit = store.hasSelection ? new Set(store.selection) : unit >= 0 ? held : null;
+    const [ink, grey] = [themeColour("ink"), themeColour("unlit")];
+    colours = range(data.count).map((graph) => scale.colour(colouring.values[graph]));
+    layers = [
+      { graphs: lit ? shuffled.filter((graph) => !lit.has(graph)) : [], size: 0.8, opacity: 1, colour: grey },
+      { graphs: shuffled.filter((graph) => (!lit || lit.has(graph)) && !held.has(graph)), size: 1, opacity: 0.85 },
+      {
+        graphs: shuffled.filter((graph) => held.has(graph)),
+        size: held.size > 500 ? 1.1 : 1.4,
+        opacity: 1,
+        outline: ink,
+      },
+    ];
+    paintedFor = "";
+
+    /** @type {Key[]} */
+    const keys = [];
+    if (unit >= 0)
+      keys.push({
+        text: `${counted(held.size, "graph")} on unit ${data.lattice.name(unit)}`,
+        colour: ink,
+        shape: "ring",
+      });
+    if (lit) keys.push({ text: store.hasSelection ? "not selected" : "the others", colour: grey, shape: "dot" });
+    const query = (/** @type {number} */ value) =>
+      `${colouring.title}: ${colouring.isRegions ? value : colouring.names?.[value]}`;
+    const picked = scale.keys.find(({ value }) => value !== undefined && query(value) === find)?.value ?? -1;
+    figure.showLegend(keys, 1, picked, (value) => select(store, { find: value < 0 ? "" : query(value) }));
+    figure.redraw();
+  }
+
+  /** @param {Viewport} view */
+  function radiusIn({ frame, factor }) {
+    return clamp(0.22 * Math.sqrt((frame.width * frame.height) / data.count) * Math.sqrt(factor), 1, 5);
+  }
+
+  /**
+   * @param {Viewport} view
+   * @param {(x: number, y: number, radius: number, colour: string, layer: PointLayer) => void} draw
+   */
+  function eachPoint(view, draw) {
+    for (const layer of layers) {
+      const isFew = layer.outline && layer.graphs.length <= 500;
+      const radius = Math.max(layer.size * radiusIn(view), isFew ? 3.5 : 0);
+      for (const graph of layer.graphs) {
+        const pixel = view.toPixel(points[graph]);
+        if (view.shows(pixel)) draw(pixel[0], pixel[1], radius, layer.colour ?? colours[graph], layer);
+      }
+    }
+  }
+
+  /** @param {Viewport} view */
+  function paint(view) {
+    [canvas.width, canvas.height] = view.size.map((length) => Math.round(length * devicePixelRatio));
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    eachPoint(view, (x, y, radius, colour, { opacity, outline }) => {
+      [pen.fillStyle, pen.globalAlpha] = [colour, opacity];
+      if (radius < LEAST_ROUND) return pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+      pen.beginPath();
+      pen.arc(x, y, radius, 0, 2 * Math.PI);
+      pen.fill();
+      if (!outline) return;
+      [pen.strokeStyle, pen.lineWidth] = [outline, radius / 4];
+      pen.stroke();
+    });
+  }
+
+  /** @type {(view: Viewport, isForFile: boolean) => Child[]} */
+  function draw(view, isForFile) {
+    /** @type {Child[]} */
+    const discs = [];
+    const wanted = [view.size, view.transform, devicePixelRatio].join();
+    if (isForFile) {
+      eachPoint(view, (x, y, r, fill, { opacity, outline }) => {
+        const rim = outline ? { stroke: outline, "stroke-width": r / 4 } : {};
+        discs.push(
+          svg("circle", { cx: x.toFixed(1), cy: y.toFixed(1), r: r.toFixed(1), fill, "fill-opacity": opacity, ...rim }),
+        );
+      });
+    } else if (paintedFor !== wanted) {
+      paint(view);
+      paintedFor = wanted;
+    }
+    const corners = (unfinished ?? cornersOf(store.state.lasso)).map(view.toPixel);
+    const look = {
+      fill: themeColour("accent"),
+      "fill-opacity": 0.07,
+      stroke: themeColour("accent"),
+      "stroke-dasharray": "4 3",
+    };
+    const loop = corners.length > 0 && svg("path", { d: `${through(corners)}z`, ...look });
+    return [svg("svg", view.window, [...discs, loop, ...chosenMarks(view)]), view.axes([1, 1], 0)];
+  }
+
+  /**
+   * A ring on the graph that is shown, and a line to each of its nearest.
+   * @param {Viewport} view
+   */
+  function chosenMarks(view) {
+    const { graph } = store.state;
+    if (graph < 0) return [];
+    const [cx, cy] = view.toPixel(points[graph]);
+    const lines = data.nearest(graph).map((other) => through([[cx, cy], view.toPixel(points[other.graph])]));
+    const ring = { cx, cy, r: radiusIn(view) + 5, fill: "none" };
+    return [
+      svg("path", { d: lines.join(""), stroke: themeColour("ink"), opacity: 0.6 }),
+      svg("circle", { ...ring, stroke: themeColour("surface"), "stroke-width": 5.5 }),
+      svg("circle", { ...ring, class: "chosen", stroke: themeColour("accent"), "stroke-width": 2.5 }),
+    ];
+  }
+
+  /** @type {(view: Viewport, pixel: Point, isTouch: boolean) => number} */
+  function itemAt(view, pixel, isTouch) {
+    const [[x, y], reach] = [view.toPlane(pixel), (isTouch ? 22 : 10) / view.scale];
+    const squared = (/** @type {number} */ graph) => (places[2 * graph] - x) ** 2 + (places[2 * graph + 1] - y) ** 2;
+    // Equal graphs lie on one another, and the one on top is meant.
+    for (const { graphs } of layers.toReversed()) {
+      const found = cheapest(graphs.length, (i) => squared(graphs[i]), reach ** 2);
+      if (found >= 0) return graphs[found];
+    }
+    return -1;
+  }
+
+  /** @param {Point} direction */
+  function step([dx, dy]) {
+    const { graph } = store.state;
+    const [x, y] = graph < 0 ? [(left + right) / 2, (low + high) / 2] : points[graph];
+    const next = cheapest(data.count, (other) => {
+      const [across, up] = [points[other][0] - x, points[other][1] - y];
+      const [ahead, aside] = [across * dx + up * dy, Math.abs(across * dy - up * dx)];
+      return ahead > 0 || graph < 0 ? Math.abs(ahead) + 2 * aside : Infinity;
+    });
+    if (next < 0) return points[graph];
+    store.update({ graph: next, vertex: -1 }, "keys");
+    announce(dotted(`Graph ${data.graphs.ids[next]}`, figure.valueText(next)));
+    return points[next];
+  }
+
+  /** @type {(corners: Point[], isDone: boolean) => void} */
+  function lasso(corners, isDone) {
+    unfinished = isDone ? null : corners;
+    figure.redraw();
+    if (!isDone) return;
+    // The address holds the lasso, so it gets few corners and digits.
+    const kept = corners.filter((_, i) => i % Math.ceil(corners.length / MOST_CORNERS) === 0);
+    const digits = clamp(Math.ceil(Math.log10(figure.view.scale)) + 1, 0, 10);
+    select(store, {
+      lasso: kept
+        .flat()
+        .map((length) => Number(length.toFixed(digits)))
+        .join(),
+    });
+  }
+}

@@ -1,0 +1,56 @@
+"""The explorer as a file, and in a notebook."""
+
+import html
+
+from ..._base.errors import check_whole
+from ..._base.files import PathLike, write_bytes
+from ..._data.graphs import Graphs
+from ..._models.model import Model
+from .document import document
+from .findings import Findings
+from .sampling import packed_within
+
+MEGABYTES = 10
+
+
+def write_report(
+    model: Model, graphs: Graphs, path: PathLike, *, n_clusters: int | None = None, megabytes: int = MEGABYTES
+) -> None:
+    """Write a page that explores the map and the atlas, offline, in any recent browser.
+
+    Where the graphs would not fit into `megabytes`, the page holds the most unusual, the most typical and a sample of
+    the rest, and says so. `n_clusters` is as in `cluster`.
+    """
+    write_bytes(path, _page(model, graphs, n_clusters, megabytes).encode())
+
+
+class Explorer:
+    """The page of `write_report`, which a notebook shows inline, `height` pixels high."""
+
+    def __init__(
+        self,
+        model: Model,
+        graphs: Graphs,
+        *,
+        n_clusters: int | None = None,
+        megabytes: int = MEGABYTES,
+        height: int = 760,
+    ) -> None:
+        check_whole("height", height, 1)
+        self._page, self._height, self._graphs = _page(model, graphs, n_clusters, megabytes), height, repr(graphs)
+
+    def __repr__(self) -> str:
+        return f"Explorer({self._graphs})"
+
+    def _repr_html_(self) -> str:
+        # In a frame of its own, the page's styles and keys leave the notebook's alone.
+        return (
+            f'<iframe title="SOM-SD explorer" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: {self._height}px; border: 0" srcdoc="{html.escape(self._page)}"></iframe>'
+        )
+
+
+def _page(model: Model, graphs: Graphs, n_clusters: int | None, megabytes: int) -> str:
+    check_whole("megabytes", megabytes, 1)
+    room = megabytes * 10**6 - len(document("").encode())
+    return document(packed_within(Findings(model, graphs, n_clusters), room))
