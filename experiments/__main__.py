@@ -8,7 +8,19 @@ import pandas as pd
 
 import somsd_jax as somsd
 
-from . import bonds, contextual_paper, family, illustrations, indices_paper, inex, molecules, own, prediction, search
+from . import (
+    atlas,
+    bonds,
+    contextual_paper,
+    family,
+    illustrations,
+    indices_paper,
+    inex,
+    molecules,
+    own,
+    prediction,
+    search,
+)
 from .common import FIGURES, Experiment, Setup
 
 EXPERIMENTS = {
@@ -24,6 +36,7 @@ EXPERIMENTS = {
         bonds,
         prediction,
         search,
+        atlas,
     )
     for experiment in module.EXPERIMENTS
 }

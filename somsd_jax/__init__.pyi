@@ -13,7 +13,7 @@ from ._explore.atlas import Atlas
 from ._explore.markers import Marker, find_markers
 from ._explore.outliers import Outliers, find_outliers
 from ._explore.regions import Clusters, Region, cluster
-from ._explore.report import write_report
+from ._explore.report import Explorer, write_report
 from ._explore.search import Match, SearchIndex
 from ._explore.units import Substructure, Unit, describe_units
 from ._formats import from_networkx, from_rdkit, read, to_networkx, write
@@ -42,6 +42,7 @@ __all__ = [
     "Decay",
     "Encoding",
     "Explanation",
+    "Explorer",
     "Graphs",
     "InputError",
     "Labels",

@@ -52,6 +52,17 @@ def vertex_texts(graphs: Graphs) -> np.ndarray:
     return label_texts(graphs) if words is None or graphs.depth is None else words
 
 
+def atom_texts(graphs: Graphs) -> np.ndarray:
+    """(V,) what a skeletal formula writes: nothing for a plain carbon, and else such as "OH" or "NH3+"."""
+    molecules, hydrogens = as_molecules(graphs), text_column(graphs, "hydrogens")
+    if molecules is None:
+        return vertex_texts(graphs)
+    counts = {f"H{count}": f"H{count}".removesuffix("1") for count in range(1, 7)}
+    known = "" if hydrogens is None else np.array([counts.get(text, "") for text in hydrogens], object)
+    is_corner = (molecules.elements + molecules.charges == "C") & (graphs.out_degrees > 0)
+    return np.where(is_corner, "", molecules.elements + known + molecules.charges)
+
+
 def bond_orders(graphs: Graphs) -> np.ndarray:
     """(E,) 1, 2, 3, or 1.5 for an aromatic bond; 1 where it is unknown."""
     molecules = as_molecules(graphs)

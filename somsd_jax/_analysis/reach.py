@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._base.arrays import gather_runs, offsets_of
 from .._data.graphs import Graphs
 from .._models.model import Model, record_of
 
@@ -35,6 +36,9 @@ def seen_rows(graphs: Graphs, row: int, reach: Reach) -> np.ndarray:
     is_seen = np.arange(start, end) == row
     for _ in range(reach.steps):
         is_seen[np.concatenate([child[is_seen[parent]], parent[is_seen[child] & reach.up]])] = True
-    while reach.below and len(new := child[is_seen[parent] & ~is_seen[child]]):
+    offsets, new = offsets_of(np.bincount(parent, minlength=end - start)), np.flatnonzero(is_seen)
+    while reach.below and len(new):
+        below = child[gather_runs(offsets, new)[0]]
+        new = np.unique(below[~is_seen[below]])
         is_seen[new] = True
     return start + np.flatnonzero(is_seen)

@@ -31,7 +31,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_model()
     parser.add_data()
     parser.add_output("FILE.csv", "with the columns graph,vertex,x,y")
-    parser.add_argument("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
+    parser.add_level()
     parser.add_argument("--show", type=names, default=[], metavar="A[,B]", help="add these attributes as columns")
     add_shard_flag(parser)
 

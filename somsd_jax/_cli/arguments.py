@@ -61,6 +61,9 @@ class Parser(argparse.ArgumentParser):
         meaning = "the CPU kernel, or plain JAX (default: auto, the kernel where it can run)"
         self.add_argument("--backend", choices=get_args(Backend), default="auto", help=meaning)
 
+    def add_level(self) -> None:
+        self.add_argument("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
+
     def add_output(self, metavar: str, meaning: str) -> None:
         self.add_argument("-o", "--output", required=True, type=_output, metavar=metavar, help=meaning)
 

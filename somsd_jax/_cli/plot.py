@@ -5,31 +5,38 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._analysis.depiction import coordinates, kind_of
 from .._analysis.evaluation import score_levels
 from .._base.display import printable
 from .._base.errors import InputError
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, error_in
+from .._explore.atlas import Atlas
+from .._explore.contents import contents_of
+from .._explore.regions import cluster
 from .._models.model import Model
 from .arguments import Commands, add_command, check_outputs, model_and_data
-from .selection import find_graph, find_unit, whole_numbers
+from .selection import find_graph, find_graph_values, find_unit, whole_numbers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _OPTIONS = {
-    "hits": None,
-    "classes": None,
-    "u-matrix": None,
-    "components": "columns",
-    "index": "index",
-    "activity": None,
-    "trace": "graph",
-    "field": "unit",
-    "history": "names",
-    "graph": "graph",
+    "hits": [],
+    "classes": [],
+    "regions": ["clusters"],
+    "u-matrix": [],
+    "components": ["columns"],
+    "index": ["index"],
+    "activity": [],
+    "trace": ["graph"],
+    "field": ["unit"],
+    "members": ["unit"],
+    "history": ["names"],
+    "graph": ["graph"],
+    "atlas": ["colour", "seed"],
 }
-"""Each kind of picture, and the option that says what it shows."""
-_MOST_PANELS, _MOST_CATEGORIES = 36, 9
+"""Each kind of picture, and the options that say what it shows."""
+_MOST_PANELS, _MOST_CATEGORIES, _MEMBERS = 36, 9, 6
 
 
 def add_commands(commands: Commands) -> None:
@@ -39,11 +46,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_output("FILE", "a PNG, PDF or SVG file")
     add = parser.add_argument
     add("--kind", choices=_OPTIONS, default="hits", help="default: hits")
-    add("--level", type=int, default=-1, metavar="L", help="counted from 0 (default: the last)")
+    parser.add_level()
     add("--columns", metavar="K[,K]", help="components: numbers, or names such as tag=NP (default: the label's)")
     add("--index", metavar="NAME", help="index: such as E_somsd, C_0 or e (default: C_pi_1)")
     add("--graph", metavar="ID", help="trace, graph: by the data's id (default: the first)")
-    add("--unit", type=whole_numbers, metavar="X,Y", help="field: (default: the one with the largest field)")
+    add("--unit", type=whole_numbers, metavar="X,Y", help="members, field: (default: the fullest)")
+    add("--clusters", type=int, metavar="N", help="regions: how many (default: 10)")
+    add("--colour", "--color", metavar="A", help="atlas: class, target or an attribute (default: target, else class)")
+    add("--seed", type=int, metavar="S", help="atlas: of the layout (default: 0)")
     add("--names", metavar="NAME[,NAME]", help="history: the curves (default: label_error)")
 
 
@@ -51,9 +61,9 @@ def _plot(arguments: Namespace) -> None:
     from .. import plots  # matplotlib is slow to import, and most commands do not draw.
     from ..plots._style import check_picture_name
 
-    for option in set(_OPTIONS.values()) - {_OPTIONS[arguments.kind]}:
-        if option and getattr(arguments, option) is not None:
-            kinds = " or ".join(kind for kind, own in _OPTIONS.items() if own == option)
+    for option in (option for own in _OPTIONS.values() for option in own if option not in _OPTIONS[arguments.kind]):
+        if getattr(arguments, option) is not None:
+            kinds = " or ".join(kind for kind, own in _OPTIONS.items() if option in own)
             raise InputError(f"--{option} is for --kind {kinds}")
     check_picture_name(arguments.output)
     check_outputs([arguments.output], [arguments.model, arguments.data])
@@ -82,7 +92,27 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
         case "history":
             plots.training_curves(ax, model.history, (arguments.names or "label_error").split(","))
         case "graph":
-            plots.graph(ax, find_graph(graphs, arguments.graph))
+            graph = find_graph(graphs, arguments.graph)
+            if kind_of(graph) in ("sentence", "tree") and graph.n_vertices <= 150:
+                figure.set_figwidth(max(side, 0.55 * (np.ptp(coordinates(graph)[:, 0]) + 1)))
+            plots.graph(ax, graph)
+        case "regions":
+            figure.set_figwidth(11)
+            clusters = cluster(model, graphs, arguments.clusters)
+            plots.region_map(ax, lattice, clusters.units, [region.name for region in clusters.regions])
+        case "atlas":
+            name, values = find_graph_values(graphs, arguments.colour)
+            plots.atlas(ax, Atlas(model, graphs, seed=arguments.seed or 0).places, values, label=name)
+        case "members":
+            figure.set_size_inches(9, 6.5)
+            contents = contents_of(model, score_levels(model, graphs, warn=True))[-1]
+            unit = find_unit(lattice, arguments.unit) if arguments.unit else int(contents.hits.argmax())
+            rows, place = contents.typical(_MEMBERS)[unit], "unit ({}, {})".format(*lattice.coordinates(unit))
+            if not len(rows):
+                raise error_in(graphs, f"{place} wins no vertex")
+            plots.members(ax, model, graphs, rows).set_title(
+                f"{len(rows)} of the {contents.hits[unit]:,} vertices of {place}"
+            )
         case "components":
             columns, names = _columns(model, arguments.columns), dict(enumerate(model.label_columns))
             figure, axes = _panels(len(columns), 5.5, "--columns")

@@ -67,5 +67,7 @@ def _markers(arguments: Namespace) -> None:
     elif entries:
         rows = ([f"{cell:.3g}" if isinstance(cell, float) else cell for cell in entry.values()] for entry in entries)
         print_table([list(entries[0]), *rows])
+        if left_out := sum(map(len, by_class.values())) - len(entries):
+            print_lines(f"and {left_out:,} more; --top sets how many are listed")
     else:
         print_lines("no unit differs from the base rate by more than chance would give")

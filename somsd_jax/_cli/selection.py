@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base.conversion import is_given
 from .._base.errors import InputError
 from .._data.classes import classes_by_vertex
 from .._data.graphs import Graphs, error_in
@@ -38,6 +39,16 @@ def find_values(graphs: Graphs, wanted: str) -> list[Any]:
     columns |= {name: (held, np.arange(graphs.n_vertices)) for held in (own, graphs.attributes) for name in held}
     held, rows = columns[name := find_attribute(wanted, columns, "--show")]
     return [value if value == value else None for value in held[name][rows].tolist()]
+
+
+def find_graph_values(graphs: Graphs, wanted: str | None) -> tuple[str, np.ndarray | None]:
+    """The name and the (G,) values of the graphs' target, class or attribute; by default the first two, if any."""
+    columns = {} if np.isnan(graphs.targets).all() else {"target": graphs.targets}
+    columns |= {"class": graphs.classes.astype(object)} if is_given(graphs.classes.astype(object)).any() else {}
+    if wanted is None:
+        return next(iter(columns.items()), ("", None))
+    name = find_attribute(wanted, [*columns, *graphs.graph_attributes], "--colour")
+    return name, columns[name] if name in columns else graphs.graph_attributes[name]
 
 
 def find_unit(lattice: Lattice, place: list[int]) -> int:

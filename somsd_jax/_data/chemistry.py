@@ -35,8 +35,11 @@ class Molecules(NamedTuple):
 
 
 def as_molecules(graphs: Graphs) -> Molecules | None:
-    """None unless the graphs are undirected, with few bonds to an atom, and a column of theirs names elements."""
+    """None unless the graphs are undirected, simple and sparse, and a column of theirs names elements."""
     if graphs.directed or graphs.out_degrees.max() > _MOST_BONDS or (elements := _elements(graphs)) is None:
+        return None
+    one, _, other = graphs.edges
+    if (one == other).any() or not np.diff(np.sort(one.astype(np.int64) * graphs.n_vertices + other)).all():
         return None
     charges = text_column(graphs, "charge") if text_column(graphs, "element") is not None else None
     names, places = factorize(np.full(graphs.n_vertices, "", object) if charges is None else charges)

@@ -41,8 +41,10 @@ def class_numbers(listing: np.ndarray, classes: list[Any]) -> np.ndarray:
 
 def numbered_classes(graphs: Graphs) -> tuple[list[Any], np.ndarray]:
     """The sorted classes, and the place among them of each of `classes_by_vertex`, or -1."""
-    classes = sorted_classes(listing := classes_by_vertex(graphs))
-    return classes, class_numbers(listing, classes)
+    own = are_of_vertices(graphs)
+    classes = sorted_classes(listing := graphs.vertex_classes if own else graphs.classes.astype(object))
+    numbers = class_numbers(listing, classes)
+    return classes, numbers if own else numbers[graphs.graph_index]
 
 
 def voters(graphs: Graphs) -> np.ndarray:

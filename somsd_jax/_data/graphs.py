@@ -495,12 +495,7 @@ class Graphs:
         steps = graph.n_vertices if steps is None else steps
         check_whole("steps", steps, 0)
         start = int(vertex - self.offsets[self.graph_index[vertex]])
-        rows, kept = topology.fragment(graph.n_vertices, graph.edges, start, steps, self.directed)
-        parent, slot, child = (column[kept] for column in graph.edges)
-        slot = slot if self.directed else positions_in_runs(np.bincount(parent))
-        edges = Edges(np.searchsorted(rows, parent), slot, np.searchsorted(rows, child))
-        own = rows_of(graph, VERTEX_FIELDS, rows) | rows_of(graph, EDGE_FIELDS, kept)
-        return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **own)
+        return part_of(graph, *topology.fragment(graph.n_vertices, graph.edges, start, steps, self.directed))
 
     def _with_edge_columns(self, columns: Columns) -> "Graphs":
         for e in np.flatnonzero((np.abs(columns.labels) > FLOAT32_MAX).any(axis=1)):
@@ -552,6 +547,15 @@ def error_in(graphs: Graphs, cause: str, vertex: int | np.integer | None = None)
     if vertex is not None:
         place += [f"graph {graphs.graph_ids[graphs.graph_index[vertex]]}", f"vertex {graphs.vertex_ids[vertex]}"]
     return InputError(f"{', '.join(place)}: {cause}" if place else cause)
+
+
+def part_of(graph: Graphs, rows: np.ndarray, kept: np.ndarray) -> Graphs:
+    """These sorted rows of one graph, with the edges at the places `kept`."""
+    parent, slot, child = (column[kept] for column in graph.edges)
+    slot = slot if graph.directed else positions_in_runs(np.bincount(parent))
+    edges = Edges(np.searchsorted(rows, parent), slot, np.searchsorted(rows, child))
+    own = rows_of(graph, VERTEX_FIELDS, rows) | rows_of(graph, EDGE_FIELDS, kept)
+    return replace(graph, offsets=np.array([0, len(rows)]), edges=edges, **own)
 
 
 def put_classes(graphs: Graphs, classes: Iterable[Any] | None) -> Graphs:

@@ -79,15 +79,15 @@ class Sketcher:
         self.words = texts_of_rows(shown_categories(graphs))
         self._edge_words = texts_of_rows(shown_edge_categories(graphs))
 
-    def __call__(self, row: int, steps: int | None = None, *, numbers: bool = True) -> str:
+    def __call__(self, row: int, steps: int | None = None, *, numbers: bool = True, marked: int = -1) -> str:
         """Such as `NP(DT NN)`, or for a molecule a SMILES that starts at the atom, such as `N(O)(=O)c(c)c`.
 
         `-` is an empty slot, and `+n` stands for n more children. An edge's categories stand before its child, as
-        in `a(road:b)`. An undirected edge is not followed back.
+        in `a(road:b)`. An undirected edge is not followed back. Outside molecules, the row `marked` stands in «».
         """
         is_whole = steps is None and self._graphs.directed and heights_off_cycles(self._graphs)[row] >= 0
         steps = _MOST_STEPS if is_whole else min(1 if steps is None else steps, _MOST_STEPS)
-        return self._smiles(row, steps) if self._molecules else str(self._tree(row, steps, is_whole, numbers))
+        return self._smiles(row, steps) if self._molecules else str(self._tree(row, steps, is_whole, numbers, marked))
 
     def prints(self, steps: int | None, *, numbers: bool = False) -> np.ndarray:
         """(V,) fingerprints of the parts. Where they agree, so do the sketches."""
@@ -139,13 +139,14 @@ class Sketcher:
             pairs.sort(key=lambda pair: (self.words[pair[1]], words[pair[0]], prints[pair[1]]))
         return pairs
 
-    def _tree(self, row: int, steps: int, is_whole: bool, numbers: bool) -> _Branch:
+    def _tree(self, row: int, steps: int, is_whole: bool, numbers: bool, marked: int) -> _Branch:
         """Breadth first, so that what is cut lies deepest."""
         graphs, numbers = self._graphs, numbers and self._graphs.label_width > 0
 
         def text(vertex: int) -> str:
             has_room = vertex == row or graphs.label_width <= _MOST_NUMBERS
-            return with_numbers(self.words[vertex], graphs.labels[vertex].tolist() if numbers and has_room else ())
+            label = with_numbers(self.words[vertex], graphs.labels[vertex].tolist() if numbers and has_room else ())
+            return f"«{label}»" if vertex == marked else label
 
         top, room = _Branch(text(row), []), _MOST_VERTICES - 1
         pending: deque[tuple[int, int | None, _Branch, int]] = deque([(row, None, top, steps)] * bool(steps))

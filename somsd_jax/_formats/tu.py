@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -88,9 +89,9 @@ def parse(source: Source) -> Table:
 def _add_edges(table: Table, part: _Part, owners: np.ndarray, rows: np.ndarray) -> None:
     """The format lists an undirected edge in both directions."""
     pairs = np.array(part.rows, np.int64).reshape(-1, 2) - 1
-    for e in np.flatnonzero(((pairs < 0) | (pairs >= len(table))).any(axis=1)):
+    for e in np.flatnonzero(((pairs < 0) | (pairs >= len(table))).any(axis=1)).tolist():
         raise part.source.error(part.lines[e], f"the vertices are 1 to {len(table)}; got {(pairs[e] + 1).tolist()}")
-    for e in np.flatnonzero(owners[pairs[:, 0]] != owners[pairs[:, 1]]):
+    for e in np.flatnonzero(owners[pairs[:, 0]] != owners[pairs[:, 1]]).tolist():
         raise part.source.error(part.lines[e], f"the edge {(pairs[e] + 1).tolist()} joins two graphs")
     forward, backward = np.sort(pairs @ [len(table), 1]), np.sort(pairs @ [1, len(table)])
     table.directions.add(not np.array_equal(forward, backward))
@@ -117,12 +118,14 @@ def _add_legends(table: Table, notes: Path) -> None:
 
 
 def _read_whole(source: Source, width: int) -> _Part:
-    """A file that is written as the collection writes it is read at once."""
-    text, line = source.text.rstrip("\n") + "\n", ", ?".join(["[0-9]{1,18}"] * width)
-    if not re.fullmatch(f"(?:{line}\n)++", text):
-        return _read(source, _whole, width)
-    rows = np.loadtxt(io.StringIO(text), np.int64, delimiter=",", ndmin=2)
-    return _Part(source, range(1, len(rows) + 1), rows)
+    """A file that is written as the collection writes it is read at once; any other by the line, to name a fault."""
+    text = source.text.rstrip("\n")
+    if text[:1].isdigit() and not re.search("[^0-9, \n]", text):
+        with suppress(ValueError):
+            rows = np.loadtxt(io.StringIO(text), np.int64, delimiter=",", ndmin=2)
+            if rows.shape == (text.count("\n") + 1, width):
+                return _Part(source, range(1, len(rows) + 1), rows)
+    return _read(source, _whole, width)
 
 
 def _read(source: Source, convert: Callable[[str], Any], width: int | None = None) -> _Part:

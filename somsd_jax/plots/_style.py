@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -23,8 +24,12 @@ COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0
 """Okabe and Ito's palette, without its black."""
 MARKERS = "o", "s", "^", "D", "v", "P", "X", "*"
 """One more than the colours, so that 56 series all differ."""
-IDLE, INK = "#ececec", "#222222"
+IDLE, FAINT, INK = "#ececec", "#666666", "#222222"
+MARKS = "", "#ffe9a8", "#ffb340"
+"""Of a vertex: none, seen by a unit, and the unit's own."""
 
+_ROUNDING = 1e-6
+"""About ten steps of a float32."""
 _NO_DATE: dict[str, dict[str, Any]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
@@ -69,6 +74,41 @@ def add_legend(
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside else {}
     place |= {"ncols": -(-len(names) // 18), "frameon": False, "fontsize": "small", "title_fontsize": "small"}
     ax.legend(handles, [as_text(name) for name in names], title=title and as_text(title), **place)
+
+
+def add_colour_bar(
+    ax: Axes, colours: Any, label: str, noise: float = 0, shape: tuple[float, float] = (0.025, 1)
+) -> Any:
+    """Beside the axes, this thick and this long. Values that differ only by rounding, or by `noise`, get one colour."""
+    values, (thickness, length) = np.ma.compressed(colours.get_array()), shape
+    is_flat = len(values) > 0 and np.ptp(values) <= max(noise, _ROUNDING * np.abs(values).max())
+    if is_flat := is_flat and not isinstance(colours.norm, LogNorm):
+        value = float(f"{values[0]:.5g}") if np.abs(values).max() > noise else 0
+        colours.set_clim(value - (abs(value) or 1), value + (abs(value) or 1))
+    bar = ax.figure.colorbar(colours, cax=ax.inset_axes((1 + thickness, (1 - length) / 2, thickness, length)))
+    bar.set_label(label)
+    if is_flat:
+        bar.set_ticks([value], labels=[f"all {value:g}"])
+    return bar
+
+
+def plain_text(ax: Axes, place: Any, text: object, **style: Any) -> None:
+    ax.text(place[0], place[1], printable(text), parse_math=False, **{"ha": "center", "va": "center", **style})
+
+
+def show_to_scale(ax: Axes, places: np.ndarray) -> None:
+    """Limits around these places, (n, 2), with one scale for both axes. A small graph is not blown up."""
+    middle, half = (places.max(axis=0) + places.min(axis=0)) / 2, np.maximum(np.ptp(places, axis=0) / 2 + 0.7, 2.5)
+    ax.set(aspect="equal", xlim=middle[0] + half[0] * np.array([-1, 1]), ylim=middle[1] + half[1] * np.array([-1, 1]))
+
+
+def points_per_unit(ax: Axes) -> np.ndarray:
+    """(2,) along x and y, as the axes are now. Type is sized in points, and must fit what is drawn in units."""
+    locator: Any = ax.get_axes_locator()  # An inset has no place of its own until it is drawn.
+    box = ax.get_position(original=True) if locator is None else locator(ax, None)
+    spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
+    scales = np.multiply(box.size, ax.figure.bbox.size) * 72 / ax.figure.dpi / spans
+    return np.full(2, scales.min()) if ax.get_aspect() == 1 else scales
 
 
 def outlines(lattice: Lattice, units: Any = slice(None)) -> list[np.ndarray]:

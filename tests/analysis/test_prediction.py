@@ -256,3 +256,13 @@ def test_a_small_ring_is_not_identical_to_a_part_of_a_large_one(pooled):
 def test_automatic_slots_fold_only_long_lists(degrees, slots):
     graphs = Graphs.from_nested([("a", ["b"] * degree) for degree in degrees])
     assert somsd.fit(graphs, seed=0, grid=(3, 2), rule=somsd.Batch(epochs=1), slots="auto").n_slots == slots
+
+
+def test_a_target_marker_s_p_is_the_rank_sum_test_s_times_the_units(rings, pooled):
+    from scipy.stats import mannwhitneyu
+
+    train = rings[0].with_targets(rings[0].targets.round())
+    best, holds = somsd.find_markers(pooled, train, of="targets")[0], somsd.embed(pooled, train).toarray() > 0
+    inside = holds[:, best.level * 96 + best.y * 12 + best.x]
+    test = mannwhitneyu(train.targets[inside], train.targets[~inside], use_continuity=False, method="asymptotic")
+    assert best.p == pytest.approx(test.pvalue * holds.any(axis=0).sum(), 1e-6, 0)

@@ -81,9 +81,49 @@ def test_cluster_and_report_write_their_files(run, loaded):
         (f"{SIMILAR} --graph gap --vertex 10", "there is no vertex '10'; the ids begin 0, 1"),
         (f"{SIMILAR} --graph gap --vertex 0 --matched", "give one of them"),
         (f"describe {FILES} --unit 4,0", "from 0,0 to 3,2"),
+        (f"atlas {FILES} -o query.txt --query query.txt", "already reads or writes"),
+        (f"plot {FILES} -o a.png --kind atlas --colour size", "there is no attribute 'size' for --colour"),
+        (f"plot {FILES} -o a.png --colour class", "--colour is for --kind atlas"),
         (f"cluster {FILES} -o out.csv --clusters 13", "from 1 to 12"),
         (f"report {FILES} -o small.txt", "already reads or writes"),
     ],
 )
 def test_a_mistake_gets_a_message(run, command, message):
     assert message in run(command, status=2).err
+
+
+def test_describe_says_where_a_list_stops(run):
+    units = json.loads(run(f"describe {FILES} --level 0 --top 1 --json").out)
+    unit = max(units, key=lambda unit: unit["omitted"]["labels"])
+    assert unit["omitted"]["labels"]
+    assert len(unit["typical"]) == 1
+    lines = run(f"describe {FILES} --level 0 --top 1 --unit {unit['x']},{unit['y']}").out.splitlines()
+    assert lines[1].endswith(f", and {unit['omitted']['labels']} more")
+    assert lines[-2].endswith("graph {graph} vertex {vertex}: {text}".format(**unit["typical"][0]))
+    assert lines[-1].strip() == f"and {unit['hits'] - 1} more"
+
+
+def test_outliers_give_reasons_and_clusters_their_names(run, loaded):
+    found = somsd.find_outliers(*loaded)
+    run(f"outliers {FILES} -o graphs.csv --why")
+    assert [row[-1] for row in table("graphs.csv")[:2]] == ["reason", found.reason(found.causes[found.scores.argmax()])]
+    (region,), lines = somsd.cluster(*loaded, 1).regions, run(f"cluster {FILES} -o a.csv --clusters 1").out.splitlines()
+    assert lines == [f"0: {region.name} (10 vertices of 4 graphs on 12 units)", f"   {region.summary}"]
+
+
+def test_the_atlas_places_the_data_or_a_query(run, loaded):
+    somsd.write(loaded[1][[2, 0]], "query.txt")
+    run(f"atlas {FILES} -o data.csv --seed 3")
+    run(f"atlas {FILES} -o query.csv --seed 3 --query query.txt")
+    header, *rows = table("data.csv")
+    assert (header, [row[0] for row in rows]) == (["graph", "x", "y"], NAMES)
+    np.testing.assert_array_equal(np.array(rows)[:, 1:].astype(float), somsd.Atlas(*loaded, seed=3).places)
+    assert table("query.csv")[1:] == [rows[2], rows[0]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "text"), [("atlas", "class"), ("regions --clusters 2", "region"), ("members", "what its unit sees")]
+)
+def test_plot_draws_what_the_map_means(run, flags, text):
+    run(f"plot {FILES} -o picture.svg --kind {flags}")
+    assert f"<!-- {text} -->" in Path("picture.svg").read_text("utf-8")

@@ -68,6 +68,6 @@ def test_a_list_of_edges_with_vertices_that_have_classes_and_codes(run, tmp_path
     data = "e.csv --vertex-table v.csv --class side"
     flags = "--undirected --categorical role,kind --code-names role=end,hub --code-names kind=1:rail"
     run(f"train {data} {flags} -o m.npz --grid 5x4")
-    assert "hub(rail:end(+1) 0:end(+1))" in run(f"describe m.npz {data}").out
+    assert "hub(0:end rail:end)" in run(f"describe m.npz {data}").out
     assert "accuracy is that of the vertices" in run(f"evaluate m.npz {data} --test e.csv").out
     assert "already reads" in run(f"map m.npz {data} -o v.csv", 2).err

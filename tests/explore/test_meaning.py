@@ -1,11 +1,17 @@
+import re
 from collections import Counter
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.metrics import adjusted_rand_score
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, indices
+from somsd_jax._explore.regions.ward import ward
+from somsd_jax._inputs.lattice import adjacent_pairs
 from tests.support import refused
 
 
@@ -80,3 +86,72 @@ def test_regions_part_where_the_vectors_jump(rings, pooled):
     assert (found.units.tolist(), found.graphs.tolist()) == ([0, 0, 0, 1, 0, 1], [1, 0, 0])
     with refused("the number of clusters must be a whole number from 1 to 6"):
         somsd.cluster(pooled, rings, 7)
+
+
+@pytest.mark.parametrize("lattice", [somsd.Lattice(9, 7), somsd.Lattice(6, 8, "rectangular", periodic=True)])
+def test_the_linkage_is_scikit_learns(lattice):
+    vectors, pairs = np.random.default_rng(0).normal(size=(lattice.n_units, 3)), np.array(adjacent_pairs(lattice))
+    for count in 2, 10, 30:
+        theirs = AgglomerativeClustering(count, connectivity=csr_array((np.ones(pairs.shape[1]), pairs)))
+        assert adjusted_rand_score(ward(vectors, pairs, count), theirs.fit_predict(vectors)) == 1
+
+
+def test_a_region_is_named_and_summarised_from_its_contents(sentences, grammar):
+    found, winners = somsd.cluster(grammar, sentences[:20], 35), grammar.encode(sentences)
+    nouns, idle = found.regions[found.units[winners[3]]], min(found.regions, key=lambda region: region.hits)
+    assert (nouns.name, nouns.units, nouns.hits, nouns.graphs, nouns.row) == ("NN", 1, 40, 20, 3)
+    assert nouns.summary.startswith("Labels: NN 100%. ")
+    assert "Class b: 100% of its vertices, and 50% of all" in found.regions[found.units[winners[11]]].summary
+    assert idle == ("unused", "No vertex lands here.", 1, 0, 0, None)
+    (whole,) = somsd.cluster(grammar, sentences[:20], 1).regions
+    assert whole.name == "NP, NN, …"
+    assert whole.summary.startswith("Labels: NP 22%, NN 22%, DT 17% and 4 more. ")
+
+
+@pytest.fixture(scope="module")
+def one_unit(pooled):
+    def model(graphs):
+        codebook = np.ones((6, 1 + 2 * graphs.n_slots), np.float32)
+        som = pooled.som._replace(codebook=codebook, weights=np.ones(codebook.shape[1], np.float32))
+        return somsd.Model.from_som(som, label_width=1)
+
+    return model
+
+
+def test_a_substructure_has_numbers_only_if_all_its_hits_share_them(one_unit):
+    graphs = Graphs.from_nested([(1, [5]), (2, [5]), (1, [5])]).with_targets([1, 2, 6])
+    unit = somsd.describe_units(one_unit(graphs), graphs)[0]
+    assert sorted(found[:2] for found in unit.substructures) == [("5", 3), ("•(•)", 3)]
+    (region,) = somsd.cluster(one_unit(graphs), graphs, 1).regions
+    assert region.name in ("leaves near 3.17", "1 child near 3.17")
+    assert region.summary.endswith("Mean target: 3 for its vertices, 3 for all.")
+
+
+def test_the_typical_members_show_the_commonest_parts_first_and_lists_count_what_they_omit(one_unit):
+    graphs = Graphs.from_nested([(1, [3, 2]), 4, 9], classes="abc")
+    unit, short = (somsd.describe_units(one_unit(graphs), graphs, top=top)[0] for top in (9, 1))
+    assert graphs.labels[unit.typical, 0].tolist() == [2, 1, 4, 9, 3]
+    assert short.typical.tolist() == [2]
+    assert short.omitted == {"labels": 4, "substructures": 1, "classes": 2, "children": 0, "parents": 0}
+
+
+@pytest.mark.filterwarnings("ignore:.*unseen")
+def test_a_score_has_its_terms_and_a_reason(sentences, grammar, dags, stack):
+    strange = Graphs.from_nested([("NP", ["DT", "???"]), ("S", ["DT", "NN"])])
+    found = somsd.find_outliers(grammar, somsd.concatenate([sentences, strange]))
+    np.testing.assert_allclose(found.terms.sum(axis=1), found.vertex_scores)
+    assert [found.reason(row) for row in (3, found.causes[21])] == [
+        "nothing about it is unusual",
+        "the model does not know ???",
+    ]
+    labels = dags.labels.copy()
+    labels[0] = 1000
+    far = somsd.find_outliers(stack, dags.with_labels(labels), reference=dags)
+    assert re.fullmatch(r"it is [\d,.]+ times as far from its unit on level \d as is usual", far.reason(0))
+    usual = somsd.concatenate([sentences[:20:2]] * 9 + [sentences[1]])
+    assert (
+        somsd.find_outliers(grammar, sentences[1], reference=usual).reason(2)
+        == "its unit wins only 1 of the 819 vertices"
+    )
+    with refused("the vertex's row"):
+        far.reason(-1)

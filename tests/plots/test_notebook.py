@@ -22,7 +22,7 @@ def test_graphs_show_their_classes_and_first_graphs_as_text():
     [
         (Graphs.from_sequences([range(5001)]), "5000(4999(4998(4997(4996(+1)))))"),
         (Graphs.from_nested([("a", ["b"] * 30)]), f"a({'b ' * 19}+11)"),
-        (Graphs.from_edges([*"abc"], [(0, 1), (1, 2)], directed=False), "a(b(+2))"),
+        (Graphs.from_edges([*"abc"], [(0, 1), (1, 2)], directed=False), "a(b)"),
         (Graphs.from_arrays([range(9)]), "[0, 1, 2, 3, …]"),
         (Graphs.from_arrays({"tag": ["NP"], "role": ["obj"], "size": [0.5]}), "NP/obj [0.5]"),
     ],

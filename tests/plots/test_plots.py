@@ -5,12 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.colors import to_hex
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, Lattice, indices, plots
 from tests.support import refused
 
 MARKUP = ["PRP$", "$", "<b>", "=1+1", "$x^$", "_hidden", r"\$"]
+SENTENCE = Graphs.from_edges([0] * 7, [(3, v) for v in (6, 5, 4, 2, 1, 0)]).with_attributes({"form": MARKUP})
 
 
 @pytest.fixture
@@ -163,6 +165,8 @@ def test_curves_show_the_history_and_a_sweeps_mean_and_spread(model):
         lambda ax: plots.class_map(ax, Lattice(7, 1), Graphs.from_arrays(range(7), classes=MARKUP), np.arange(7)),
         lambda ax: plots.graph(ax, Graphs.from_arrays(range(7), sizes=[7], vertex_ids=MARKUP)),
         lambda ax: plots.graph(ax, Graphs.from_arrays(MARKUP, sizes=[7])),
+        lambda ax: plots.graph(ax, SENTENCE),
+        lambda ax: plots.atlas(ax, np.zeros((7, 2)), MARKUP),
         lambda ax: plots.receptive_field(ax, Graphs.from_nested([("S", MARKUP)]), [0] * 8, 0),
         lambda ax: plots.trace(
             ax, Lattice(7, 1), Graphs.from_arrays(range(7), sizes=[7], vertex_ids=MARKUP), np.arange(7)
@@ -189,6 +193,9 @@ def test_a_figure_is_saved_the_same_every_time(tmp_path, ending, start):
     [
         (lambda ax: plots.unit_map(ax, Lattice(2, 2), [1, 2], label="x"), "each of the 4 units"),
         (lambda ax: plots.class_map(ax, Lattice(2, 2), Graphs.from_arrays([1]), [0]), "needs classes"),
+        (lambda ax: plots.atlas(ax, [[0, 0]], [1, 2]), "each of the 1 graphs"),
+        (lambda ax: plots.atlas(ax, [0, 0]), "must have the shape"),
+        (lambda ax: plots.region_map(ax, Lattice(2, 1), [0, 1], ["a"]), "each of the 2 clusters"),
         (lambda ax: plots.graph(ax, Graphs.from_arrays([1, 2])), "expected one graph"),
         (lambda ax: plots.receptive_field(ax, Graphs.from_arrays([1]), [0], 0), "field is empty"),
         (lambda ax: plots.training_curves(ax, {"epoch": [1]}, ["e"]), "the history has no 'e'; it has epoch"),
@@ -199,3 +206,74 @@ def test_a_figure_is_saved_the_same_every_time(tmp_path, ending, start):
 def test_what_cannot_be_drawn_is_refused(ax, draw, message):
     with refused(message):
         draw(ax)
+
+
+def test_a_molecule_is_a_skeletal_formula(ax):
+    bonds = ["triple", "single", "double", "aromatic"]
+    plots.graph(
+        ax, Graphs.from_edges(list("NCCOC"), [(0, 1), (1, 2), (2, 3), (2, 4)], directed=False, edge_labels=bonds)
+    )
+    *_, solid, dashed = ax.collections
+    assert (len(solid.get_segments()), len(dashed.get_segments()), ax.get_aspect()) == (3 + 1 + 2 + 1, 1, 1)
+    assert [text.get_text() for text in ax.texts] == ["N", "O", *"01234"]
+
+
+def test_a_sentence_has_its_words_in_order_on_one_line(ax):
+    plots.graph(ax, SENTENCE)
+    x, y = np.array([text.get_position() for text in ax.texts if text.get_text() in MARKUP]).T
+    assert (len(x), len(set(y))) == (7, 1)
+    assert np.diff(x).min() > 0
+
+
+def test_members_mark_the_vertex_and_what_its_unit_sees(ax, model):
+    trees = Graphs.from_nested([(0, [(0, [0]), 0]), (0, [(0, [0] * 20), (0, [0] * 20)])])
+    plots.members(ax, model, trees, [1, 5])
+    small, large = ([to_hex(text.get_bbox_patch().get_facecolor()) for text in own.texts] for own in ax.child_axes)
+    own, seen = (to_hex(key.get_facecolor()) for key in ax.get_legend().legend_handles)
+    assert [(colour == own) * 2 + (colour == seen) for colour in small] == [0, 2, 1, 0]
+    assert large == [own] + [seen] * 20
+    assert [text.get_text() for text in ax.texts] == ["graph 0\nvertex 1", "graph 1\nvertex 1, 21 of 43 drawn"]
+    with refused("a vertex's row"):
+        plots.members(ax, model, trees, [47])
+
+
+def test_the_members_of_sentences_are_their_words(ax, model, tmp_path):
+    assert shown_text(plots.members(ax, model, SENTENCE, [4]), tmp_path) >= {"PRP$ $ <b> =1+1", "$x^$", r"_hidden \$"}
+
+
+def test_an_undirected_substructure_is_a_fragment(ax):
+    path = Graphs.from_edges([0] * 9, [(v, v + 1) for v in range(8)], directed=False)
+    plots.substructures(plots.substructures(ax, Lattice(2, 2), path, {0: 4}), Lattice(2, 2), path, {0: 4}, steps=2)
+    assert [len(dots.get_offsets()) for dots in ax.collections[1::2]] == [3, 5]
+
+
+def test_the_atlas_is_coloured_by_numbers_or_by_categories():
+    _, (left, right) = plots.subplots(1, 2)
+    places = np.arange(8).reshape(4, 2)
+    plots.atlas(left, places, [0.5, np.nan, 2, 1], label="logS")
+    assert [dots.get_offsets().tolist() for dots in left.collections] == [[[2, 3]], [[0, 1], [4, 5], [6, 7]]]
+    assert left.collections[1].get_array().tolist() == [0.5, 2, 1]
+    plots.atlas(right, places, ["b", None, "a", "b"])
+    assert [text.get_text() for text in right.get_legend().get_texts()] == ["a", "b", "none"]
+    assert [dots.get_offsets().tolist() for dots in right.collections] == [[[2, 3]], [[0, 1], [6, 7]], [[4, 5]]]
+
+
+def test_each_of_24_regions_has_a_look_of_its_own(ax):
+    plots.region_map(ax, Lattice(6, 4), np.arange(24), [f"name {k}" for k in range(24)])
+    assert len({(key.get_facecolor(), key.get_hatch()) for key in ax.get_legend().legend_handles}) == 24
+    assert ax.get_legend().get_texts()[-1].get_text() == "23: name 23"
+
+
+@pytest.mark.parametrize(
+    ("values", "tick"),
+    [
+        (indices.Index(0.0, np.array([0, 2.52e-14]), np.array([1, 1])), "all 0"),
+        ([0.3, 0.1 + 0.2], "all 0.3"),
+        ([0, 2.52e-14], None),
+    ],
+)
+def test_a_legend_does_not_spread_rounding_noise(ax, values, tick):
+    (cells,) = plots.unit_map(ax, Lattice(2, 1), values, label="x").collections
+    low, high = cells.to_rgba(cells.get_array())
+    assert (np.abs(low - high).max() < 0.01) == bool(tick)
+    assert not tick or [text.get_text() for text in cells.colorbar.ax.get_yticklabels()] == [tick]

@@ -1,7 +1,10 @@
 """Acyclic graphs with the parents above their children. All graphs are laid out at once, a layer at a time."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ..._data.edge_lists import in_slots
 from ..._data.fingerprints import edge_layers
 from ..._data.graphs import Graphs
 
@@ -11,6 +14,8 @@ def layered(graphs: Graphs, is_word: np.ndarray | None = None) -> np.ndarray:
 
     With `is_word`, (V,), those vertices and the leaves stand 1 apart in the order of their rows.
     """
+    if graphs.out_degrees.max() <= 1 < graphs.in_degrees.max():
+        return layered(_turned(graphs), is_word) * [1, -1]  # The edges of these trees lead to their roots.
     n, (parent, _, child), layers = graphs.n_vertices, graphs.edges, edge_layers(graphs)[1:]
     depths = np.zeros(n)
     for edges in layers[::-1]:
@@ -33,6 +38,11 @@ def layered(graphs: Graphs, is_word: np.ndarray | None = None) -> np.ndarray:
         np.maximum.at(last, above, x[child[edges]])
         x[above] = np.where(is_fixed[above], x[above], (first[above] + last[above]) / 2)
     return np.column_stack([x, 0 - depths])
+
+
+def _turned(graphs: Graphs) -> Graphs:
+    edges, _ = in_slots(np.column_stack([graphs.edges.child, graphs.edges.parent]))
+    return replace(graphs, edges=edges)
 
 
 def _leaves_before(graphs: Graphs, layers: list[np.ndarray], is_leaf: np.ndarray) -> np.ndarray:

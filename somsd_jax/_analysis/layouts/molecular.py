@@ -62,7 +62,7 @@ def _built(elements: np.ndarray, bonds: np.ndarray, orders: np.ndarray) -> Any:
     molecule = Chem.RWMol()
     for element in elements:
         molecule.AddAtom(Chem.Atom(ELEMENTS.index(element)))
-    for (one, other), order in dict(zip(map(tuple, bonds.tolist()), orders.tolist(), strict=True)).items():
+    for (one, other), order in zip(bonds.tolist(), orders.tolist(), strict=True):
         if one < other:
             molecule.AddBond(one, other, kinds[order])
     molecule.UpdatePropertyCache(strict=False)

@@ -15,10 +15,10 @@ from ..._models.model import Model, check_model
 
 _MOST_LANDMARKS = 5000
 _NEIGHBOURS, _PERPLEXITY = 60, 30
-_PLACING_NEIGHBOURS, _PLACING_PERPLEXITY = 10, 3
+_PLACING_NEIGHBOURS, _PLACING_PERPLEXITY = 10, 5
 _AXES_FROM = 256
 """The landmarks whose similarities give the principal axes that the layout starts from."""
-_BLOCKS = 2, 4
+_BLOCKS = 2, 4, 8
 
 
 class Atlas:

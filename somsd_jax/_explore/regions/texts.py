@@ -96,7 +96,7 @@ def summaries_of(contents: Contents, groups: np.ndarray, count: int) -> list[str
             facts[group].append(f"{title}: {', '.join(listed)}" + f" and {more:,} more" * bool(more))
 
     if graphs.categories.size:
-        list_commonest("Labels", everything, factorize(sketch.words)[1], lambda row: sketch.words[row])
+        list_commonest("Labels", everything, factorize(sketch.words)[1], lambda row: sketch.words[row] or "•")
     for group in np.unique(groups).tolist() if graphs.label_width else ():
         facts[group].append(f"Mean label: {_mean_label(contents, groups == group)}")
     if len(graphs.edges.child):
