@@ -4,15 +4,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._base.conversion import is_given
-from .graphs import Graphs, error_in
+from .graphs import Graphs, classed_rows, error_in
 
 Per = Literal["graph", "vertex"]
 
 
 def are_of_vertices(graphs: Graphs) -> bool:
     """Whether the classes are the vertices' own, as they are once two vertices of a graph differ in theirs."""
-    rows = np.flatnonzero(is_given(graphs.vertex_classes))
+    rows = classed_rows(graphs)
     classes, owners = graphs.vertex_classes[rows], graphs.graph_index[rows]
     return bool(np.any((classes[1:] != classes[:-1]) & (owners[1:] == owners[:-1])))
 

@@ -424,7 +424,7 @@ class Graphs:
 
         If all are numbers of one type, so is the array, as scikit-learn needs. Otherwise it holds objects.
         """
-        rows = np.flatnonzero(is_given(self.vertex_classes))
+        rows = self._classed_rows
         is_root = (self.in_degrees[rows] == 0) & self.directed
         rows = rows[is_root | ~np.isin(self.graph_index[rows], self.graph_index[rows[is_root]])]
         owners, classes = self.graph_index[rows], np.full(len(self), None)
@@ -511,6 +511,10 @@ class Graphs:
         return np.where(gaps, np.nansum(self.labels, axis=0) / np.maximum((~gaps).sum(axis=0), 1), self.labels)
 
     @cached_property
+    def _classed_rows(self) -> np.ndarray:
+        return np.flatnonzero(is_given(self.vertex_classes))
+
+    @cached_property
     def _coded(self) -> list[tuple[list[str], np.ndarray]]:
         return [factorize(column) for column in self.categories.T]
 
@@ -567,6 +571,11 @@ def put_classes(graphs: Graphs, classes: Iterable[Any] | None) -> Graphs:
     vertex_classes = graphs.vertex_classes.copy()
     vertex_classes[rows] = as_classes(classes, len(graphs))[graphs.graph_index[rows]]
     return replace(graphs, vertex_classes=vertex_classes)
+
+
+def classed_rows(graphs: Graphs) -> np.ndarray:
+    """The rows of the vertices that have a class."""
+    return graphs._classed_rows
 
 
 def coded_categories(graphs: Graphs) -> list[tuple[list[str], np.ndarray]]:

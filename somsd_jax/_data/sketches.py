@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.arrays import factorize
 from . import fingerprints
 from .chemistry import as_molecules, atoms_within, smiles
 from .graphs import Graphs, heights_off_cycles
@@ -76,6 +77,7 @@ class Sketcher:
     def __init__(self, graphs: Graphs) -> None:
         self._graphs, self._offsets = graphs, graphs.edges.offsets(graphs.n_vertices)
         self._molecules, self._prints = as_molecules(graphs), dict[tuple[int | None, bool], np.ndarray]()
+        self._kinds: dict[int | None, np.ndarray] = {}
         self.words = texts_of_rows(shown_categories(graphs))
         self._edge_words = texts_of_rows(shown_edge_categories(graphs))
 
@@ -97,6 +99,17 @@ class Sketcher:
         if key not in self._prints:
             self._prints[key] = self._new_prints(*key)
         return self._prints[key]
+
+    def kinds(self, steps: int | None) -> np.ndarray:
+        """(V,) the distinct `prints`, numbered from 0."""
+        if steps not in self._kinds:
+            self._kinds[steps] = np.unique(self.prints(steps), return_inverse=True)[1]
+        return self._kinds[steps]
+
+    @cached_property
+    def word_kinds(self) -> np.ndarray:
+        """(V,) the distinct `words`, numbered from 0."""
+        return factorize(self.words)[1]
 
     def _new_prints(self, steps: int | None, numbers: bool) -> np.ndarray:
         graphs = self._sketched

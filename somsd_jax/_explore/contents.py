@@ -28,8 +28,11 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, groups: np.ndarray, kinds: np.ndarray, n_groups: int) -> "Tally":
-        keys = np.unique(kinds, return_inverse=True)[1] * n_groups + groups
-        _, firsts, entries, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        """`kinds` are small numbers from 0."""
+        keys = kinds.astype(np.int64) * n_groups + groups
+        _, entries, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        firsts = np.full(len(counts), len(entries))
+        np.minimum.at(firsts, entries, np.arange(len(entries)))
         ranked = np.lexsort((firsts, -counts, groups[firsts]))
         offsets = offsets_of(np.bincount(groups[firsts], minlength=n_groups))
         return cls(firsts[ranked], counts[ranked], offsets, np.argsort(ranked)[entries])
@@ -69,7 +72,7 @@ class Contents:
     @cached_property
     def parts(self) -> Tally:
         """Of each unit, with `rows` as the items."""
-        return Tally.of(self.winners[self.rows], self.sketch.prints(self.steps)[self.rows], self.lattice.n_units)
+        return Tally.of(self.winners[self.rows], self.sketch.kinds(self.steps)[self.rows], self.lattice.n_units)
 
     @cached_property
     def alike(self) -> np.ndarray:

@@ -1,7 +1,5 @@
 """The similarity of two sets of vertices, from the units that they land on."""
 
-from functools import cached_property
-
 import numpy as np
 import scipy.sparse
 
@@ -46,11 +44,3 @@ class Space:
     def cosines(self, vectors: scipy.sparse.csr_array, query: np.ndarray) -> np.ndarray:
         """(m,) of `vectors` with one more, (n,). Rounding keeps the order of the sums from deciding a tie."""
         return np.round(vectors @ (self._mask @ (self._mask @ query)), 9)
-
-    def all_cosines(self, vectors: scipy.sparse.csr_array, queries: scipy.sparse.csr_array) -> np.ndarray:
-        """(m, b) of `vectors` with b more, in float32."""
-        return vectors @ (queries @ self._mask_twice).T.toarray(order="C")
-
-    @cached_property
-    def _mask_twice(self) -> scipy.sparse.csr_array:
-        return (self._mask @ self._mask).astype(np.float32)

@@ -5,8 +5,8 @@ from sklearn.metrics import pairwise_distances
 
 import somsd_jax as somsd
 from somsd_jax import Atlas, Graphs
-from somsd_jax._analysis.evaluation import score_levels
-from somsd_jax._explore.atlas import nearest_graphs
+from somsd_jax._analysis.kernels import similarities
+from somsd_jax._explore.atlas.neighbours import nearest
 from tests.support import random_dags, real, refused
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*folded into the last")
@@ -53,18 +53,11 @@ def test_a_new_graph_lands_among_its_like(sentences, grammar):
     assert np.linalg.norm(atlas.places - atlas.place(sentences[20]), axis=1).argmin() >= 3
 
 
-def test_the_nearest_graphs_have_the_scores_of_a_search(stack, many, monkeypatch):
-    levels, places, index = score_levels(stack, many), Atlas(stack, many).places, somsd.SearchIndex(stack, many)
-    scores = np.zeros((300, 300))
-    for own, matches in zip(scores, index.similar(many, 300), strict=True):
-        own[[match.position for match in matches]] = [match.score for match in matches]
-    np.fill_diagonal(scores, -1)
-    positions, found = nearest_graphs(levels, places, 5)
-    np.testing.assert_allclose(found, -np.sort(-scores)[:, :5], atol=1e-5)
-    monkeypatch.setattr("somsd_jax._explore.atlas.nearest._MOST_COMPARED", 100)
-    for own, theirs in (positions, found), nearest_graphs(levels, places, 5):
-        np.testing.assert_allclose(theirs, np.take_along_axis(scores, own, axis=1), atol=1e-5)
-    assert nearest_graphs(score_levels(stack, many[0]), places[:1], 5)[0].shape == (1, 0)
+def test_the_nearest_landmarks_are_those_of_the_kernel(stack, many):
+    hits = somsd.embed(stack, many)
+    kernel, (found, alike) = similarities("minmax", hits, hits[:20]), nearest(hits[:20], hits, 5)
+    np.testing.assert_array_equal(found, np.argsort(-kernel, axis=1, kind="stable")[:, :5])
+    np.testing.assert_array_equal(alike, -np.sort(-kernel)[:, :5])
 
 
 def test_mistakes_are_refused(model, dags):

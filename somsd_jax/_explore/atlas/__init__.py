@@ -1,6 +1,5 @@
-"""Whole graphs: a place for each, and its nearest others."""
+"""A place in the plane for each whole graph."""
 
-from .nearest import nearest_graphs
 from .places import Atlas, atlas_of_levels
 
-__all__ = ["Atlas", "atlas_of_levels", "nearest_graphs"]
+__all__ = ["Atlas", "atlas_of_levels"]

@@ -1,4 +1,4 @@
-"""One place in the plane for each whole graph."""
+"""Landmarks are laid out together, and every other graph is placed among them."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -64,12 +64,13 @@ class Atlas:
         self.places = places[kinds]
 
     def _place(self, features: csr_array) -> np.ndarray:
-        from .tsne import affinities, settle  # Numba is slow to import.
+        from .neighbours import nearest  # Numba is slow to import.
+        from .tsne import affinities, settle
 
-        nearest, alike = _nearest(self._landmarks, features, min(_PLACING_NEIGHBOURS, len(self._anchors)))
-        settled = settle(self._anchors[nearest], affinities(1 - alike, _PLACING_PERPLEXITY))
-        # Counts are whole, so the kernel is exact, and 1 only for equal ones.
-        return np.where(alike[:, :1] == 1, self._anchors[nearest[:, 0]], settled)
+        found, alike = nearest(self._landmarks, features, min(_PLACING_NEIGHBOURS, len(self._anchors)))
+        settled = settle(self._anchors[found], affinities(1 - alike, _PLACING_PERPLEXITY))
+        # The kernel is 1 only for equal counts.
+        return np.where(alike[:, :1] == 1, self._anchors[found[:, 0]], settled)
 
 
 def atlas_of_levels(model: Model, levels: list[Scores], seed: int = 0) -> Atlas:
@@ -88,22 +89,17 @@ def _features(model: Model, graphs: Graphs, winners: np.ndarray) -> csr_array:
     return hits_of_levels(graphs, np.vstack([winners, *blocks]), n_units)
 
 
-def _nearest(landmarks: csr_array, features: csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
-    from .neighbours import most_similar
-
-    return most_similar(lambda block: similarities("minmax", landmarks, features[block]), features.shape[0], k)
-
-
 def _layout(landmarks: csr_array, random: np.random.Generator) -> np.ndarray:
+    from .neighbours import nearest
     from .tsne import affinities, lay_out
 
     n = landmarks.shape[0]
     if n == 1:
         return np.zeros((1, 2))
     # Each landmark is its own nearest.
-    nearest, alike = (own[:, 1:] for own in _nearest(landmarks, landmarks, min(_NEIGHBOURS + 1, n)))
+    found, alike = (own[:, 1:] for own in nearest(landmarks, landmarks, min(_NEIGHBOURS + 1, n)))
     columns = similarities("minmax", landmarks, landmarks[:_AXES_FROM]).astype(np.float64)
     columns -= columns.mean(axis=0)
     start = columns @ np.linalg.eigh(columns.T @ columns)[1][:, [-1, -2]]
     start = start / start[:, 0].std() + random.normal(0, 0.01, (n, 2))
-    return lay_out(nearest, affinities(1 - alike, min(_PERPLEXITY, max(n / 4, 1.5))), start)
+    return lay_out(found, affinities(1 - alike, min(_PERPLEXITY, max(n / 4, 1.5))), start)

@@ -67,9 +67,8 @@ def _candidates(contents: Contents, groups: np.ndarray, count: int) -> Iterator[
     graphs, sizes = contents.graphs, np.bincount(groups, minlength=count)
     furthest = 0 if not graphs.categories.size else 2 if contents.reach.below else min(contents.reach.steps, 2)
     for steps in range(furthest + 1):
-        prints = contents.sketch.prints(steps) if graphs.categories.size else graphs.out_degrees
-        _, kinds, totals = np.unique(prints, return_inverse=True, return_counts=True)
-        tally = Tally.of(groups, kinds, count)
+        kinds = contents.sketch.kinds(steps) if graphs.categories.size else graphs.out_degrees
+        tally, totals = Tally.of(groups, kinds, count), np.bincount(kinds)
         fits = 2 * tally.counts / (sizes[groups[tally.firsts]] + totals[kinds[tally.firsts]]) * _WORTH_OF_A_STEP**steps
         for group, (start, end) in enumerate(pairwise(tally.offsets)):
             for entry in start + np.argsort(-fits[start:end], kind="stable")[:_CANDIDATES]:
@@ -96,11 +95,11 @@ def summaries_of(contents: Contents, groups: np.ndarray, count: int) -> list[str
             facts[group].append(f"{title}: {', '.join(listed)}" + f" and {more:,} more" * bool(more))
 
     if graphs.categories.size:
-        list_commonest("Labels", everything, factorize(sketch.words)[1], lambda row: sketch.words[row] or "•")
+        list_commonest("Labels", everything, sketch.word_kinds, lambda row: sketch.words[row] or "•")
     for group in np.unique(groups).tolist() if graphs.label_width else ():
         facts[group].append(f"Mean label: {_mean_label(contents, groups == group)}")
     if len(graphs.edges.child):
-        list_commonest("With their neighbours", everything, sketch.prints(1), lambda row: sketch(row, 1, numbers=False))
+        list_commonest("With their neighbours", everything, sketch.kinds(1), lambda row: sketch(row, 1, numbers=False))
     if (words := words_of(graphs)) is not None:
         list_commonest("Words", np.flatnonzero(words != ""), factorize(words)[1], lambda row: f"“{words[row]}”")
     for group, fact in (*_classes(contents, groups), *_targets(contents, groups)):
