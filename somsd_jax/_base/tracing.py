@@ -13,7 +13,7 @@ from jax import lax
 
 T = TypeVar("T")
 
-_FEW_CELLS = 1 << 16
+_FEW_CELLS, _CELLS_A_PAIR = 1 << 16, 8
 
 
 def is_traced(*values: Any) -> bool:
@@ -64,7 +64,8 @@ def max_by(cells: Any, values: Any, n_cells: int) -> Any:
 
 def number_pairs(first: Any, n_first: int, second: Any, n_second: int) -> tuple[Any, int]:
     """A cell for each of n pairs of numbers, the same for equal pairs; and the count of cells, which is O(n)."""
-    if n_first * n_second <= max(_FEW_CELLS, len(first)):
+    # On the host, counting into some empty cells is far quicker than the sort that leaves them out.
+    if n_first * n_second <= max(_FEW_CELLS, len(first) * (1 if is_traced(first, second) else _CELLS_A_PAIR)):
         return first * n_second + second, n_first * n_second
     if not is_traced(first, second):
         pairs, cells = np.unique(first.astype(np.int64) * n_second + second, return_inverse=True)

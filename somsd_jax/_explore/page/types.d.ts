@@ -85,6 +85,8 @@ interface PageData {
   totals: { graphs: number; vertices: number };
   elementColours: Record<string, string>;
   lattice: LatticeData;
+  /** For each unit, the steps to the units that a hit on it spreads to, and the share that each gets. */
+  spreading: { offsets: Whole; steps: Whole; shares: Real };
   classNames: string[];
   levels: Level[];
   markers: Marker[];
@@ -98,12 +100,10 @@ interface PageData {
     causes: Whole;
     reasons: Texts;
     places: Real;
-    /** Equally many for each graph; -1 for one that the page does not hold. */
-    nearest: Whole;
-    similarities: Whole;
   };
   vertices: {
-    ids: Texts;
+    /** The steps add up to the ids, or to their places among `names`. */
+    ids: { names: string[] | null; steps: Whole };
     labels: Texts;
     /** Atoms' symbols, or words. */
     texts: Texts | null;
@@ -194,8 +194,8 @@ interface LaidVertex {
   text: string;
   /** Smaller lines under it. */
   notes?: string[];
-  /** Beside it, such as "+3" for the children that are not drawn. */
-  more?: string;
+  /** Such as an atom's hydrogens, or "+3" for the children that are not drawn. */
+  beside?: { text: string; dx: number; dy: number };
   colour?: string;
 }
 

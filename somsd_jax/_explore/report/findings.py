@@ -1,5 +1,6 @@
 """What the explorer says of all the graphs, from one encoding of them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,14 +15,15 @@ from ..._data.classes import are_of_vertices, numbered_classes
 from ..._data.graphs import Graphs
 from ..._inputs.lattice import period_of
 from ..._models.model import Model
-from ..atlas import atlas_of_levels, nearest_graphs
+from ..atlas import atlas_of_levels
 from ..contents import contents_of
 from ..markers import markers_of_levels
 from ..outliers import outliers_of_levels
 from ..regions import cluster_level
+from ..space import spreading_mask
 from .levels import unit_data
 
-_NEAREST, _TYPICAL = 6, 9
+_TYPICAL = 9
 
 
 class Findings:
@@ -29,7 +31,6 @@ class Findings:
 
     Attributes:
         places: (G, 2) in the atlas.
-        nearest, similarities: (G, k) the positions of each graph's nearest others, and their scores.
         typical: for each level and unit, its most typical rows.
         units: for each level, the part of the page's `Level` that no sample changes.
     """
@@ -38,19 +39,22 @@ class Findings:
         levels = score_levels(model, graphs, warn=True)
         self.model, self.graphs, self.kind = model, graphs, kind_of(graphs)
         self.contents = contents_of(model, levels)
-        self.clusters = [cluster_level(level, n_clusters) for level in self.contents]
-        self.places = atlas_of_levels(model, levels).places
-        self.nearest, self.similarities = nearest_graphs(levels, self.places, _NEAREST)
-        self.outliers = outliers_of_levels(model, levels, levels)
-        self.typical = [level.typical(_TYPICAL) for level in self.contents]
         self.classes, numbers = numbered_classes(graphs)
         self.has_vertex_classes = are_of_vertices(graphs)
-        self.units = [unit_data(level, numbers) for level in self.contents]
-        self.markers = [*self._markers("classes"), *self._markers("targets")]
+        # These need nothing of each other, and run mostly outside Python's lock.
+        with ThreadPoolExecutor(1) as pool:
+            atlas = pool.submit(atlas_of_levels, model, levels)
+            self.clusters = [cluster_level(level, n_clusters) for level in self.contents]
+            units = pool.map(unit_data, self.contents, [numbers] * len(levels))
+            self.outliers = outliers_of_levels(model, levels, levels)
+            self.typical = [level.typical(_TYPICAL) for level in self.contents]
+            self.markers = [*self._markers("classes"), *self._markers("targets")]
+            self.places, self.units = atlas.result().places, list(units)
 
     def overview(self) -> dict[str, Any]:
         """The page's `PageData`, less the levels and the graphs."""
         graphs, lattice = self.graphs, self.model.lattice
+        mask = spreading_mask(graphs, lattice)
         return {
             "title": Path(graphs.source).name if graphs.source else "SOM-SD explorer",
             "model": repr(self.model),
@@ -65,6 +69,7 @@ class Findings:
                 "positions": np.asarray(lattice.positions, np.float32),
                 "period": period_of(lattice).tolist() if lattice.periodic else None,
             },
+            "spreading": {"offsets": mask.indptr, "steps": mask.indices - mask.tocoo().row, "shares": mask.data},
             "classNames": [str(name) for name in self.classes],
             "markers": self.markers,
         }

@@ -60,7 +60,8 @@ class _Sample:
         whole = findings.graphs
         self._findings, self._chosen, self._rows = findings, chosen, gather_runs(whole.offsets, chosen)[0]
         self._graphs = whole if len(chosen) == len(whole) else whole[chosen]
-        self._new_rows = _places_among(self._rows, whole.n_vertices)
+        self._new_rows = np.full(whole.n_vertices, -1)
+        self._new_rows[self._rows] = np.arange(len(self._rows))
 
     def data(self, atoms: np.ndarray | None) -> dict[str, Any]:
         """`atoms` is (V, 2), for all the rows of molecules. The page lays other kinds out when it shows them."""
@@ -73,8 +74,7 @@ class _Sample:
             "variables": variables_of(graphs, findings.has_vertex_classes),
             "graphs": self._graph_columns(),
             "vertices": {
-                # Ids are text, since a script's numbers lose digits.
-                "ids": coded(np.array(list(map(str, graphs.vertex_ids.tolist())), object)),
+                "ids": _ids(graphs.vertex_ids.tolist()),
                 "labels": labels,
                 "texts": coded(vertex_texts(graphs)) if findings.kind in ("molecule", "sentence") else None,
                 "scores": np.rint(10 * findings.outliers.vertex_scores[self._rows]).astype(int),
@@ -99,8 +99,6 @@ class _Sample:
             "causes": causes - findings.graphs.offsets[chosen],
             "reasons": coded(np.array(list(map(findings.outliers.reason, causes.tolist())), object)),
             "places": findings.places[chosen].astype(np.float32),
-            "nearest": _places_among(chosen, len(findings.graphs))[findings.nearest[chosen]],
-            "similarities": np.rint(100 * findings.similarities[chosen]).astype(int),
         }
 
     def _level(self, number: int) -> dict[str, Any]:
@@ -121,8 +119,10 @@ class _Sample:
         }
 
 
-def _places_among(items: np.ndarray, count: int) -> np.ndarray:
-    """(count,) the place of each number among the items, or -1."""
-    places = np.full(count, -1)
-    places[items] = np.arange(len(items))
-    return places
+def _ids(ids: list[Any]) -> dict[str, Any]:
+    """Each as the step from the one before: small whole numbers as they are, and others by their place among texts."""
+    if set(map(type, ids)) == {int} and max(max(ids), -min(ids)) < 2**30:
+        found: dict[str, Any] = {"names": None, "values": np.array(ids)}
+    else:
+        found = coded(np.array(list(map(str, ids)), object))
+    return {"names": found["names"], "steps": np.diff(found["values"], prepend=0)}

@@ -2,7 +2,6 @@
 
 /** @import { Dataset } from "./dataset.js" */
 import { range } from "../base/arrays.js";
-import { textAt } from "./dataset.js";
 
 const PLAIN = /** @type {const} */ ([
   "colour",
@@ -42,7 +41,7 @@ export function readAddress(data, hash) {
     from: data.lattice.named(given.get("from") ?? ""),
     region: whole("region", data.levels[level].regions.length),
     graph,
-    vertex: rows.find((row) => textAt(data.vertices.ids, row) === given.get("vertex")) ?? -1,
+    vertex: rows.find((row) => data.vertexId(row) === given.get("vertex")) ?? -1,
   };
 }
 
@@ -60,7 +59,7 @@ export function writeAddress(data, state) {
     region: region >= 0 && region,
     graph: graph >= 0 && data.graphs.ids[graph],
     copy: copy > 0 && copy,
-    vertex: vertex >= 0 && textAt(data.vertices.ids, vertex),
+    vertex: vertex >= 0 && data.vertexId(vertex),
     only: only >= 0 && only,
     ...Object.fromEntries(PLAIN.map((name) => [name, state[name] || false])),
   };

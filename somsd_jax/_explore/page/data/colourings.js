@@ -1,7 +1,8 @@
 // What the map and the atlas can be coloured by. Each colouring is computed when it is chosen.
 
 /** @import { Dataset } from "./dataset.js" */
-import { commonest, range } from "../base/arrays.js";
+import { commonest, range, sum } from "../base/arrays.js";
+import { percent } from "../base/text.js";
 import { entriesAt } from "./dataset.js";
 import { regionNames, valuesOf, variablesOf } from "./variables.js";
 
@@ -18,8 +19,17 @@ export function mapColourings(data, level) {
   const { hits, regions, regionOfUnit, indices } = data.levels[level];
   const variables = variablesOf(data, level).filter(({ key }) => !["class", "cluster"].includes(key));
   return [
-    choice("Map", "cluster", "Region", () => ({ values: regionOfUnit, names: regionNames(regions), isRegions: true })),
-    choice("Map", "hits", "Hits", () => ({ values: Array.from(hits, (count) => count || NaN), isLogarithmic: true })),
+    choice("Map", "cluster", "Region", () => ({
+      values: regionOfUnit,
+      names: regionNames(regions),
+      isRegions: true,
+      note: "pale units have no hits",
+    })),
+    choice("Map", "hits", "Hits", () => ({
+      values: Array.from(hits, (count) => count || NaN),
+      isLogarithmic: true,
+      note: "logarithmic",
+    })),
     ...classColourings(data, level),
     ...indices.map(({ key, title, values }) => choice("Indices", key, title, () => ({ values }))),
     ...variables.map((variable) =>
@@ -54,7 +64,7 @@ function classColourings(data, level) {
     choice("Classes", `share:${name}`, `Share of class ${name}`, () => ({
       values: byUnit((entries) => (entries.find(([own]) => own === number)?.[1] ?? 0) / totalOf(entries)),
       base: data.baseRates[number],
-      note: "of the hits",
+      note: `of the hits; the base rate is ${percent(data.baseRates[number])}`,
     })),
   );
   return names.length ? [majority, ...(rootClasses ? [ofRoots] : []), ...shares] : [];
@@ -62,7 +72,7 @@ function classColourings(data, level) {
 
 /** @param {[unknown, number][]} entries */
 export function totalOf(entries) {
-  return entries.reduce((sum, [, count]) => sum + count, 0);
+  return sum(entries.map(([, count]) => count));
 }
 
 /**
@@ -97,5 +107,5 @@ function summary(data, variable, rows) {
     if (!Number.isNaN(value)) known.push(value);
   }
   if (variable.names) return commonest(known)[0]?.[0] ?? NaN;
-  return known.reduce((sum, value) => sum + value, 0) / known.length;
+  return sum(known) / known.length;
 }

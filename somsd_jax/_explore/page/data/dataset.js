@@ -1,7 +1,10 @@
 // The graphs that the page holds, and the ways through them.
 
-import { grouped, offsetsOf, range } from "../base/arrays.js";
+import { grouped, offsetsOf, range, sum } from "../base/arrays.js";
 import { Lattice } from "./lattice.js";
+import { Similarity } from "./nearest.js";
+
+const NEAREST = 6;
 
 /**
  * @param {Texts} texts
@@ -23,6 +26,10 @@ export function entriesAt({ offsets, values, counts }, unit) {
 export class Dataset {
   /** @type {((unit: number) => Uint32Array)[]} */
   #members = [];
+  /** @type {Similarity | undefined} */
+  #similarity;
+  /** Unsigned, so a negative id needs its sign back. */
+  #ids;
 
   /** @param {PageData} page */
   constructor(page) {
@@ -33,6 +40,7 @@ export class Dataset {
     this.lattice = new Lattice(page.lattice);
     this.count = page.graphs.ids.length;
     this.isSample = this.count < page.totals.graphs;
+    this.#ids = offsetsOf(page.vertices.ids.steps);
     this.offsets = offsetsOf(page.graphs.sizes);
     this.edgeOffsets = offsetsOf(page.vertices.degrees);
     this.owners = new Uint32Array(page.vertices.degrees.length);
@@ -49,7 +57,7 @@ export class Dataset {
     const { values, counts } = page.levels[0].classes;
     const sizes = page.classNames.map(() => 0);
     for (let entry = 0; entry < values.length; entry++) sizes[values[entry]] += counts[entry];
-    const classed = sizes.reduce((sum, size) => sum + size, 0);
+    const classed = sum(sizes);
     /** Each class's share of the vertices that have one. */
     this.baseRates = sizes.map((size) => size / classed);
   }
@@ -129,8 +137,14 @@ export class Dataset {
   }
 
   /** @param {number} row */
+  vertexId(row) {
+    const id = this.#ids[row + 1] | 0;
+    return this.vertices.ids.names?.[id] ?? String(id);
+  }
+
+  /** @param {number} row */
   vertexName(row) {
-    return `#${textAt(this.vertices.ids, row)}`;
+    return `#${this.vertexId(row)}`;
   }
 
   /** @param {number} graph */
@@ -154,10 +168,8 @@ export class Dataset {
 
   /** @param {number} graph */
   nearest(graph) {
-    const { nearest, similarities } = this.graphs;
-    const each = nearest.length / this.count;
-    const found = range(each, graph * each).map((i) => ({ graph: nearest[i], similarity: similarities[i] / 100 }));
-    return found.filter((other) => other.graph >= 0);
+    this.#similarity ??= new Similarity(this);
+    return this.#similarity.nearest(graph, NEAREST);
   }
 
   /**

@@ -1,6 +1,8 @@
 // Skeletal formulas, at RDKit's coordinates.
 
 /** @import { Dataset } from "../data/dataset.js" */
+import { sum } from "../base/arrays.js";
+import { widthOf } from "../base/text.js";
 import { valuesOf } from "../data/variables.js";
 import { through, towards } from "./paths.js";
 
@@ -17,7 +19,7 @@ const LARGEST_RING = 8;
 export function layMolecule(data, rows) {
   const places = atomPlaces(data, data.owners[rows[0]]);
   const at = (/** @type {number} */ row) => places[row - data.offsets[data.owners[row]]];
-  const nodes = new Map(rows.map((row) => [row, { x: at(row)[0], y: at(row)[1], ...atomLook(data, row) }]));
+  const nodes = new Map(rows.map((row) => [row, { x: at(row)[0], y: at(row)[1], ...atomLook(data, row, at) }]));
   /** @type {(row: number, other: number) => Point} A line stops short of a letter. */
   const end = (row, other) => towards(at(row), at(other), nodes.get(row)?.text ? 8 : 0);
 
@@ -56,8 +58,9 @@ function atomPlaces(data, graph) {
  * A carbon in a chain has no letter. Other atoms show their hydrogens, where the data counts them.
  * @param {Dataset} data
  * @param {number} row
+ * @param {(row: number) => Point} at
  */
-function atomLook(data, row) {
+function atomLook(data, row, at) {
   const [, element, charge] = /^([A-Za-z]*)(.*)$/s.exec(data.text(row)) ?? [];
   if (element === "C" && !charge && data.vertices.degrees[row]) return { text: "" };
   const counts = data.page.variables.find(({ title }) => title === "hydrogens");
@@ -66,7 +69,18 @@ function atomLook(data, row) {
   const raised = charge.replace(/[-+\d]/g, (sign) => "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹"["-+0123456789".indexOf(sign)]);
   const colours = data.page.elementColours;
   const isColoured = Object.hasOwn(colours, element) && element !== "C" && element !== "H";
-  return { text: element + hydrogens + raised, colour: isColoured ? colours[element] : undefined };
+  const colour = isColoured ? colours[element] : undefined;
+  if (!hydrogens) return { text: element + raised, colour };
+
+  // The hydrogens stand on the side away from the bonds.
+  const others = data.children(row).map(at);
+  const [dx, dy] = [0, 1].map((axis) => sum(others.map((other) => at(row)[axis] - other[axis])));
+  if (others.length > 1 && Math.abs(dy) > Math.abs(dx)) {
+    return { text: element + raised, colour, beside: { text: hydrogens, dx: 0, dy: 11 * Math.sign(dy) } };
+  }
+  const [text, beside] = dx < -1 ? [element + raised, hydrogens] : [element, hydrogens + raised];
+  const apart = 0.55 * (widthOf(text) + widthOf(beside));
+  return { text, colour, beside: { text: beside, dx: dx < -1 ? -apart : apart, dy: 0 } };
 }
 
 /**

@@ -1,13 +1,15 @@
 // Any other graph, laid out so that distances on the page match those along its edges.
 
 /** @import { Dataset } from "../data/dataset.js" */
-import { range } from "../base/arrays.js";
+import { cheapest, clamp, range, sum } from "../base/arrays.js";
 import { shortened, widthOf } from "../base/text.js";
 import { textAt } from "../data/dataset.js";
 import { nameColour } from "./colours.js";
 import { arrowHead, through, towards } from "./paths.js";
 
-const ROUNDS = 80;
+const [ROUNDS, LAST_RATE] = [40, 0.03];
+/** Over all the runs, which bounds the time. */
+const MOST_PAIRS = 8000;
 
 /**
  * @param {Dataset} data
@@ -16,7 +18,7 @@ const ROUNDS = 80;
  */
 export function layNetwork(data, rows) {
   const texts = rows.map((row) => shortened(data.shortLabel(row), 16));
-  const length = 28 + texts.reduce((sum, text) => sum + widthOf(text), 0) / rows.length;
+  const length = 28 + sum(texts.map(widthOf)) / rows.length;
   const [xs, ys] = stressLayout(distancesAmong(data, rows));
   const { names, values } = data.vertices.labels;
   const isTinted = names.length <= 50;
@@ -68,55 +70,55 @@ function distancesAmong(data, rows) {
 }
 
 /**
- * Stress majorization, from classical scaling, so the longer side lies along x.
+ * The best of a few runs, as one can leave a ring twisted. It is turned so that its longer side lies along x.
  * @param {Float64Array[]} distances
  */
 function stressLayout(distances) {
-  const [xs, ys] = classicalScaling(distances);
-  for (let round = 0; round < ROUNDS && xs.length > 1; round++) {
-    distances.forEach((own, i) => {
-      let [x, y, total] = [0, 0, 0];
-      for (let j = 0; j < own.length; j++) {
-        if (j === i) continue;
-        const dx = xs[i] - xs[j];
-        const dy = ys[i] - ys[j];
-        const weight = 1 / (own[j] * own[j]);
-        const stretch = own[j] / (Math.sqrt(dx * dx + dy * dy) || 1);
-        x += weight * (xs[j] + stretch * dx);
-        y += weight * (ys[j] + stretch * dy);
-        total += weight;
-      }
-      [xs[i], ys[i]] = [x / total, y / total];
-    });
-  }
-  return [xs, ys];
+  const n = distances.length;
+  const pairs = range(n).flatMap((i) => range(i).map((j) => ({ i, j, wanted: distances[i][j] })));
+  let seed = 1;
+  const random = () => {
+    seed = (seed * 16807) % 2147483647;
+    return seed / 2147483647;
+  };
+  const runs = range(clamp(Math.floor(MOST_PAIRS / (n * n)), 1, 4)).map(() => descend(n, pairs, random));
+  const { xs, ys } = runs[cheapest(runs.length, (run) => runs[run].stress)];
+  /** @type {(a: number[], b: number[]) => number} */
+  const covariance = (a, b) => sum(a.map((value, i) => value * b[i])) - (sum(a) * sum(b)) / n;
+  const angle = Math.atan2(2 * covariance(xs, ys), covariance(xs, xs) - covariance(ys, ys)) / 2;
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return [xs.map((x, i) => x * cos + ys[i] * sin), xs.map((x, i) => ys[i] * cos - x * sin)];
 }
 
 /**
- * The two main axes of the centred squared distances, by power iteration.
- * @param {Float64Array[]} distances
+ * Stochastic descent: one pair after another moves towards its distance, at first all the way and then ever less.
+ * @param {number} n
+ * @param {{i: number, j: number, wanted: number}[]} pairs
+ * @param {() => number} random
  */
-function classicalScaling(distances) {
-  /** @type {(a: ArrayLike<number>, b: number[]) => number} */
-  const dot = (a, b) => b.reduce((sum, value, i) => sum + value * a[i], 0);
-  const n = distances.length;
-  const squares = distances.map((own) => own.map((distance) => -0.5 * distance * distance));
-  /** @type {number[][]} */
-  const axes = [range(n).map(() => 1 / Math.sqrt(n))];
-  return [1, 2].map((number) => {
-    // The start is irregular, and a little of it is kept, so that twin vertices part.
-    const start = range(n).map((i) => Math.sin(number * (i + 1) ** 2));
-    let [axis, size] = [start, 0];
-    for (let round = 0; round < 30; round++) {
-      if (round) axis = squares.map((own) => dot(own, axis));
-      for (const other of axes) {
-        const shared = dot(other, axis);
-        axis = axis.map((value, i) => value - shared * other[i]);
-      }
-      size = Math.sqrt(dot(axis, axis));
-      axis = axis.map((value) => (size > 1e-9 ? value / size : 0));
+function descend(n, pairs, random) {
+  const [xs, ys] = [range(n).map(random), range(n).map(random)];
+  const first = pairs.reduce((most, { wanted }) => Math.max(most, wanted ** 2), 1);
+  let stress = 0;
+  for (let round = 0; round < ROUNDS; round++) {
+    const rate = first * (LAST_RATE / first) ** (round / (ROUNDS - 1));
+    stress = 0;
+    for (let left = pairs.length; left > 0; left--) {
+      const drawn = Math.floor(random() * left);
+      const pair = pairs[drawn];
+      pairs[drawn] = pairs[left - 1];
+      pairs[left - 1] = pair;
+      const { i, j, wanted } = pair;
+      const dx = xs[i] - xs[j];
+      const dy = ys[i] - ys[j];
+      const length = Math.sqrt(dx * dx + dy * dy) || 1;
+      const move = (Math.min(rate / wanted ** 2, 1) * (length - wanted)) / 2 / length;
+      xs[i] -= move * dx;
+      ys[i] -= move * dy;
+      xs[j] += move * dx;
+      ys[j] += move * dy;
+      stress += (length / wanted - 1) ** 2;
     }
-    axes.push(axis);
-    return axis.map((value, i) => value * Math.sqrt(size) + 0.05 * start[i]);
-  });
+  }
+  return { xs, ys, stress };
 }

@@ -12,7 +12,7 @@ import { layTree } from "./tree.js";
 /** @typedef {{focus?: number, seen?: Set<number>, cause?: number}} Marks */
 
 const MOST_DRAWN = { molecule: 600, sentence: 400, tree: 400, graph: 150 };
-const MOST_IN_THUMBNAIL = { molecule: 150, sentence: 11, tree: 11, graph: 60 };
+const MOST_IN_THUMBNAIL = { molecule: 150, sentence: 11, tree: 9, graph: 60 };
 /** @type {Point} */
 const THUMBNAIL = [220, 130];
 /** Below this a picture scrolls, as its text would be too small. */
@@ -100,11 +100,12 @@ function boxAround({ nodes, edges }, rows) {
   /** @type {Point[]} */
   const corners = rows.flatMap((row) => {
     const node = /** @type {LaidVertex} */ (nodes.get(row));
-    const { x, y, notes = [] } = node;
+    const { x, y, notes = [], beside } = node;
     const half = Math.max(halfWidth(node), ...notes.map((note) => widthOf(note) / 2));
     return [
       [x - half, y - 9],
-      [x + half + widthOf(node.more ?? ""), y + 9 + 13 * notes.length],
+      [x + half, y + 9 + 13 * notes.length],
+      [x + 1.3 * (beside?.dx ?? 0), y + (beside?.dy ?? 0)],
     ];
   });
   for (const { label } of rows.length === nodes.size ? edges : []) if (label) corners.push([label.x, label.y]);
@@ -141,13 +142,13 @@ function painted({ nodes, edges, look }, { focus, seen, cause }, [left, top, rig
     ]),
   );
   const vertices = [...nodes].map(([row, node]) => {
-    const { x, y, text, notes = [], more, colour } = node;
+    const { x, y, text, notes = [], beside, colour } = node;
     const kinds = `vertex ${faded(row)} ${isSeen(row) ? "seen" : ""} ${row === focus ? "focus" : ""}`;
     return svg("g", { class: kinds, "data-row": row, style: colour && `--own: ${colour}` }, [
       row === cause && pill(node, 5, "cause"),
       pill(node, isAtoms ? 2 : 0, "body"),
       text && svg("text", { x, y }, [text]),
- more && svg("text", { x: x + halfWidth(node) + 2, y, class: "left-out" }, [more]),
+      beside?.text && svg("text", { x: x + beside.dx, y: y + beside.dy, class: "beside" }, [beside.text]),
       ...notes.map((note, i) => svg("text", { x, y: y + 17 + 12 * i, class: "under" }, [note])),
     ]);
   });

@@ -32,7 +32,13 @@ export function layTree(data, rows, isSideways) {
     const [word, more] = [isSentence ? shortened(data.text(row), LONGEST_LABEL) : "", hidden ? `+${hidden}` : ""];
     const text = shortened(isSentence ? data.label(row) : data.text(row), LONGEST_LABEL);
     const notes = word ? [word] : [];
-    const node = { x: 0, y: 0, text, notes, more };
+    const node = {
+      x: 0,
+      y: 0,
+      text,
+      notes,
+      beside: { text: more, dx: (widthOf(text) + widthOf(more)) / 2 + 7, dy: 0 },
+    };
     nodes.set(row, node);
     const own = 2 * half(row) + 2 * widthOf(more);
     const breadth = isSideways ? 21 : Math.max(own, widthOf(word)) + 5;
@@ -59,7 +65,7 @@ export function layTree(data, rows, isSideways) {
 
   const edges = data.edgesAmong(rows).map(({ edge, from, to }) => {
     const [a, b] = [from, to].map((row) => /** @type {LaidVertex} */ (nodes.get(row)));
-    const [left, right] = [a.x + half(from) + widthOf(a.more ?? ""), b.x - half(to)];
+    const [left, right] = [a.x + half(from) + widthOf(a.beside?.text ?? ""), b.x - half(to)];
     const path = isSideways
       ? `M${left} ${a.y}C${right - 4} ${a.y} ${left + 4} ${b.y} ${right} ${b.y}`
       : through([
@@ -68,7 +74,17 @@ export function layTree(data, rows, isSideways) {
         ]);
     const text = shortened(textAt(data.page.edges.labels, edge), 12);
     // Only an edge to a shared vertex can point back, and so only it needs a head.
-    const [way, tip] = /** @type {Point[]} */ (isSideways ? [[right - 9, b.y], [right, b.y]] : [[a.x, a.y + 8], [b.x, b.y - 8]]);
+    const [way, tip] = /** @type {Point[]} */ (
+      isSideways
+        ? [
+            [right - 9, b.y],
+            [right, b.y],
+          ]
+        : [
+            [a.x, a.y + 8],
+            [b.x, b.y - 8],
+          ]
+    );
     const head = data.parents(to).length > 1 ? arrowHead(way, tip) : undefined;
     return { from, to, path, head, label: { x: (a.x + 2 * b.x) / 3, y: (a.y + b.y) / 2, text } };
   });

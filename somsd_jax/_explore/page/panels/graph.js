@@ -38,7 +38,7 @@ export function showGraphPanel(store) {
       vertex,
     );
     const score = `outlier score ${(data.vertices.scores[vertex] / 10).toFixed(1)}`;
-    const text = vertex >= 0 && dotted(data.label(vertex), score, ...facts.map((fact) => fact.join(" ")));
+    const text = vertex >= 0 && dotted(data.label(vertex), score, ...facts.map((fact) => fact.join(": ")));
     replace(vertexFacts, [text && note(html("b", {}, `Vertex ${data.vertexName(vertex)}`), ` ${text}`)]);
   });
 }
@@ -57,7 +57,7 @@ function selectionContents(store) {
   const { data } = store;
   /** @param {number} graph */
   const draw = (graph) => graphCard(store, graph, `score ${data.graphs.scores[graph].toFixed(1)}`);
-  const hint = "Every graph is a point of the atlas, among similar ones. Choose one, or draw a lasso around several.";
+  const hint = "Each graph is a point, among similar ones. Choose one, or lasso several.";
   return [!store.hasSelection && note(hint), gallery(store.selection, draw)];
 }
 
@@ -111,7 +111,7 @@ function graphContents(store, drawing, vertexFacts) {
     drawing,
     vertexFacts,
     part(
-      "Most unusual vertex",
+      "Most unusual vertex, ringed in red",
       line([data.cause(graph), 0]),
       html("p", { class: "reason" }, textAt(data.graphs.reasons, graph)),
     ),

@@ -1,5 +1,5 @@
 /** @import { Store } from "../data/store.js" */
-import { range } from "../base/arrays.js";
+import { range, sum } from "../base/arrays.js";
 import { html } from "../base/dom.js";
 import { counted, dotted } from "../base/text.js";
 import { select, showRegion, showUnit } from "../data/actions.js";
@@ -17,7 +17,7 @@ import { card, gallery, link, note, part } from "./lists.js";
 function unitsOfRegion({ data, state }, region) {
   const { hits, regionOfUnit } = data.levels[state.level];
   const units = data.lattice.units.filter((unit) => regionOfUnit[unit] === region).sort((a, b) => hits[b] - hits[a]);
-  return { units, hits: units.reduce((sum, unit) => sum + hits[unit], 0) };
+  return { units, hits: sum(units.map((unit) => hits[unit])) };
 }
 
 /** @param {Store} store */
@@ -36,7 +36,7 @@ export function regionsContents(store) {
     return own;
   };
   return [
-    note("Every vertex lands on a unit of the map, among similar ones. Choose a unit, or a region."),
+    note("Each vertex lands on a unit, among similar ones. Choose a unit or a region."),
     gallery(range(regions.length), draw, 12),
   ];
 }

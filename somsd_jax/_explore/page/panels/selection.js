@@ -81,7 +81,7 @@ function selectionTable({ data, selection, state }) {
       ...variables.map(({ key, names }, i) =>
         names && key !== "cluster" ? (names[columns[i][graph]] ?? "") : columns[i][graph],
       ),
-      textAt(data.vertices.ids, data.cause(graph)),
+      data.vertexId(data.cause(graph)),
       textAt(data.graphs.reasons, graph),
     ]);
   return [["graph", "x", "y", ...titles, "unusual vertex", "reason"], ...rows];

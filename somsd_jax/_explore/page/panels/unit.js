@@ -49,7 +49,7 @@ function unitContents(store) {
   /** @param {[number, number]} entry */
   const example = ([row, count]) => {
     const name = `${data.graphs.ids[data.owners[row]]} ${data.vertexName(row)}`;
-    const remark = dotted(data.className(data.owners[row]), count > 0 && `${formatted(count)} alike`);
+    const remark = dotted(data.className(data.owners[row]), `${counted(count, "hit")} like it`);
     return card(memberPreview(data, level, row), name, remark, () => showGraph(store, data.owners[row], row));
   };
   /** @param {number} row */
@@ -67,7 +67,7 @@ function unitContents(store) {
     ...markers.slice(0, 3).map((marker) => html("p", { class: "finding" }, `A marker of ${markerText(marker)}.`)),
     part(
       "Typical members",
-      gallery(entriesAt(typical, unit), example, data.page.kind === "molecule" || data.page.kind === "graph" ? 3 : 2),
+      gallery(entriesAt(typical, unit), example, data.page.kind === "sentence" ? 2 : 3),
       note(`Marked: ${reachText(reach, data.page.directed)}.`),
     ),
     isSampled &&

@@ -4,7 +4,7 @@
 /** @import { Viewport } from "./viewport.js" */
 import { boxOf, cheapest, clamp, range } from "../base/arrays.js";
 import { announce, html, svg, themeColour } from "../base/dom.js";
-import { counted, dotted } from "../base/text.js";
+import { dotted } from "../base/text.js";
 import { select, showGraph } from "../data/actions.js";
 import { atlasColourings } from "../data/colourings.js";
 import { cornersOf } from "../data/search.js";
@@ -15,6 +15,8 @@ import { Figure } from "./figure.js";
 /** @typedef {{graphs: number[], size: number, opacity: number, colour?: string, outline?: string}} PointLayer */
 
 const MOST_CORNERS = 40;
+/** More would hide each other's colours. */
+const MOST_RINGS = 300;
 /** Below this radius a square looks the same as a disc, and is drawn many times faster. */
 const LEAST_ROUND = 1.8;
 
@@ -33,6 +35,8 @@ export function showAtlas(store) {
   let colours = [];
   /** @type {Point[] | null} */
   let unfinished = null;
+  /** @type {{graph: number}[]} */
+  let nearest = [];
   let paintedFor = "";
 
   const figure = new Figure(store, "atlas", {
@@ -50,37 +54,39 @@ export function showAtlas(store) {
     lasso,
   });
   figure.plot.prepend(canvas);
-  store.watch(["level", "atlasColour", "theme", "unit", "region", "find", "lasso"], arrange);
-  store.watch(["graph"], () => figure.redraw());
+  store.watch(["level", "atlasColour", "theme", "unit", "find", "lasso"], arrange);
+  store.watch(["level", "atlasColour", "theme", "unit", "find", "lasso", "graph"], explain);
+  store.watch(["graph"], ({ graph }) => {
+    nearest = graph < 0 ? [] : data.nearest(graph);
+  });
 
   /** @param {State} state */
-  function arrange({ level, unit, find }) {
+  function arrange({ level, unit }) {
     const { colouring, scale } = figure;
     const held = new Set(unit >= 0 ? data.holders(level, unit) : []);
     const lit = store.hasSelection ? new Set(store.selection) : unit >= 0 ? held : null;
     const [ink, grey] = [themeColour("ink"), themeColour("unlit")];
+    const isRinged = held.size <= MOST_RINGS || store.hasSelection;
     colours = range(data.count).map((graph) => scale.colour(colouring.values[graph]));
     layers = [
       { graphs: lit ? shuffled.filter((graph) => !lit.has(graph)) : [], size: 0.8, opacity: 1, colour: grey },
       { graphs: shuffled.filter((graph) => (!lit || lit.has(graph)) && !held.has(graph)), size: 1, opacity: 0.85 },
-      {
-        graphs: shuffled.filter((graph) => held.has(graph)),
-        size: held.size > 500 ? 1.1 : 1.4,
-        opacity: 1,
-        outline: ink,
-      },
+      { graphs: shuffled.filter((graph) => held.has(graph)), size: 1.2, opacity: 1, outline: isRinged ? ink : "" },
     ];
     paintedFor = "";
+  }
 
+  /** @param {State} state */
+  function explain({ unit, graph, find }) {
+    const { colouring, scale } = figure;
+    const [ink, [unlit, , held]] = [themeColour("ink"), layers];
     /** @type {Key[]} */
     const keys = [];
-    if (unit >= 0)
-      keys.push({
-        text: `${counted(held.size, "graph")} on unit ${data.lattice.name(unit)}`,
-        colour: ink,
-        shape: "ring",
-      });
-    if (lit) keys.push({ text: store.hasSelection ? "not selected" : "the others", colour: grey, shape: "dot" });
+    const name = `unit ${data.lattice.name(unit)}`;
+    const others = store.hasSelection ? "not selected" : `not on ${name}`;
+    if (unit >= 0 && held.outline) keys.push({ text: `on ${name}`, colour: ink, shape: "ring" });
+    if (unlit.graphs.length) keys.push({ text: others, colour: themeColour("unlit"), shape: "dot" });
+    if (graph >= 0) keys.push({ text: "to the nearest graphs", colour: ink, shape: "line" });
     const query = (/** @type {number} */ value) =>
       `${colouring.title}: ${colouring.isRegions ? value : colouring.names?.[value]}`;
     const picked = scale.keys.find(({ value }) => value !== undefined && query(value) === find)?.value ?? -1;
@@ -99,8 +105,8 @@ export function showAtlas(store) {
    */
   function eachPoint(view, draw) {
     for (const layer of layers) {
-      const isFew = layer.outline && layer.graphs.length <= 500;
-      const radius = Math.max(layer.size * radiusIn(view), isFew ? 3.5 : 0);
+      const least = layer.graphs.length <= MOST_RINGS ? 3.2 : LEAST_ROUND;
+      const radius = Math.max(layer.size * radiusIn(view), layer.outline ? least : 0);
       for (const graph of layer.graphs) {
         const pixel = view.toPixel(points[graph]);
         if (view.shows(pixel)) draw(pixel[0], pixel[1], radius, layer.colour ?? colours[graph], layer);
@@ -160,7 +166,7 @@ export function showAtlas(store) {
     const { graph } = store.state;
     if (graph < 0) return [];
     const [cx, cy] = view.toPixel(points[graph]);
-    const lines = data.nearest(graph).map((other) => through([[cx, cy], view.toPixel(points[other.graph])]));
+    const lines = nearest.map((other) => through([[cx, cy], view.toPixel(points[other.graph])]));
     const ring = { cx, cy, r: radiusIn(view) + 5, fill: "none" };
     return [
       svg("path", { d: lines.join(""), stroke: themeColour("ink"), opacity: 0.6 }),

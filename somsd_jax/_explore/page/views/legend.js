@@ -5,7 +5,7 @@ import { shortened, widthOf } from "../base/text.js";
 
 /** @typedef {{scale: Scale, note?: string, marks: Key[], opacity: number}} Legend */
 
-const RAMP_WIDTH = 200;
+const RAMP_WIDTH = 130;
 const LINE_HEIGHT = 20;
 
 /** @param {Key} key */
@@ -41,19 +41,23 @@ export function legendElements({ scale, note, marks, opacity }, picked, onPick) 
   /** @type {(key: Key, opacity?: number) => Child[]} */
   const parts = (key, opacity) => [
     svg("svg", { width: 12, height: 12, "aria-hidden": true }, [swatch(key, opacity)]),
-    shortened(key.text, 48),
+    html("span", {}, shortened(key.text, 48)),
   ];
   const keys = scale.keys.map((key) => {
     const { value } = key;
     if (value === undefined) return html("span", {}, ...parts(key, opacity));
     const onclick = () => onPick(value === picked ? -1 : value);
-    return html("button", { "aria-pressed": value === picked, "data-key": value, onclick }, ...parts(key, opacity));
+    return html(
+      "button",
+      { "aria-pressed": value === picked, "data-key": value, title: key.text, onclick },
+      ...parts(key, opacity),
+    );
   });
   return [
     ...marks.map((key) => html("span", { class: "mark" }, ...parts(key))),
     scale.ramp && svg("svg", { class: "ramp", width: RAMP_WIDTH, height: 25 }, rampBar(scale.ramp, opacity)),
-    ...keys,
     note && html("span", { class: "note" }, note),
+    ...keys,
   ];
 }
 

@@ -2,7 +2,7 @@
 
 /** @import { Dataset } from "../data/dataset.js" */
 /** @import { Viewport } from "./viewport.js" */
-import { cheapest, clamp, extent, grouped } from "../base/arrays.js";
+import { cheapest, clamp, extent, grouped, sum } from "../base/arrays.js";
 import { svg, themeColour } from "../base/dom.js";
 import { formatted, shortened, widthOf } from "../base/text.js";
 import { arrowHead, through, towards } from "../drawing/paths.js";
@@ -28,7 +28,7 @@ export function traceMarks(data, level, graph) {
   const some = links.length > MOST_LINKS ? ` (${formatted(MOST_LINKS)} of ${formatted(links.length)})` : "";
   /** @type {Key[]} */
   const keys = [
-    { text: `graph ${data.graphs.ids[graph]}`, colour: ink, shape: "dot" },
+    { text: "the graph's units", colour: ink, shape: "dot" },
     { text: `its edges${some}`, colour: ink, shape: "line" },
   ];
   if (roots.size) keys.splice(1, 0, { text: "its root", colour: mark, shape: "dot" });
@@ -71,7 +71,7 @@ export function selectionMarks(data, level, graphs) {
       .map((unit) => dot(view, data, unit, radius(unit), ink));
     return [svg("g", { class: "selected" }, dots)];
   }
-  return { keys: [{ text: "the selection's units, larger for more hits", colour: ink, shape: "dot" }], draw };
+  return { keys: [{ text: "the selection's units, by hits", colour: ink, shape: "dot" }], draw };
 }
 
 /** @type {(view: Viewport, data: Dataset, unit: number, r: number, fill: string) => SVGElement} */
@@ -91,7 +91,7 @@ export function regionLabels(data, level) {
   const unitsOf = grouped(regionOfUnit, regions.length);
   const labels = regions.map(({ name }, region) => {
     const points = Array.from(unitsOf(region), (unit) => data.lattice.positions[unit]);
-    const [x, y] = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+    const [x, y] = [0, 1].map((axis) => sum(points.map((point) => point[axis])) / points.length);
     const middle = points[cheapest(points.length, (i) => Math.hypot(points[i][0] - x, points[i][1] - y))];
     return { text: shortened(name, 22), middle, size: points.length };
   });

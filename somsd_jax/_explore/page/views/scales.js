@@ -62,7 +62,7 @@ function numberScale({ values, isLogarithmic, base }) {
     /** @type {[number, string][]} */
     const ticks = [
       [0, "0%"],
-      [0.5, `base rate ${percent(base)}`],
+      [0.5, percent(base)],
       [1, "100%"],
     ];
     return { colour: (share) => at(0.5 + side(share) / 2), text: percent, keys: [], ramp: { colours, ticks } };
@@ -81,6 +81,6 @@ function numberScale({ values, isLogarithmic, base }) {
     [0, text(low)],
     [1, text(high)],
   ];
-  if (isLogarithmic) ticks.splice(1, 0, [0.5, "logarithmic"]);
+
   return { colour: (value) => at(share(value)), text, keys: [], ramp: { colours, ticks } };
 }
