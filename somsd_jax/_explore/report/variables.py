@@ -39,13 +39,20 @@ def _columns(graphs: Graphs, has_vertex_classes: bool) -> Iterator[tuple[str, st
         yield f"graph:{name}", name, "graph", column
     if graphs.categories.shape[1] + graphs.label_width > 1:
         for k, values in enumerate(shown_categories(graphs).T):
-            yield f"category:{k}", (*graphs.category_names[k:], f"category {k}")[0], "vertex", Column(values)
+            yield f"category:{k}", _title(graphs.category_names, k, "category"), "vertex", Column(values)
     for k, values in enumerate(graphs.labels.T[:_MOST_NUMBERS]):
-        yield f"number:{k}", (*graphs.label_names[k:], f"number {k}")[0], "vertex", Column(values)
+        yield f"number:{k}", _title(graphs.label_names, k, "number"), "vertex", Column(values)
     legends = {name + NAME_SUFFIX for name in graphs.category_names}
     for name, column in graphs.attributes.columns.items():
         if name not in legends:
             yield f"vertex:{name}", name, "vertex", column
+
+
+def _title(names: tuple[str, ...], k: int, kind: str) -> str:
+    """Of a label's column. Those of a vector share its name."""
+    if not names:
+        return f"{kind} {k}"
+    return names[k] if names.count(names[k]) == 1 else f"{names[k]} {names[:k].count(names[k])}"
 
 
 def _values(column: Column, count: int, per: Per) -> dict[str, Any] | None:

@@ -23,7 +23,7 @@ export function mapColourings(data, level) {
       values: regionOfUnit,
       names: regionNames(regions),
       isRegions: true,
-      note: "pale units have no hits",
+      note: "faint units have no hits",
     })),
     choice("Map", "hits", "Hits", () => ({
       values: Array.from(hits, (count) => count || NaN),

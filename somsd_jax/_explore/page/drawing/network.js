@@ -18,7 +18,9 @@ const MOST_PAIRS = 8000;
  */
 export function layNetwork(data, rows) {
   const texts = rows.map((row) => shortened(data.shortLabel(row), 16));
-  const length = 28 + sum(texts.map(widthOf)) / rows.length;
+  const links = data.edgesAmong(rows);
+  // The more edges, the more vertices lie within one edge of each other, and need room there.
+  const length = (28 + sum(texts.map(widthOf)) / rows.length) * clamp(0.8 * (links.length / rows.length), 1, 4);
   const [xs, ys] = stressLayout(distancesAmong(data, rows));
   const { names, values } = data.vertices.labels;
   const isTinted = names.length <= 50;
@@ -28,7 +30,7 @@ export function layNetwork(data, rows) {
       return [row, { x: length * xs[i], y: length * ys[i], text: texts[i], colour }];
     }),
   );
-  const edges = data.edgesAmong(rows).map(({ edge, from, to }) => {
+  const edges = links.map(({ edge, from, to }) => {
     const [a, b] = [from, to].map((row) => /** @type {LaidVertex} */ (nodes.get(row)));
     if (from === to) return { from, to, path: `M${a.x - 4} ${a.y - 8}c-12 -20 20 -20 8 0` };
     const [start, end] = /** @type {Point[]} */ ([

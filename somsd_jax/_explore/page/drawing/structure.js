@@ -81,7 +81,8 @@ function layOut(data, rows, room) {
   }
   const [down, sideways] = [layTree(data, rows, false), layTree(data, rows, true)];
   const [downFit, sidewaysFit] = [down, sideways].map((layout) => scaleToFit(boxAround(layout, rows), room));
-  return downFit >= Math.min(LEAST_SCALE, sidewaysFit) ? down : sideways;
+  // Where neither fits, a tall picture is easier to scroll and to follow than a wide one.
+  return downFit >= clamp(sidewaysFit, 0.4, LEAST_SCALE) ? down : sideways;
 }
 
 /** @type {(box: Box, room: Point) => number} */

@@ -3,7 +3,7 @@
 /** @import { Store } from "../data/store.js" */
 import { byId, replace } from "../base/dom.js";
 import { asCsv, download } from "../base/files.js";
-import { counted, formatted, shortened } from "../base/text.js";
+import { counted, shortened } from "../base/text.js";
 import { select, showGraph } from "../data/actions.js";
 import { textAt } from "../data/dataset.js";
 import { valuesOf, variablesOf } from "../data/variables.js";
@@ -60,7 +60,7 @@ export function showSelection(store) {
   store.watch(["graph"], ({ graph }) => {
     for (const row of list.querySelectorAll("button")) row.ariaCurrent = String(row.dataset.graph === String(graph));
   });
-  const sample = `This page holds a sample of ${formatted(data.count)} graphs. Write it with more megabytes for all.`;
+  const sample = `This page holds a sample of ${counted(data.count, "graph")}. Write it with more megabytes for all.`;
   if (data.isSample) byId("sample").textContent = sample;
 }
 

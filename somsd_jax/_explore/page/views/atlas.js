@@ -86,7 +86,7 @@ export function showAtlas(store) {
     const others = store.hasSelection ? "not selected" : `not on ${name}`;
     if (unit >= 0 && held.outline) keys.push({ text: `on ${name}`, colour: ink, shape: "ring" });
     if (unlit.graphs.length) keys.push({ text: others, colour: themeColour("unlit"), shape: "dot" });
-    if (graph >= 0) keys.push({ text: "to the nearest graphs", colour: ink, shape: "line" });
+    if (graph >= 0 && data.count > 1) keys.push({ text: "to the nearest graphs", colour: ink, shape: "line" });
     const query = (/** @type {number} */ value) =>
       `${colouring.title}: ${colouring.isRegions ? value : colouring.names?.[value]}`;
     const picked = scale.keys.find(({ value }) => value !== undefined && query(value) === find)?.value ?? -1;

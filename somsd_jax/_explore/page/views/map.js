@@ -4,7 +4,7 @@
 /** @import { MapMarks } from "./marks.js" */
 /** @import { Viewport } from "./viewport.js" */
 import { cheapest } from "../base/arrays.js";
-import { announce, html, svg, themeColour } from "../base/dom.js";
+import { announce, byId, html, svg, themeColour } from "../base/dom.js";
 import { counted, dotted } from "../base/text.js";
 import { showUnit } from "../data/actions.js";
 import { mapColourings } from "../data/colourings.js";
@@ -46,7 +46,11 @@ export function showMap(store) {
   });
   store.watch(["level", "colour", "only", "theme"], fill);
   store.watch(["level", "colour", "only", "theme", "graph", "find", "lasso"], mark);
-  store.watch(["unit", "region"], () => figure.redraw());
+  store.watch(["unit", "region", "level", "colour"], ({ unit }) => {
+    // A finger gets no tip.
+    byId("unit-value").textContent = unit < 0 ? "" : dotted(`Unit ${lattice.name(unit)}`, figure.valueText(unit));
+    figure.redraw();
+  });
 
   /** @param {State} state */
   function fill({ level, only }) {

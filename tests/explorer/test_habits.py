@@ -1,0 +1,135 @@
+"""The address, zoom, saving, themes, the keyboard, fingers, notebooks and accessibility."""
+
+import io
+from pathlib import Path
+
+import lxml.etree
+import matplotlib.image
+import numpy as np
+import pytest
+
+import somsd_jax as somsd
+from tests.explorer.pages import cell, dotted_units, each, go_to, middle_of, saved, saved_table
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+
+
+def test_back_a_reload_and_a_link_show_the_same_view(visit, report):
+    def view(page):
+        return each(page, "h2, #found, #vertex"), each(page, "select, input", "e.value"), each(page, "#map .axes text")
+
+    page, views = visit(report, "unit=99,99&level=x&graph=none&mapZoom=a,b&lasso=&colour=none"), []
+    for step in [
+        lambda: page.select_option("#level", "1"),
+        lambda: page.click("#unit .card"),
+        lambda: page.click("#unit .card"),
+        lambda: page.fill("#find", "class 4"),
+        lambda: page.click("#unit .card"),
+        lambda: page.click("#map [data-tool=in]"),
+        lambda: page.select_option("#map-colour", "hits"),
+    ]:
+        views.append(view(page))
+        step()
+        assert view(page) != views[-1]
+    last = view(page)
+    page.reload()
+    assert view(page) == last
+    for earlier in reversed(views):
+        page.evaluate("new Promise(done => { onhashchange = () => done(); history.back(); })")
+        assert view(page) == earlier
+
+
+def test_the_wheel_zooms_about_the_pointer_and_figures_are_saved(visit, report):
+    page = visit(report, "theme=dark&graph=0")
+    before, width = middle_of(page, cell(7)), page.locator(cell(7)).bounding_box()["width"]
+    page.mouse.move(*before)
+    page.mouse.wheel(0, -400)
+    page.wait_for_url("**mapZoom=*")
+    np.testing.assert_allclose(middle_of(page, cell(7)), before, atol=3)
+    assert page.locator(cell(7)).bounding_box()["width"] > 3 * width
+    page.click("#map [data-tool=fit]")
+    picture = lxml.etree.fromstring(saved(page, "#map [data-tool=svg]"))
+    assert len(picture.findall(".//{*}polygon")) == 20
+    assert {"0", "1", "2", "3", "4", "its root"} <= set(picture.itertext())
+    for figure in "map", "atlas":
+        pixels = matplotlib.image.imread(io.BytesIO(saved(page, f"#{figure} [data-tool=png]")))
+        np.testing.assert_allclose(255 * pixels[0, 0], [0x1A, 0x1F, 0x27, 255], atol=0.5)
+        assert np.ptp(pixels[..., :3], axis=2).max() > 0.4
+
+
+def test_the_keyboard_alone_is_enough_and_keeps_its_place(visit, report, marked, stack):
+    page = visit(report)
+    for key in ["/", "ArrowDown", "ArrowDown", "ArrowDown", "Enter"]:
+        page.keyboard.press(key)
+    third = np.argsort(-somsd.find_outliers(stack, marked).scores, kind="stable")[2]
+    assert dotted_units(page) == np.unique(stack.encode(marked)[marked.graph_index == third]).tolist()
+    page.locator("#graph .scrolls").evaluate("e => e.scrollTop = 200")
+    for key in ["Tab", "Shift+Tab", "ArrowUp", "ArrowDown"]:
+        page.keyboard.press(key)
+    assert page.evaluate("document.activeElement.dataset.graph") == str(third)
+    for key in ["ArrowUp", "Enter"]:
+        page.keyboard.press(key)
+    assert each(page, "#graph .scrolls", "e.scrollTop") == [0]
+    page.focus("#map-plot")
+    for key in [*["ArrowLeft"] * 6, *["ArrowUp"] * 4, "ArrowRight", "ArrowDown", "Escape"]:
+        page.keyboard.press(key)
+    assert (page.inner_text("#unit h2"), dotted_units(page)) == ("Unit (1, 2)", [])
+    page.press("#atlas-plot", "ArrowLeft")
+    assert page.text_content("#status").startswith(page.inner_text("#graph h2"))
+
+
+def test_on_a_phone_fingers_work_and_what_they_change_is_in_sight(visit, report, marked):
+    def is_in_sight(selector):
+        return each(page, selector, "e.getBoundingClientRect().top > 0 && e.getBoundingClientRect().top < 600") == [
+            True
+        ]
+
+    def swipe(*steps):
+        for kind, points in [("touchStart", steps[0]), *(("touchMove", step) for step in steps[1:]), ("touchEnd", [])]:
+            fingers = [{"x": x, "y": y, "id": k} for k, (x, y) in enumerate(points)]
+            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+    page = visit(report, "colour=E_somsd", phone=True)
+    device = page.context.new_cdp_session(page)
+    page.touchscreen.tap(*middle_of(page, cell(7)))
+    page.wait_for_selector("#unit h2:text('Unit (2, 1)')")
+    assert is_in_sight("#unit h2")
+    assert "Label error per vertex (E_somsd): " in page.inner_text("#unit-value")
+    assert each(page, "html, #unit-value", "e.scrollWidth <= Math.min(e.clientWidth, 390)") == [True, True]
+    page.tap("#graph-list button")
+    assert is_in_sight("#graph h2")
+
+    page.tap("[data-tool=lasso]")
+    page.locator("#atlas-plot").scroll_into_view_if_needed()
+    x, y = middle_of(page, "#atlas-plot")
+    swipe([(x, y - 125)], [(x - 175, y - 125)], [(x - 175, y + 125)], [(x, y + 125)])
+    page.wait_for_url("**lasso=*")
+    assert 0 < len(saved_table(page)) < len(marked)
+    page.locator("#map-plot").scroll_into_view_if_needed()
+    x, y = middle_of(page, "#map-plot")
+    swipe(*([(x - apart, y), (x + apart, y)] for apart in (20, 40, 60)))
+    page.wait_for_url("**mapZoom=*")
+
+
+def test_a_notebook_shows_it_inline(visit, tmp_path, marked, stack):
+    explorer = somsd.Explorer(stack, marked, height=700)
+    (tmp_path / "notebook.html").write_text(f"<meta charset='utf-8'><h1>Notes</h1>{explorer._repr_html_()}", "utf-8")
+    page = visit(tmp_path / "notebook.html")
+    steps, frame = page.evaluate("history.length"), page.frames[-1]
+    frame.click(cell(7))
+    assert frame.inner_text("#unit h2") == "Unit (2, 1)"
+    assert page.evaluate("history.length") == steps
+    with page.expect_download():
+        frame.click("#map [data-tool=png]")
+
+
+@pytest.mark.skipif(not AXE.exists(), reason="needs axe-core; run npm ci")
+@pytest.mark.parametrize(("scheme", "phone"), [("light", False), ("dark", True)])
+def test_it_passes_an_accessibility_check(visit, report, scheme, phone):
+    page = visit(report, phone=phone, color_scheme=scheme)
+    assert page.get_attribute("html", "data-theme") == scheme
+    page.add_script_tag(path=AXE)
+    for view in "find=4&tab=markers&colour=hits", "unit=2,1&graph=0&vertex=0&find=4":
+        go_to(page, view)
+        faults = page.evaluate("axe.run({resultTypes: ['violations']}).then(found => found.violations)")
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in faults] == []
