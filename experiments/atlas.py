@@ -44,7 +44,8 @@ def _atlas(case: Case, known: np.ndarray) -> Layout:
 
 def _tsne(case: Case, known: np.ndarray) -> Layout:
     """It cannot place a new graph, so that gets the place of its nearest."""
-    method = TSNE(metric="precomputed", init="random", perplexity=min(30, len(known) / 4), random_state=case.seed)
+    tiny = {"method": "exact", "perplexity": 8} if len(known) < 100 else {}
+    method = TSNE(metric="precomputed", init="random", random_state=case.seed, **tiny)
     places = method.fit_transform(case.distances[np.ix_(known, known)])
     return places, lambda new: places[case.distances[np.ix_(new, known)].argmin(axis=1)]
 
