@@ -121,7 +121,7 @@ def test_the_map_and_the_atlas_mark_each_other(visit, report, marked, stack):
     assert dotted_units(page, "selected") == np.unique(winners[np.isin(marked.graph_index, chosen)]).tolist()
 
 
-def test_markers_lead_to_their_units(explore, sentences, grammar):
+def test_markers_lead_to_their_units(explore, sentences, grammar, monkeypatch):
     graphs = somsd.concatenate([sentences[:20], sentences[:20]])
     markers = [marker for marker in somsd.find_markers(grammar, graphs) if marker.class_ == "b"]
     page = explore(grammar, graphs, "tab=markers")
@@ -132,6 +132,8 @@ def test_markers_lead_to_their_units(explore, sentences, grammar):
     page.click("#marker-list .card")
     assert page.inner_text("#unit h2") == f"Unit ({markers[0].x}, {markers[0].y})"
     assert page.input_value("#map-colour") == "share:b"
+    monkeypatch.setattr(findings, "_MOST_CLASSES", 1)
+    assert "too many" in explore(grammar, graphs, "tab=markers").inner_text("#marker-list")
 
 
 def test_legends_are_free_of_noise_tell_regions_apart_and_fade_with_the_map(explore):

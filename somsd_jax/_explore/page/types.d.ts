@@ -88,6 +88,8 @@ interface PageData {
   /** For each unit, the steps to the units that a hit on it spreads to, and the share that each gets. */
   spreading: { offsets: Whole; steps: Whole; shares: Real };
   classNames: string[];
+  /** Otherwise a class gets no markers, and no colouring of its own. */
+  hasFewClasses: boolean;
   levels: Level[];
   markers: Marker[];
   variables: Variable[];

@@ -24,6 +24,8 @@ from ..space import spreading_mask
 from .levels import unit_data
 
 _TYPICAL = 9
+_MOST_CLASSES = 1000
+"""More are names rather than classes, and each would cost a test of every unit and an entry in a menu."""
 
 
 class Findings:
@@ -40,7 +42,7 @@ class Findings:
         self.model, self.graphs, self.kind = model, graphs, kind_of(graphs)
         self.contents = contents_of(model, levels)
         self.classes, numbers = numbered_classes(graphs)
-        self.has_vertex_classes = are_of_vertices(graphs)
+        self.has_vertex_classes, self.has_few_classes = are_of_vertices(graphs), len(self.classes) <= _MOST_CLASSES
         # These need nothing of each other, and run mostly outside Python's lock.
         with ThreadPoolExecutor(1) as pool:
             atlas = pool.submit(atlas_of_levels, model, levels)
@@ -48,7 +50,7 @@ class Findings:
             units = pool.map(unit_data, self.contents, [numbers] * len(levels))
             self.outliers = outliers_of_levels(model, levels, levels)
             self.typical = [level.typical(_TYPICAL) for level in self.contents]
-            self.markers = [*self._markers("classes"), *self._markers("targets")]
+            self.markers = [*(self._markers("classes") if self.has_few_classes else ()), *self._markers("targets")]
             self.places, self.units = atlas.result().places, list(units)
 
     def overview(self) -> dict[str, Any]:
@@ -71,6 +73,7 @@ class Findings:
             },
             "spreading": {"offsets": mask.indptr, "steps": mask.indices - mask.tocoo().row, "shares": mask.data},
             "classNames": [str(name) for name in self.classes],
+            "hasFewClasses": self.has_few_classes,
             "markers": self.markers,
         }
 

@@ -60,7 +60,7 @@ function classColourings(data, level) {
     values: Array.from(rootClasses ?? [], (number) => (number < 0 ? NaN : number)),
     names,
   }));
-  const shares = names.map((name, number) =>
+  const shares = (data.page.hasFewClasses ? names : []).map((name, number) =>
     choice("Classes", `share:${name}`, `Share of class ${name}`, () => ({
       values: byUnit((entries) => (entries.find(([own]) => own === number)?.[1] ?? 0) / totalOf(entries)),
       base: data.baseRates[number],

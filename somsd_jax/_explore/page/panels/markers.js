@@ -57,8 +57,9 @@ export function showMarkers(store) {
     const listed = markers.filter((marker) => !menu.value || marked(marker) === menu.value);
     const summary = listed.length
       ? `${counted(listed.length, "marker")}, the surest first. Each p is corrected for all the tests.`
-      : "No unit marks a class or a target by more than chance.";
-    replace(byId("marker-list"), [note(summary), gallery(listed, draw, 12)]);
+      : "No unit passed the test, which allows for chance.";
+    const skipped = !data.page.hasFewClasses && note("The classes are too many to test here; find_markers tests them.");
+    replace(byId("marker-list"), [skipped, note(summary), gallery(listed, draw, 12)]);
     byId("marker-list").scrollTop = 0;
   });
 }

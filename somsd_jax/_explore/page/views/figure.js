@@ -181,7 +181,7 @@ export class Figure {
     const { data, state } = this.store;
     const { view } = this;
     const level = data.levels.length > 1 && this.name === "map" && `level ${state.level}`;
-    const title = dotted(data.page.title, level, this.colouring.title, this.colouring.note);
+    const title = dotted(data.page.title, level, this.colouring.title);
     return asSvg(
       title,
       svg("g", {}, [this.ground.cloneNode(true), ...this.content.draw(view, true)]),

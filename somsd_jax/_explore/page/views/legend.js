@@ -66,7 +66,7 @@ export function legendElements({ scale, note, marks, opacity }, picked, onPick) 
  * @param {Legend} legend
  * @param {number} width
  */
-export function legendPicture({ scale, marks, opacity }, width) {
+export function legendPicture({ scale, note, marks, opacity }, width) {
   const parts = scale.ramp ? rampBar(scale.ramp, opacity) : [];
   let [x, y] = [scale.ramp ? RAMP_WIDTH + 20 : 0, 0];
   for (const key of [...scale.keys, ...marks]) {
@@ -77,5 +77,7 @@ export function legendPicture({ scale, marks, opacity }, width) {
     parts.push(svg("g", { transform: `translate(${x} ${y})` }, [swatch(key, opacity), label]));
     x += own;
   }
-  return { parts, height: y + LINE_HEIGHT + 12 };
+  const below = y + LINE_HEIGHT + 20;
+  if (note) parts.push(svg("text", { y: below, fill: themeColour("faint") }, [note]));
+  return { parts, height: below + (note ? 12 : -4) };
 }

@@ -2,9 +2,12 @@
 
 /** @import { Legend } from "./legend.js" */
 import { html, svg, themeColour } from "../base/dom.js";
+import { widthOf } from "../base/text.js";
 import { legendPicture } from "./legend.js";
 
 const [PADDING, TITLE_HEIGHT] = [14, 34];
+/** Of the title's font, against the one that `widthOf` measures. */
+const TITLE_STRETCH = 1.35;
 const PNG_SCALE = 3;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the ones that XML forbids
 const NOT_XML = /[\0-\x08\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]/gu;
@@ -17,7 +20,8 @@ const NOT_XML = /[\0-\x08\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]/gu;
  */
 export function asSvg(title, plot, [plotWidth, plotHeight], legend) {
   const keys = legendPicture(legend, plotWidth);
-  const [width, height] = [plotWidth + 2 * PADDING, TITLE_HEIGHT + plotHeight + PADDING + keys.height];
+  const width = Math.ceil(Math.max(plotWidth, TITLE_STRETCH * widthOf(title))) + 2 * PADDING;
+  const height = TITLE_HEIGHT + plotHeight + PADDING + keys.height;
   const font = { "font-family": "system-ui, sans-serif", "font-size": 12 };
   const picture = svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, ...font }, [
     svg("rect", { width, height, fill: themeColour("surface") }),
