@@ -1,5 +1,7 @@
 """Vectorised helpers for ragged data on the host."""
 
+import math
+
 import numpy as np
 
 
@@ -48,3 +50,9 @@ def identify_runs(heads: np.ndarray, items: np.ndarray, sizes: np.ndarray) -> np
         numbers[runs[order]] = used + offsets_of(is_new)
         used += len(runs)
     return numbers
+
+
+def aligned(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarray:
+    """Zeros that start at a cache line, so that no load of whole vectors straddles two."""
+    memory: np.ndarray = np.zeros(math.prod(shape) + 64, dtype)
+    return memory[-memory.ctypes.data % 64 // memory.itemsize :][: math.prod(shape)].reshape(shape)

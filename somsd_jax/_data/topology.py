@@ -52,7 +52,7 @@ def identify_substructures(own: np.ndarray, edges: Edges, height: np.ndarray) ->
 
     `own` runs from 0 to under V. A shared vertex is read once for each link to it.
     """
-    if not len(edges.child) or own.max() == len(own) - 1:
+    if not len(edges.child) or np.bincount(own).max() == 1:
         return own
     by_height, offsets, slots = np.argsort(height), edges.offsets(len(own)), int(edges.slot.max()) + 1
     kinds, degrees = np.zeros(len(own), np.int64), np.diff(offsets)

@@ -12,7 +12,8 @@ from .._data.graphs import Graphs, error_in
 from .._data.topology import Edges, identify_substructures
 from .labelling import Coded
 from .layout import Layout, Search
-from .table import Links, Table, Vertices, as_links, owners_of, tabulate
+from .table import Links, Table, as_links, owners_of, tabulate
+from .vertices import Vertices, first_of_equals
 
 LARGEST_LABEL = 1e15
 """Beyond this, sums of squared differences overflow float32."""
@@ -30,7 +31,7 @@ class Inputs:
     links: Links
     """From vertices to vertices. Under the online rule, equal subtrees can have different winners."""
     bottom_up: Any
-    """(V,) all vertices, by height and then in input order."""
+    """(V,) all vertices, by graph, then by height, and then in input order."""
     graph_index: Any
     """(V,)"""
     masses: Any
@@ -58,7 +59,7 @@ def vertices_of(graphs: Graphs, labels: Coded) -> Vertices:
             vertex=v,
         )
     first_columns = offsets_of(np.array(labels.sizes))[:-1].astype(np.int32)
-    return Vertices(labels.numbers.astype(np.float32), labels.entries + first_columns)
+    return Vertices((labels.numbers.astype(np.float32),), labels.entries + first_columns)
 
 
 def pack_inputs(
@@ -75,14 +76,10 @@ def pack_inputs(
 
     With `merge`, vertices whose inputs are equal under every map share a row.
     """
-    kinds = np.arange(graphs.n_vertices)
-    if merge:
-        classes = [] if vertices.classes is None else [vertices.classes[:, None].astype(np.int32)]
-        own = identify_rows(np.hstack([vertices.features.view(np.int32), vertices.categories, *classes]))
-        kinds = identify_substructures(own, edges, heights)
+    kinds = identify_substructures(first_of_equals(vertices), edges, heights) if merge else np.arange(graphs.n_vertices)
     links = as_links(edges, graphs.n_vertices)
     table, rows = tabulate(layout, search, vertices, links, kinds, heights)
-    order, owners = np.argsort(heights, kind="stable").astype(np.int32), graphs.graph_index.astype(np.int32)
+    order, owners = np.lexsort((heights, graphs.graph_index)).astype(np.int32), graphs.graph_index.astype(np.int32)
     masses = None if vertices.masses is None else vertices.masses.astype(np.float32)
     with jax.ensure_compile_time_eval():
         return jax.device_put(Inputs(table, rows, links, order, owners, masses, len(graphs)))
@@ -103,7 +100,7 @@ def retabulated(inputs: Inputs, kinds: np.ndarray, start: int = 0) -> tuple[Tabl
     rows, own = np.asarray(inputs.rows)[part], slice(offsets[part.start], offsets[part.stop])
     links = Links(offsets[start : part.stop + 1] - own.start, slots[own], targets[own] - start, shares[own])
     masses = None if inputs.masses is None else np.asarray(inputs.masses)[part]
-    vertices = Vertices(table.features[rows], table.categories[rows], masses)
+    vertices = Vertices((table.features[rows],), table.categories[rows], masses)
     return tabulate(table.layout, table.search, vertices, links, kinds, table.ends[rows])
 
 

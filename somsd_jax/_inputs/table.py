@@ -14,6 +14,7 @@ from .._base.tracing import count_by, namespace
 from .._data.topology import Edges
 from .layout import Layout, Search
 from .slots import cells_of
+from .vertices import Vertices, features_of
 
 _LEAST_SIZE = 2048
 _LONG_CHAIN = 256
@@ -55,15 +56,6 @@ class Table:
     search: Search = field(default=Search(), metadata={"static": True})
 
 
-class Vertices(NamedTuple):
-    """The fields of a table that have a value for each input, before equal ones are merged."""
-
-    features: np.ndarray
-    categories: np.ndarray
-    masses: np.ndarray | None = None
-    classes: np.ndarray | None = None
-
-
 def as_links(edges: Edges, n_rows: int) -> Links:
     sizes = cells_of(edges)[1]
     shares = np.repeat((1 / sizes).astype(np.float32), sizes)
@@ -94,7 +86,7 @@ def tabulate(
     # A chunk is read at its full size, so the last one needs room after it.
     n_rows, n_edges = rounded_up(len(chosen) + size), rounded_up(len(edges))
     table = Table(
-        padded(vertices.features[chosen], n_rows),
+        features_of(vertices, chosen, n_rows),
         padded(vertices.categories[chosen], n_rows),
         padded(counts[order].astype(np.float32), n_rows),
         Links(
@@ -129,7 +121,7 @@ def _chunk_size(runs: np.ndarray) -> int:
     if len(runs) > _LONG_CHAIN and runs.sum() < 4 * len(runs):
         return 2
     if jax.default_backend() == "cpu":
-        return 64
+        return 128 if runs.sum() > 512 * len(runs) else 64
     return 4096 if runs.sum() > 1024 * len(runs) else 256
 
 

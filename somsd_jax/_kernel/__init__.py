@@ -11,11 +11,11 @@ from .._base.tracing import is_traced
 
 
 def call(name: str, results: Any, settings: tuple[Any, ...], *arrays: Any) -> Any:
-    """Run `run(*settings, *arrays)` of one of this package's modules, under `jit`, `vmap` or `shard_map`."""
+    """Run `run(*settings, *arrays)` of the loop in the folder `name`, under `jit`, `vmap` or `shard_map`."""
 
     def on_host(*arrays: Any) -> Any:
         # Numba is slow to import, so it waits until now.
-        run: Callable[..., Any] = pkgutil.resolve_name(f"{__name__}.{name}:run")
+        run: Callable[..., Any] = pkgutil.resolve_name(f"{__name__}.{name}.loop:run")
         return run(*settings, *jax.tree.map(_read_only, arrays))
 
     if is_traced(arrays):

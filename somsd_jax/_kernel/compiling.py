@@ -1,26 +1,42 @@
 """How the loops are compiled. Sums keep their order, so a result does not depend on the vector width."""
 
 import threading
+import zlib
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numba
 from numba.extending import intrinsic
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
-_njit: Any = numba.njit  # Its annotations leave out half of its options.
-_intrinsic: Any = intrinsic  # Its annotations count the typing context as an argument.
+_njit: Any = partial(numba.njit, error_model="numpy", fastmath={"contract", "nsz"})
+_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
-inner = _njit(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+instruction: Any = intrinsic
+"""For a function that emits LLVM's code. Callers leave out its first argument, Numba's typing context."""
+
+inner = _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""For a function that an `entry` calls."""
+
+inlined = _njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, _nrt=False)
+"""For a function that a `lean_entry` calls, and only that: the arrays that it returns are not counted."""
 
 
-def entry(function: Callable[..., Any]) -> Callable[..., Any]:
+def lean_entry(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An `entry` that makes no array. Numba then counts no references, which would cost more than a short loop."""
+    return entry(function, _nrt=False)
+
+
+def entry(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """For a function that Python calls. Its machine code is kept on disk, where that is possible."""
-    in_memory, lock = _njit(**_OPTIONS, nogil=True)(function), threading.Lock()
+    # Numba sees changes to the function's own file alone, but this name is part of the cache's key.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    in_memory, lock = _njit(**options, nogil=True)(function), threading.Lock()
 
     def compile_for(types: tuple[Any, ...]) -> Any:
         try:
-            cached = _njit(**_OPTIONS, nogil=True, cache=True)(function)
+            cached = _njit(**options, nogil=True, cache=True)(function)
             try:
                 cached.compile(types)
             except Exception:  # Numba unpickles its cache, so damage can raise anything.
@@ -42,7 +58,7 @@ def entry(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-@_intrinsic
+@instruction
 def use_wide_vectors(_: Any) -> Any:
     """Called in a function, lets its loops use AVX-512 where the CPU has it. LLVM holds back by default."""
 

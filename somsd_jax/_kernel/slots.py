@@ -4,7 +4,7 @@ import numpy as np
 
 from .._inputs.lattice import Lattice, places_of
 from .._inputs.table import Links
-from .compiling import inner
+from .compiling import inlined
 
 
 def places_from_empty(lattice: Lattice) -> np.ndarray:
@@ -12,7 +12,7 @@ def places_from_empty(lattice: Lattice) -> np.ndarray:
     return places_of(lattice).astype(np.float64) + 1
 
 
-@inner
+@inlined
 def read_slots(links: Links, row: int, winners: np.ndarray, places: np.ndarray, slots: np.ndarray) -> int:
     """Write the mean of the children's places into each slot up to the last filled one, and count those slots."""
     first, end, width = links.offsets[row], links.offsets[row + 1], places.shape[1]

@@ -101,7 +101,8 @@ def _update(
 ) -> tuple[Som, jax.Array]:
     @jax.shard_map(mesh=mesh, in_specs=(WHOLE, SPLIT, WHOLE), out_specs=WHOLE, check_vma=False)
     def on_each(som: Som, parts: tuple[Any, ...], radius: jax.Array) -> tuple[Som, jax.Array]:
-        return update_from_table(som, *own_part(parts), radius, neighbourhood, AXIS)
+        table, winners, live_sums = own_part(parts)
+        return update_from_table(som, table, winners, live_sums, radius, neighbourhood, AXIS)
 
     return on_each(som, (tables, *found), radius)
 

@@ -49,6 +49,8 @@ def run_epochs(run: Run, begun: tuple[Model, ...], monitors: Sequence[Watcher]) 
         finished = model.levels
         if number + 1 < wiring.n_levels:
             below.append(Sent(state.som, devices.winners(state.som, inputs)))
+        # A wide table is most of a run's memory, so it goes before the next one is made.
+        del inputs, level
 
 
 def _start(run: Run, number: int, inputs: Inputs, feed: Feed) -> LevelState:

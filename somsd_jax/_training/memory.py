@@ -5,7 +5,7 @@ from .._data.graphs import Graphs, error_in
 from ..core._contexts.wiring import Wiring
 
 # Bytes at a run's peak, fitted to the measurements in docs/benchmarks.md.
-_A_VERTEX, _A_LINK, _A_FEATURE, _A_MAP_ENTRY, _A_MESSAGE_ENTRY = 150, 90, 24, 40, 12
+_A_VERTEX, _A_LINK, _A_FEATURE, _ITS_COPIES, _A_MAP_ENTRY, _A_MESSAGE_ENTRY = 150, 90, 4.5, 16, 40, 12
 
 
 def estimate(wiring: Wiring, graphs: Graphs) -> tuple[int, int]:
@@ -14,10 +14,15 @@ def estimate(wiring: Wiring, graphs: Graphs) -> tuple[int, int]:
     # A one-hot block is stored as one number, and a live slot only where it is filled.
     features = len(top.feature_columns) + len(top.vocabularies)
     messages = top.message_width if wiring.search.live else 0
-    inputs = graphs.n_vertices * (_A_VERTEX + _A_FEATURE * features + _A_MESSAGE_ENTRY * messages)
+    # A sum is written straight into the table. A label, a block by slot and a sweep's columns have copies beside it.
+    sums = sum(width for block, width in wiring.frozen_widths(len(below)) if block.gather == "sum")
+    copied = features if wiring.context.sweeps else features - sums
+    inputs = graphs.n_vertices * (
+        _A_VERTEX + _A_FEATURE * features + _ITS_COPIES * copied + _A_MESSAGE_ENTRY * messages
+    )
     inputs += len(graphs.edges.child) * (wiring.live.steps if wiring.live else 1) * _A_LINK
     finished = 4 * sum(layout.n_columns for layout in below)
-    return inputs, wiring.lattice.n_units * (_A_MAP_ENTRY * top.n_columns + finished)
+    return round(inputs), wiring.lattice.n_units * (_A_MAP_ENTRY * top.n_columns + finished)
 
 
 def check_memory(wiring: Wiring, graphs: Graphs, runs: int = 1) -> None:

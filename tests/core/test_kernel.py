@@ -99,3 +99,61 @@ def test_without_the_kernel_nothing_leaves_the_device(packed, without_kernel):
 
     assert "callback" not in without_kernel(traced)
     assert ("callback" in traced()) == (jax.default_backend() == "cpu")
+
+
+def _plain(codebook, weights, lattice, inputs):
+    som = core.Som(np.float32(codebook), np.float32(weights), lattice)
+    return som, core.pack(Graphs.from_sequences(np.float32(inputs)[:, None]), 0)
+
+
+@pytest.mark.parametrize(("offset", "is_smooth"), [(0, False), (1e4, False), (0, True), (90, True), (1e4, True)])
+def test_wide_inputs_get_the_nearest_unit_where_the_expansion_cancels(offset, is_smooth):
+    """Far from 0 the norms swamp the differences. The map has three groups of tiles, the last not full."""
+    rng, lattice = np.random.default_rng(0), Lattice(53, 49)
+    plane = np.sin(lattice.positions @ rng.normal(0, 0.1, (2, 40))) if is_smooth else rng.normal(size=(2597, 40))
+    codebook, weights = np.float32(offset + 0.1 * plane), rng.uniform(0.2, 1, 40)
+    inputs = np.float32(codebook[rng.integers(2597, size=300)] + rng.normal(0, 0.05, (300, 40)))
+    winners = core.encode(*_plain(codebook, weights, lattice, inputs)).tolist()
+    for x, winner in zip(inputs.astype(float), winners, strict=True):
+        assert_nearest((((x - codebook) * weights) ** 2).sum(axis=1), winner)
+    expanded = ((codebook**2 - 2 * inputs[:, None] * codebook) * np.float32(weights**2)).sum(axis=2).argmin(axis=1)
+    assert (np.mean(expanded == winners) < 0.9) == (offset > 0)
+
+
+@pytest.mark.parametrize(("grid", "width"), [((53, 49), 3), ((53, 49), 12), ((200, 170), 12), ((1, 33), 12)])
+def test_ties_between_tiles_go_to_the_lowest_index(grid, width):
+    """Small whole numbers make every distance exact. The largest map has more than 32 groups of tiles."""
+    rng, lattice = np.random.default_rng(1), Lattice(*grid)
+    codebook, inputs = rng.integers(2, size=(lattice.n_units, width)), rng.integers(3, size=(300, width))
+    distances = (codebook**2).sum(axis=1) - 2 * inputs @ codebook.T
+    np.testing.assert_array_equal(core.encode(*_plain(codebook, np.ones(width), lattice, inputs)), distances.argmin(1))
+
+
+@pytest.mark.parametrize("scale", [1e-15, 1e14])
+def test_the_bounds_hold_at_the_ends_of_the_range(scale):
+    rng, lattice = np.random.default_rng(2), Lattice(20, 15)
+    codebook, inputs = (np.float32(scale * rng.normal(size=(n, 16))) for n in (300, 50))
+    expected = ((inputs[:, None].astype(float) - codebook) ** 2).sum(axis=2).argmin(axis=1)
+    np.testing.assert_array_equal(core.encode(*_plain(codebook, np.ones(16), lattice, inputs)), expected)
+
+
+@pytest.mark.parametrize("lattice", [Lattice(45, 50), Lattice(999, 3), Lattice(40, 30, periodic=True)], ids=str)
+@pytest.mark.parametrize("neighbourhood", ["gaussian", "bubble"])
+def test_the_online_kernel_follows_the_scan_on_a_map_of_several_runs(without_kernel, lattice, neighbourhood):
+    packed, key = core.pack(tagged(random_dags(5, n_graphs=8).graphs), lattice=lattice), jax.random.key(0)
+    radii = np.geomspace(20, 0.5, packed.n_vertices)
+    arguments = key, core.init_som(key, packed, lattice, np.array([0.7, 0.3])), packed, 0.2, radii
+    ours, info = core.online_epoch(*arguments, neighbourhood=neighbourhood)
+    theirs, expected = without_kernel(core.online_epoch, *arguments, neighbourhood=neighbourhood)
+    np.testing.assert_array_equal(info.winners, expected.winners)
+    np.testing.assert_allclose(ours.codebook, theirs.codebook, rtol=1e-4, atol=1e-4)
+
+
+def test_a_table_that_is_summed_in_chunks_gives_the_means():
+    rng, lattice = np.random.default_rng(3), Lattice(3, 2)
+    inputs = np.float32(rng.normal(size=(5000, 600)))
+    som, packed = _plain(inputs[:6], np.ones(600), lattice, inputs)
+    moved, info = core.batch_epoch(som, packed, 0.0)
+    winners = np.asarray(info.winners)
+    np.testing.assert_allclose(moved.codebook, [inputs[winners == unit].mean(axis=0) for unit in range(6)], atol=1e-5)
+    assert info.label_error == pytest.approx(((inputs - inputs[winners]) ** 2).sum(axis=1).mean(), rel=1e-5)

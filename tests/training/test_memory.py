@@ -1,6 +1,8 @@
+import tracemalloc
 from types import SimpleNamespace
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 import somsd_jax as somsd
@@ -48,3 +50,15 @@ def test_the_limit_of_an_enclosing_control_group_counts(dags, tmp_path, monkeypa
 def test_swap_that_cannot_be_measured_is_left_out(dags, model, monkeypatch):
     monkeypatch.setattr("psutil.swap_memory", Mock(side_effect=RuntimeError("PdhAddEnglishCounterW failed")))
     assert_same_model(somsd.fit(dags, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5)), model)
+
+
+def test_a_pooled_level_holds_its_wide_columns_once():
+    graphs = somsd.datasets.policemen(3750, seed=0)
+    graphs = graphs.with_labels(np.random.default_rng(0).normal(size=graphs.labels.shape))
+    rule = somsd.Batch(epochs=1)
+    model = somsd.fit(graphs[:20], seed=0, grid=(10, 10), context=somsd.Context("pooled", levels=2), rule=rule)
+    tracemalloc.start()
+    model.encode(graphs)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2 * graphs.n_vertices * model.codebook[0].nbytes

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ..._inputs.slots import child_slots, parent_slots, to_depth
 from .._steps.checks import check_indices, check_shape
 from .blocks import Block, name_of, reads_sequences
 from .context import Context
-from .frozen import Neighbours, Sent, frozen_columns
+from .frozen import Neighbours, Sent, frozen_runs
 from .wiring import Schema, Wiring
 
 
@@ -56,15 +57,13 @@ class Feed:
         """The inputs of the level above these. A single map's feedback starts at 0, and is never merged."""
         layout = wiring.layouts[len(below)]
         if below:
-            frozen = frozen_columns(wiring, self.neighbours, len(below), below)
+            frozen = frozen_runs(wiring, self.neighbours, len(below), below)
         else:
-            frozen = np.zeros((self.graphs.n_vertices, len(layout.frozen)), np.float32)
+            frozen = [np.broadcast_to(np.float32(0), (self.graphs.n_vertices, len(layout.frozen)))]
         return self.pack(layout, wiring.search, frozen, merge=not wiring.context.sweeps)
 
-    def pack(self, layout: Layout, search: Search, frozen: np.ndarray | None = None, *, merge: bool) -> Inputs:
-        vertices = self._vertices
-        if frozen is not None:
-            vertices = vertices._replace(features=np.hstack([vertices.features, frozen]))
+    def pack(self, layout: Layout, search: Search, frozen: Sequence[Any] = (), *, merge: bool) -> Inputs:
+        vertices = self._vertices._replace(features=(*self._vertices.features, *frozen))
         return pack_inputs(self.graphs, vertices, self._live, self._heights, layout, search, merge=merge)
 
     def _by_slot(self, block: Block) -> Edges:

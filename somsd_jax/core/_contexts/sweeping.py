@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
 from ..._base.tracing import as_real, in_namespace, namespace, repeat_while
 from ..._inputs.packing import Inputs, with_frozen
+from .._steps.backend import uses_kernel
 from .._steps.som import Som
 from .frozen import Neighbours, Sent, frozen_columns
 from .wiring import Wiring
@@ -29,14 +31,14 @@ def encode_level(
     """One search for a level of a stack, and up to `sweeps` for a single map."""
     if not wiring.context.sweeps:
         return Encoded(encode(som, inputs), inputs, 0.0)
-    layout, is_damped = inputs.layout, any(block.damped for block in wiring.frozen)
+    layout, is_damped = inputs.layout, _is_damped(wiring)
+    # The table stays where it is searched: on the host for the kernel, which compiles nothing, or on its device.
+    next_features = _next_features if uses_kernel(wiring.search) else _next_features_on_device
 
     def sweep(state: tuple[Any, Encoded]) -> tuple[Any, Encoded]:
         done, before = state
-        read = with_frozen(before.inputs, frozen_columns(wiring, neighbours, 0, [Sent(som, before.winners)]))
-        if is_damped:
-            old, new = in_namespace((before.inputs.table.features, read.table.features))
-            read = read.with_table(features=namespace(new).where(done > 1, (old + new) / 2, new))
+        features = next_features(wiring, before.inputs, neighbours, Sent(som, before.winners), done > 1)
+        read = before.inputs.with_table(features=jax.device_put(features))
         winners = encode(som, read)
         return done + 1, Encoded(winners, read, as_real(winners != before.winners).mean())
 
@@ -49,3 +51,19 @@ def encode_level(
     is_seen[layout.label_width : layout.first_slot] = 0
     blind = som._replace(weights=in_namespace(som.weights) * is_seen)
     return repeat_while(goes_on, sweep, (1, Encoded(encode(blind, inputs), inputs, np.float32(1))))[1]
+
+
+def _next_features(wiring: Wiring, inputs: Inputs, neighbours: Sequence[Neighbours], sent: Sent, has_past: Any) -> Any:
+    """The table's features for the sweep after the one that found these winners."""
+    read = with_frozen(inputs, frozen_columns(wiring, neighbours, 0, [sent]))
+    if not _is_damped(wiring):
+        return read.table.features
+    old, new = in_namespace((inputs.table.features, read.table.features))
+    return namespace(new).where(has_past, (old + new) / 2, new)
+
+
+_next_features_on_device = jax.jit(_next_features, static_argnames="wiring")
+
+
+def _is_damped(wiring: Wiring) -> bool:
+    return any(block.damped for block in wiring.frozen)

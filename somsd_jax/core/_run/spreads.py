@@ -18,9 +18,9 @@ from .._contexts.blocks import sends_places
 from .._contexts.context import kind_of
 from .._contexts.frozen import Neighbours, Sent, frozen_columns
 from .._contexts.wiring import Wiring
-from .._steps.batch import sums_in_cells
 from .._steps.columns import message
 from .._steps.som import Som
+from .._steps.sums import sums_in_cells
 from .._steps.winners import measure
 
 _TRIAL_UNITS = 64
@@ -70,10 +70,11 @@ def _variances_of_a_place(lattice: Lattice) -> float:
 def _frozen_moments(table: Table) -> tuple[Array, Array, Array]:
     """Summed row by row, so the padding changes no bit. Counted from the first row, a constant has no variance."""
     table = fenced(table)
-    values, one_cell = table.features[:, table.layout.n_numbers :], jnp.zeros_like(table.ends)
-    sums, mass = sums_in_cells(values - values[:1], table.counts, one_cell, 1)
-    squares, _ = sums_in_cells((values - values[:1] - sums / mass) ** 2, table.counts, one_cell, 1)
-    return fenced(((values[:1] + sums / mass)[0], (squares / mass)[0], mass[0, 0]))
+    frozen, rows = slice(table.layout.n_numbers, None), (table.features, table.counts, jnp.zeros_like(table.ends))
+    first = table.features[:1, frozen]
+    sums, mass = sums_in_cells(*rows, 1, lambda features: features[:, frozen] - first)
+    squares, _ = sums_in_cells(*rows, 1, lambda features: (features[:, frozen] - first - sums / mass) ** 2)
+    return fenced(((first + sums / mass)[0], (squares / mass)[0], mass[0, 0]))
 
 
 @jax.jit

@@ -19,9 +19,7 @@ from .neighbourhood import Neighbourhood, smooth
 from .packed import Packed, unpack
 from .search import by_vertex, search, search_densely
 from .som import EpochInfo, Som, check_fits, plain
-
-LEAST_WEIGHT = 1e-20
-"""Below this a unit has no weight. Left to underflow, the limit would depend on the device and the precision."""
+from .sums import LEAST_WEIGHT, in_chunks, sums_in_cells
 
 
 def batch_update(
@@ -74,7 +72,6 @@ def winners_and_sums(som: Som, table: Table, handicaps: Any = None) -> tuple[Arr
     return found.chosen, found.live_sums
 
 
-@partial(jax.jit, static_argnames=("neighbourhood", "axis_name"))
 def update_from_table(
     som: Som,
     table: Table,
@@ -85,31 +82,34 @@ def update_from_table(
     axis_name: str | None = None,
 ) -> tuple[Som, Float[Array, ""]]:
     """`batch_update` at a cost per edge, and the mean label error. `axis_name` sums over the shards of the data."""
-    som, table, radius = fenced((som, table, radius))
+    totals, error = _totals(som, table, winners, live_sums)
+    if axis_name is not None:
+        totals, error = lax.psum((totals, error), axis_name)
+    n_places = table.layout.live_width if live_sums is None else 0
+    return _moved(som, totals, error, radius, neighbourhood, n_places)
+
+
+@jax.jit
+def _totals(som: Som, table: Table, winners: Array, live_sums: Array | None) -> tuple[Array, Array]:
+    """Those of `weighted_means`, and the summed label error. This is all that a new size of table compiles."""
+    som, table = fenced((som, table))
     layout, n_units = table.layout, som.lattice.n_units
     features, hits = sums_in_cells(table.features, table.counts, winners, n_units)
     numbers, frozen = jnp.split(features, [layout.n_numbers], axis=1)
     one_hot = jnp.zeros((n_units, sum(layout.vocabularies)), jnp.float32)
     one_hot = one_hot.at[winners[:, None], table.categories].add(table.counts[:, None])
-    origin = np.zeros((1, layout.n_columns), np.float32)
-    if live_sums is None:
-        live_sums, origin[0, layout.first_slot :] = _sums_of_places(table, winners, som.lattice), -1
+    live_sums = _sums_of_places(table, winners, som.lattice) if live_sums is None else live_sums
     totals = jnp.hstack([numbers, one_hot, frozen, live_sums, hits])
-    error = jnp.sum(table.counts * _label_errors(som, table, winners))
-    if axis_name is not None:
-        totals, error = lax.psum((totals, error), axis_name)
+    return fenced((totals, jnp.sum(table.counts * _label_errors(som, table, winners))))
+
+
+@partial(jax.jit, static_argnames=("neighbourhood", "n_places"))
+def _moved(som: Som, totals: Array, error: Array, radius: Any, neighbourhood: Any, n_places: int) -> tuple[Som, Array]:
+    som, radius = fenced((som, radius))
+    origin = np.zeros((1, len(som.weights)), np.float32)
+    origin[0, len(som.weights) - n_places :] = -1
     codebook = weighted_means(som.lattice, totals, radius, neighbourhood, som.codebook, origin)
     return fenced((som._replace(codebook=codebook), error / totals[:, -1].sum()))
-
-
-def sums_in_cells(values: Array, masses: Array, cells: Array, n_cells: int) -> tuple[Array, Array]:
-    """Each cell's Σ mass·value, (n_cells, k), and Σ mass, (n_cells, 1)."""
-    add = partial(jax.ops.segment_sum, segment_ids=cells, num_segments=n_cells)
-    total = add(masses[:, None])
-    # A long float32 sum drifts, so a second pass adds what the first one's mean leaves over.
-    divisor = jnp.maximum(total, LEAST_WEIGHT)
-    rough = add(masses[:, None] * values) / divisor
-    return total * (rough + add(masses[:, None] * (values - rough[cells])) / divisor), total
 
 
 def weighted_means(
@@ -152,7 +152,11 @@ def _sums_of_places(table: Table, winners: Array, lattice: Lattice) -> Array:
 
 def _label_errors(som: Som, table: Table, winners: Array) -> Array:
     n_numbers = table.layout.n_numbers
-    errors = jnp.sum((table.features[:, :n_numbers] - som.codebook[winners, :n_numbers]) ** 2, axis=1)
+
+    def of_numbers(chunk: tuple[Array, Array]) -> Array:
+        return jnp.sum((chunk[0][:, :n_numbers] - som.codebook[chunk[1], :n_numbers]) ** 2, axis=1)
+
+    errors = lax.map(of_numbers, in_chunks(n_numbers, table.features, winners)).ravel()
     return errors + category_errors(som.codebook[:, table.layout.one_hot], table.categories, winners)
 
 

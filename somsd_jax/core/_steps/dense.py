@@ -36,7 +36,7 @@ def walk(
     table: Table,
     given: Array | None,
     among: Array,
-    barred: Array,
+    barred: Array | None,
     handicaps: Float[Array, "H N"],
     error_weights: Float[Array, " K"],
 ) -> Walk:
@@ -48,7 +48,8 @@ def walk(
         x, carried = join(table, fixed, context)
         distances = measure(som, x, table.search.distance) + carried
         handicapped = distances + handicaps[table.classes[row]] if len(handicaps) else distances
-        chosen = lax.argmin(jnp.where(among & (units != barred[row]), handicapped, jnp.inf), 0, jnp.int32)
+        allowed = among if barred is None else among & (units != barred[row])
+        chosen = lax.argmin(jnp.where(allowed, handicapped, jnp.inf), 0, jnp.int32)
         winner = chosen if given is None else given[row]
         error = jnp.sum((error_weights * (x - som.codebook[winner])) ** 2)
         return message(table, som, winner, distances), chosen, distances[winner], error, winner, x

@@ -61,10 +61,22 @@ def smooth(lattice: Lattice, values: Float[Array, "N k"], radius: ArrayLike, nei
 
         return lax.map(one_unit, jnp.arange(lattice.n_units), batch_size=64)
 
-    # A Gaussian is separable on a rectangular mesh, and a hexagonal lattice is every other point of one.
-    axes = column_and_height(lattice, np.arange(lattice.n_units))
-    (xs, column), (ys, row) = (np.unique(axis, return_inverse=True) for axis in axes)
-    gaps = squared_gap(lattice, (xs[:, None], 0), (xs, 0)), squared_gap(lattice, (0, ys[:, None]), (0, ys))
-    along_x, along_y = (kernel(jnp.asarray(squares, jnp.float32), radius, neighbourhood) for squares in gaps)
-    mesh = jnp.zeros((len(xs), len(ys), values.shape[1]), values.dtype).at[column, row].set(values)
-    return jnp.einsum("ax,by,xyk->abk", along_x, along_y, mesh, precision="highest")[column, row]
+    return _smooth_by_axis(lattice, values, radius)
+
+
+def _smooth_by_axis(lattice: Lattice, values: Float[Array, "N k"], radius: ArrayLike) -> Float[Array, "N k"]:
+    """A Gaussian is separable on a rectangular mesh. A hexagonal lattice is two: its even and its odd columns."""
+    n_meshes, width, height = 2 if lattice.topology == "hexagonal" else 1, lattice.width, lattice.height
+    by_column = jnp.pad(values.reshape(height, width, -1).swapaxes(0, 1), ((0, -width % n_meshes), (0, 0), (0, 0)))
+    xs = np.arange(len(by_column), dtype=float).reshape(-1, n_meshes).T
+    ys = np.stack([column_and_height(lattice, np.arange(height) * width)[1] - mesh / 2 for mesh in range(n_meshes)])
+    gaps = (
+        squared_gap(lattice, (xs[..., None, None], 0), (xs, 0)),
+        squared_gap(lattice, (0, ys[..., None, None]), (0, ys)),
+    )
+    along_x, along_y = (kernel(jnp.asarray(squares, jnp.float32), radius, "gaussian") for squares in gaps)
+    meshes = by_column.reshape(-1, n_meshes, height, values.shape[1])
+    # From the mesh p to the mesh q: first from the column x to a, and then from the row y to b.
+    across = jnp.einsum("qapx,xpyk->qpyak", along_x, meshes, precision="highest")
+    smoothed = jnp.einsum("qbpy,qpyak->baqk", along_y, across, precision="highest")
+    return smoothed.reshape(height, -1, values.shape[1])[:, :width].reshape(values.shape)

@@ -10,7 +10,7 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
 
 from ... import _kernel
-from ..._base.tracing import fenced
+from ..._base.tracing import count_by, fenced
 from ..._inputs.lattice import Lattice, has_own_distance, places_of
 from ..._inputs.layout import Backend
 from ..._inputs.packing import Inputs
@@ -107,8 +107,11 @@ def online_obstacles(lattice: Lattice, neighbourhood: Any, is_supervised: bool) 
 @jax.jit
 def _steps(key: PRNGKeyArray, inputs: Inputs, rate: ArrayLike, radius: ArrayLike) -> _Steps:
     rates, radii = (jnp.broadcast_to(jnp.asarray(v, jnp.float32), inputs.n_vertices) for v in (rate, radius))
-    turn = jnp.argsort(jax.random.permutation(key, inputs.n_graphs))
-    order = inputs.bottom_up[jnp.argsort(turn[inputs.graph_index[inputs.bottom_up]], stable=True)]
+    shuffled, sizes = jax.random.permutation(key, inputs.n_graphs), count_by(inputs.graph_index, inputs.n_graphs)
+    # Each graph's run of vertices is moved as a whole, which is quicker than sorting them.
+    shifts = jnp.zeros_like(sizes).at[shuffled].set(jnp.cumsum(sizes[shuffled])) - jnp.cumsum(sizes)
+    turns = jnp.arange(inputs.n_vertices) + shifts[inputs.graph_index]
+    order = jnp.zeros_like(inputs.bottom_up).at[turns].set(inputs.bottom_up)
     if inputs.masses is not None:
         # As far as its winner would move if the vertex came that many times in a row.
         rates = 1 - (1 - rates) ** (inputs.masses[order] / inputs.masses.mean())

@@ -66,6 +66,5 @@ def _arguments(som: Som, table: Table, given: Any, among: Any, barred: Any, hand
     check_reads(som, table)
     n_units = som.lattice.n_units
     among = np.ones(n_units, bool) if among is None else among
-    barred = np.full(len(table.ends), -1, np.int32) if barred is None else barred
     handicaps = np.zeros((0, n_units), np.float32) if handicaps is None else handicaps
     return constant((as_float32(som), table, given, among, barred, handicaps))

@@ -18,7 +18,7 @@ _add_to_all = jax.vmap(add_distances, (0, 0, None, None))
 
 @jax.jit
 def sparse_search(
-    som: Som, table: Table, given: Array | None, among: Array, barred: Array, handicaps: Float[Array, "H N"]
+    som: Som, table: Table, given: Array | None, among: Array, barred: Array | None, handicaps: Float[Array, "H N"]
 ) -> Int[Array, " D"]:
     """See `search`. Rows of one height are searched together, a chunk at a time."""
     layout, links = table.layout, table.links
@@ -42,20 +42,36 @@ def sparse_search(
         places = slot_means(links, starts, ends, read, layout.slots) - 1
         reaches = jnp.where(ends > starts, links.slots[ends - 1] + 1, 0)
 
-        def add_slot(slot: Array, distances: Array) -> Array:
-            added = _add_to_all(distances, places[:, slot], slot_columns[slot], slot_weights[slot])
-            return jnp.where(slot < reaches[:, None], added, distances)
-
         distances = empty_tails[reaches] + sum(to_entry[column] for column in take(entries).T)
         distances = _add_to_all(distances, take(table.features), *features)
         if layout.slots:
-            distances = lax.fori_loop(jnp.int32(0), reaches.max(), add_slot, distances)
-        distances = jnp.where(jnp.arange(len(start))[None] == take(barred)[:, None], jnp.inf, distances)
+            distances = _add_slots(distances, places, reaches, slot_columns, slot_weights)
+        if barred is not None:
+            distances = jnp.where(jnp.arange(len(start))[None] == take(barred)[:, None], jnp.inf, distances)
         # What a chunk writes past `stop`, later ones replace.
         return stop, lax.dynamic_update_slice_in_dim(winners, jax.vmap(first_minimum)(distances), first, 0)
 
     nothing_found = jnp.zeros_like(table.n_rows), jnp.zeros_like(table.ends)
     return lax.while_loop(lambda state: state[0] < table.n_rows, search_chunk, nothing_found)[1]
+
+
+def _add_slots(
+    distances: Float[Array, "C P"],
+    places: Float[Array, "C slots m"],
+    reaches: Int[Array, " C"],
+    columns: Float[Array, "slots m P"],
+    weights: Float[Array, "slots m"],
+) -> Float[Array, "C P"]:
+    """Add the terms of each row's slots, up to its last filled one."""
+
+    def of_slot(slot: Array | int) -> tuple[Array, Array, Array]:
+        return places[:, slot], columns[slot], jnp.where(slot < reaches[:, None], weights[slot][None], 0)
+
+    def add(slot: Array, carry: tuple[Array, tuple[Array, ...]]) -> tuple[Array, tuple[Array, ...]]:
+        # A slot is cut out one turn ahead. XLA would otherwise fuse that into the sum, whose loop would then be scalar.
+        return jax.vmap(add_distances, (0, 0, None, 0))(carry[0], *carry[1]), of_slot(slot + 1)
+
+    return lax.fori_loop(jnp.int32(0), reaches.max(), add, (distances, of_slot(0)))[0]
 
 
 def _category_distances(
