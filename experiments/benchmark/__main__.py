@@ -9,16 +9,17 @@ import pandas as pd
 from somsd_jax import plots
 
 from ..common import FIGURES
-from . import agreement, growth, peers, speed, trainer
+from . import agreement, growth, peers, release, speed, trainer, wide
 from .timing import Options
 
 PARTS = {
     "speed": speed.training,
     "daily": speed.daily_work,
     "scan": trainer.scan,
-    "against": trainer.against,
+    "against": release.against,
     "agreement": agreement.agreement,
     "peers": peers.compare,
+    "wide": wide.vectors,
     "files": growth.real_files,
     "scale": growth.scale,
     "memory": growth.memory,
@@ -33,7 +34,7 @@ def main() -> None:
     add("--only", choices=PARTS, action="append", help="may be repeated (default: all)")
     add("--real", type=Path, metavar="FOLDER", help="the folder of real data sets (default: left out)")
     add("--somsd", type=Path, metavar="FILE", help="the authors' program, beside its initsom (default: left out)")
-    add("--against", type=Path, metavar="FOLDER", help="another checkout, to compare fit with (default: left out)")
+    add("--against", type=Path, metavar="FOLDER", help="another checkout, to compare with (default: left out)")
     add("--out", type=Path, default=FIGURES, metavar="FOLDER", help="default: figures")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)

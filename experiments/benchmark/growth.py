@@ -73,7 +73,7 @@ def memory(_: Options) -> Iterator[Row]:
     cases: dict[str, dict[str, Any]] = {
         "plain": {},
         "stack of 2": {"context": somsd.Context(levels=2)},
-        "pooled, 2 levels": {"context": somsd.Context("pooled", levels=2)},
+        "pooled": {"context": somsd.Context("pooled")},
         "4,000 slots": {"slots": 4000},
     }
     for name, options in cases.items():

@@ -58,6 +58,13 @@ def torchsom(vectors: np.ndarray, seed: int) -> np.ndarray:
     return som.weights.detach().cpu().numpy()
 
 
+def fastersom(vectors: np.ndarray, seed: int) -> np.ndarray:
+    from fastersom import SOM
+
+    som = SOM(*GRID, EPOCHS, sigma_initial=RADIUS, sigma_final=0.2, random_state=seed).fit(vectors)
+    return np.asarray(som.weights_).reshape(*GRID, -1)
+
+
 def authors(program: Path, graphs: Graphs, seed: int) -> tuple[somsd.Model, float]:
     with tempfile.TemporaryDirectory() as folder:
         run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
@@ -103,6 +110,7 @@ def _runs(options: Options, train: Graphs, seed: int) -> Iterator[tuple[str, cor
         "MiniSom": minisom,
         "XPySom": xpysom,
         "torchsom": torchsom,
+        "fastersom": fastersom,
     }
     for name, peer in peers.items():
         if find_spec(peer.__name__):
@@ -137,6 +145,6 @@ def draw(table: pd.DataFrame) -> Figure:
         bars = ax.barh(names, values[names].fillna(0), color=colours)
         ax.bar_label(bars, ["" if np.isnan(value) else form.format(value) for value in values[names]], padding=3)
         ax.spines[["top", "right"]].set_visible(False)
-    left.set(xscale="log", xlim=(1, 3 * table["microseconds"].max()), xlabel="µs a vertex and epoch")
+    left.set(xscale="log", xlim=(0.3, 3 * table["microseconds"].max()), xlabel="µs a vertex and epoch")
     right.set(xlim=(0, 100), xlabel="root accuracy (%)", yticks=[])
     return figure
