@@ -106,13 +106,15 @@ def _plain(codebook, weights, lattice, inputs):
     return som, core.pack(Graphs.from_sequences(np.float32(inputs)[:, None]), 0)
 
 
-@pytest.mark.parametrize(("offset", "is_smooth"), [(0, False), (1e4, False), (0, True), (90, True), (1e4, True)])
-def test_wide_inputs_get_the_nearest_unit_where_the_expansion_cancels(offset, is_smooth):
-    """Far from 0 the norms swamp the differences. The map has three groups of tiles, the last not full."""
+@pytest.mark.parametrize("offset", [0, 300, 1e4])
+@pytest.mark.parametrize("share_near", [1, 0.03])
+def test_wide_inputs_get_the_nearest_unit_where_the_expansion_cancels(offset, share_near):
+    """Far from 0 the norms swamp the differences. Among far units, no box helps and one unit's bound judges a tile."""
     rng, lattice = np.random.default_rng(0), Lattice(53, 49)
-    plane = np.sin(lattice.positions @ rng.normal(0, 0.1, (2, 40))) if is_smooth else rng.normal(size=(2597, 40))
-    codebook, weights = np.float32(offset + 0.1 * plane), rng.uniform(0.2, 1, 40)
-    inputs = np.float32(codebook[rng.integers(2597, size=300)] + rng.normal(0, 0.05, (300, 40)))
+    smooth, is_near = 0.1 * np.sin(lattice.positions @ rng.normal(0, 0.1, (2, 40))), rng.random(2597) < share_near
+    codebook = np.float32(offset + np.where(is_near[:, None], smooth, rng.normal(0, 50, smooth.shape)))
+    inputs = np.float32(rng.choice(codebook[is_near], 300) + rng.normal(0, 0.05, (300, 40)))
+    weights = rng.uniform(0.2, 1, 40)
     winners = core.encode(*_plain(codebook, weights, lattice, inputs)).tolist()
     for x, winner in zip(inputs.astype(float), winners, strict=True):
         assert_nearest((((x - codebook) * weights) ** 2).sum(axis=1), winner)
