@@ -22,8 +22,19 @@ export async function unpack(base64) {
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const end = bytes.indexOf(0);
   const json = new TextDecoder().decode(bytes.subarray(0, end));
-  const arrays = bytes.subarray(end + 1);
-  return JSON.parse(json, (_, value) => (value?.dtype ? arrayAt(arrays, value) : value));
+  return withArrays(JSON.parse(json), bytes.subarray(end + 1));
+}
+
+/**
+ * Puts each array in the place of its description. A reviver would visit every text too, and take many times as long.
+ * @param {any} value
+ * @param {Uint8Array} bytes
+ */
+function withArrays(value, bytes) {
+  if (typeof value !== "object" || value === null || typeof value[0] === "string") return value;
+  if (value.dtype) return arrayAt(bytes, value);
+  for (const key of Object.keys(value)) value[key] = withArrays(value[key], bytes);
+  return value;
 }
 
 /**
@@ -32,7 +43,8 @@ export async function unpack(base64) {
  */
 function arrayAt(bytes, { dtype, start, length }) {
   const array = new ARRAY_TYPES[dtype](length);
-  const [own, size] = [new Uint8Array(array.buffer), array.BYTES_PER_ELEMENT];
+  const own = new Uint8Array(array.buffer);
+  const size = array.BYTES_PER_ELEMENT;
   for (let byte = 0; byte < size; byte++) {
     for (let i = 0; i < length; i++) own[i * size + byte] = bytes[start + byte * length + i];
   }
