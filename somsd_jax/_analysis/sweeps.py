@@ -40,8 +40,9 @@ from ..core._measures.paths import check_path_count
 from ..core._run.examples import Supervised
 from ..core._run.mu_plan import Mu, mu_as_text
 from ..core._run.rules import Rule
+from ..indices._scores import score_levels
 from .classification import choose_per
-from .evaluation import flatten, report, score_levels
+from .evaluation import flatten, report
 from .prediction import has_targets
 from .sweep_table import PACKAGES, Row, SweepTable
 

@@ -12,12 +12,13 @@ import scipy.sparse
 
 from .. import indices
 from .._analysis.embedding import column_names, embed
-from .._analysis.evaluation import Scores, report, score_levels
+from .._analysis.evaluation import report
 from .._base.errors import InputError
 from .._base.files import write_bytes
 from .._data.classes import Per
 from .._formats.somsd_map import export
 from .._formats.storage import load
+from ..indices._scores import Scores, score_levels
 from .arguments import Commands, add_command, check_outputs, model_and_data, names, read_data
 from .output import print_report, write_csv
 from .selection import find_values

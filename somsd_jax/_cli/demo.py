@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from .. import datasets
 from .._analysis.classification import classify_encoded
-from .._analysis.evaluation import Scores
 from .._training.fit import fit
+from ..indices._scores import Scores
 from .arguments import Commands, add_command, check_outputs
 from .output import print_lines, print_table
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from .._analysis.evaluation import score_levels
 from .._analysis.excerpts import Excerpts
 from .._base.display import printable
 from .._base.errors import check_whole
@@ -13,6 +12,7 @@ from .._data.graphs import Graphs
 from .._data.sketches import number_text
 from .._explore.contents import contents_of
 from .._explore.units import Unit, describe_level
+from ..indices._scores import score_levels
 from .arguments import Commands, add_command, model_and_data
 from .output import print_json
 from .selection import find_unit, whole_numbers

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._analysis.depiction import coordinates, kind_of
-from .._analysis.evaluation import score_levels
 from .._base.display import printable
 from .._base.errors import InputError
 from .._data.graphs import Graphs, error_in
@@ -14,6 +13,7 @@ from .._explore.atlas import Atlas
 from .._explore.contents import contents_of
 from .._explore.regions import cluster
 from .._models.model import Model
+from ..indices._scores import score_levels
 from .arguments import Commands, add_command, check_outputs, model_and_data
 from .selection import find_graph, find_graph_values, find_unit, whole_numbers
 

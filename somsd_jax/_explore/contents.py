@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._analysis.evaluation import Scores
 from .._analysis.reach import Reach, reach_of
 from .._base.arrays import offsets_of, positions_in_runs
 from .._data.sketches import Sketcher
 from .._models.model import Model
+from ..indices._scores import Scores
 
 
 class Tally(NamedTuple):

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import gammaln, log_ndtr
 
-from .._analysis.evaluation import score_levels
 from .._analysis.prediction import Outcome, choose_task, outcomes_of
 from .._base.arrays import offsets_of, positions_in_runs
 from .._base.errors import InputError
 from .._data.classes import Per, class_numbers, sorted_classes
 from .._data.graphs import Graphs
 from .._models.model import Model
+from ..indices._scores import score_levels
 from .contents import Contents, contents_of
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._analysis.evaluation import Scores, score_levels
 from .._base.errors import check_whole
 from .._data.graphs import Graphs, coded_categories
 from .._data.legends import shown_categories
 from .._models.model import Model, record_of
+from ..indices._scores import Scores, score_levels
 
 _RARE_UNIT, _FAR, _RARE_CATEGORY = range(3)
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._analysis.evaluation import score_levels
 from .._base.arrays import factorize
 from .._base.errors import check_whole
 from .._data.classes import numbered_classes
 from .._data.graphs import Graphs
 from .._data.sketches import label_texts, texts_of_rows
 from .._models.model import Model
+from ..indices._scores import score_levels
 from .contents import Contents, Tally, contents_of
 
 

@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..._analysis.embedding import hits_of_levels
-from ..._analysis.evaluation import Scores
 from ..._analysis.features import winners_of_levels
 from ..._analysis.kernels import similarities
 from ..._base.errors import check_whole
@@ -12,6 +11,7 @@ from ..._data import fingerprints
 from ..._data.graphs import Graphs
 from ..._data.joining import check_graphs
 from ..._models.model import Model, check_model
+from ...indices._scores import Scores
 
 _MOST_LANDMARKS = 5000
 _NEIGHBOURS, _PERPLEXITY = 60, 30

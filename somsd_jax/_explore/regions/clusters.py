@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._analysis.evaluation import score_levels
 from ..._base.errors import check_whole
 from ..._data.classes import majority, voters
 from ..._data.graphs import Graphs
 from ..._inputs.lattice import adjacent_pairs
 from ..._models.model import Model
+from ...indices._scores import score_levels
 from ..contents import Contents, contents_of
 from .texts import names_of, summaries_of
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..._analysis.depiction import ELEMENT_COLOURS, kind_of
-from ..._analysis.evaluation import score_levels
 from ..._analysis.prediction import Outcome, choose_task
 from ..._base.errors import InputError
 from ..._data.classes import are_of_vertices, numbered_classes
 from ..._data.graphs import Graphs
 from ..._inputs.lattice import period_of
 from ..._models.model import Model
+from ...indices._scores import score_levels
 from ..atlas import atlas_of_levels
 from ..contents import contents_of
 from ..markers import markers_of_levels

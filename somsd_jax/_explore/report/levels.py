@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._analysis.evaluation import Scores
 from ..._base.arrays import offsets_of
 from ..._base.errors import InputError
 from ..._data.classes import classes_of_units, voters
 from ...core._steps.packed import unpack
+from ...indices._scores import Scores
 from ..contents import Contents
 
 _INDICES = {
