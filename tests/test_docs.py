@@ -34,6 +34,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("train.txt", "test.txt"):
         shutil.copy(DATA / "small.txt", name)
+    shutil.copytree(ROOT / "docs" / "data", "docs/data")
     warnings.filterwarnings("ignore", ".*(folded into the last|rare or unseen)")  # The pages announce these.
     names = {}
     for language, text in EXAMPLE.findall(PAGES[page]):
@@ -53,6 +54,11 @@ def test_the_links_lead_somewhere():
     targets = [((page.parent / path).resolve() if path else page, anchor) for page, path, anchor in links]
     assert targets
     assert [(target, anchor) for target, anchor in targets if not (target.exists() and anchor in anchors(target))] == []
+
+
+def test_the_readme_lists_every_page():
+    table = PAGES[ROOT / "README.md"].partition("## Manual")[2]
+    assert [page.name for page in PAGES if page.parent.name == "docs" and f"(docs/{page.name})" not in table] == []
 
 
 def test_every_public_name_and_command_is_listed(capsys):

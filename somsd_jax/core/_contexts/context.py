@@ -23,7 +23,7 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class Context:
-    """What a vertex reads besides its label. docs/contextual.md says what each one reads.
+    """What a vertex reads besides its label. docs/models.md says what each one reads.
 
     Attributes:
         name: "parents" (the paper's stack), "all-levels", "ancestors", "single-map", "pooled",
