@@ -4,7 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from ..._base.tracing import as_number, as_real, column_blocks, count_by, in_namespace, max_by, namespace, sum_by
+from ..._base.tracing import (
+    as_number,
+    as_real,
+    column_blocks,
+    count_by,
+    in_namespace,
+    is_traced,
+    max_by,
+    namespace,
+    sum_by,
+)
 from ..._inputs.lattice import Lattice, adjacent_pairs, places_of
 from ..._inputs.packing import Inputs, by_row
 from ..._inputs.table import Links, owners_of
@@ -42,9 +52,8 @@ def squared_errors(som: Som, inputs: Inputs, winners: Any, weights: np.ndarray) 
     codebook, table, rows = as_real(codebook), inputs.table, inputs.rows
     errors = as_real(0 * winners)
     errors += category_errors(codebook[:, layout.one_hot], table.categories[rows], winners, weights[layout.one_hot])
-    for block in column_blocks(len(layout.feature_columns), winners):
-        columns = layout.feature_columns[block]
-        errors += (weights[None, columns] * (table.features[rows, block] - codebook[:, columns][winners]) ** 2).sum(1)
+    columns = layout.feature_columns
+    errors += _feature_errors(codebook[:, columns], weights[columns], table.features, rows, winners)
     if reads_live:
         by_slot = layout.slots, layout.message_width
         slots, weights = codebook[:, layout.first_slot :].reshape(-1, *by_slot), weights[layout.first_slot :]
@@ -74,6 +83,22 @@ def u_matrix(som: Som) -> Index:
     for block in column_blocks(len(weights), codebook):
         squares += ((by_column[block, first] - by_column[block, second]) ** 2).sum(axis=0)
     return mean_over_all_units(sum_by(first, squares**0.5, len(codebook)), count_by(first, len(codebook)))
+
+
+def _feature_errors(units: Any, weights: Any, features: Any, rows: Any, winners: Any) -> Any:
+    """(V,) for the units' features, (N, F). Where equal inputs share their winner, each row is measured once."""
+
+    def measure(rows: Any, winners: Any) -> Any:
+        errors = as_real(0 * winners)
+        for block in column_blocks(len(weights), winners):
+            errors += (weights[None, block] * (features[rows, block] - units[:, block][winners]) ** 2).sum(axis=1)
+        return errors
+
+    if not is_traced(rows, winners):
+        of_rows = max_by(rows, winners, len(features))
+        if np.array_equal(of_rows[rows], winners):
+            return measure(slice(None), of_rows)[rows]
+    return measure(rows, winners)
 
 
 def _slot_errors(slots: Any, weights: Any, links: Links, winners: Any, lattice: Lattice) -> Any:
