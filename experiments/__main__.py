@@ -21,7 +21,7 @@ from . import (
     prediction,
     search,
 )
-from .common import FIGURES, Experiment, Setup
+from .common import FIGURES, Experiment, Setup, with_origin
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -73,8 +73,8 @@ def main(argv: list[str] | None = None) -> None:
 def _run(experiment: Experiment, setup: Setup | None, folder: Path, picture_format: str) -> None:
     start, path = time.perf_counter(), folder / f"{experiment.name}.csv"
     if setup:
-        path.write_text(experiment.compute(setup).to_csv(index=False, float_format="%.6g"), encoding="utf-8")
-    table = pd.read_csv(path, dtype={"mu": str})
+        with_origin(experiment.compute(setup)).to_csv(path, index=False, float_format="%.6g")
+    table = pd.read_csv(path, dtype={"mu": str, "commit": str})
     somsd.plots.save(experiment.draw(table), path.with_suffix(f".{picture_format}"), dpi=110)
     print(
         f"{experiment.name} ({time.perf_counter() - start:.0f} s)\n{experiment.summary(table).to_string()}\n",

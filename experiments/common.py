@@ -1,5 +1,6 @@
 """What the experiments share: their data, their scale and their form."""
 
+import subprocess
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import somsd_jax as somsd
+from somsd_jax.core._steps.backend import resolve
 
 FIGURES = Path(__file__).parents[1] / "figures"
 
@@ -93,3 +95,25 @@ def spread(by: list[str], columns: list[str]) -> Callable[[pd.DataFrame], pd.Dat
         return table.groupby(by, sort=False)[columns].agg(lambda values: f"{values.mean():.4g} ± {values.std():.2g}")
 
     return summary
+
+
+def with_origin(table: pd.DataFrame) -> pd.DataFrame:
+    """Adds the commit and, where the rows do not name theirs, the back end that `fit` chooses on this machine."""
+    return table.assign(backend=table.get("backend", default_backend()), commit=_commit())
+
+
+def default_backend() -> str:
+    return "jax" if resolve("auto") == "jax" else "numba"
+
+
+def _commit() -> str:
+    """It ends in -changed if the code differs from it."""
+
+    def git(*arguments: str) -> str:
+        return subprocess.check_output(["git", *arguments], cwd=FIGURES.parent, text=True, stderr=subprocess.DEVNULL)
+
+    try:
+        changes = git("status", "--porcelain", "somsd_jax", "experiments")
+        return git("rev-parse", "--short=10", "HEAD").strip() + "-changed" * bool(changes)
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown"

@@ -52,12 +52,16 @@ def draw_mu(table: pd.DataFrame) -> Figure:
 
 
 def compute_table(setup: Setup) -> pd.DataFrame:
-    rules = [_rule(setup, decay=decay) for decay in ("exponential", "linear")]
-    return _sweep(setup, seeds=setup.seeds(5), mus=[MU], grids=[setup.grid(24, 16)], rules=rules)
+    """The chosen settings, and two that each differ from them in one thing."""
+    parts = []
+    for mu1, decay in (MU[0], "exponential"), (2 * MU[0], "exponential"), (MU[0], "linear"):
+        settings = {"mus": [(mu1, *MU[1:])], "rules": [_rule(setup, decay=decay)], "grids": [setup.grid(24, 16)]}
+        parts.append(_sweep(setup, seeds=setup.seeds(10), **settings).assign(setting=f"μ1 = {mu1}, {decay}"))
+    return pd.concat(parts)
 
 
 def draw_table(table: pd.DataFrame) -> Figure:
-    figure = _draw_measures(table, "level", "radius_decay")
+    figure = _draw_measures(table, "level", "setting")
     for ax, published in zip(figure.axes, PUBLISHED.values(), strict=False):
         marks = ax.plot(range(3), published, "k*", markersize=9)
         ax.legend(marks, ["published"], fontsize="small", loc="lower center")
@@ -141,7 +145,7 @@ def draw_figure(table: pd.DataFrame) -> Figure:
 
 EXPERIMENTS = [
     Experiment("contextual-mu", compute_mu, draw_mu, spread(["mu1", "level"], list(MEASURES))),
-    Experiment("contextual-table-1", compute_table, draw_table, spread(["radius_decay", "level"], list(MEASURES))),
+    Experiment("contextual-table-1", compute_table, draw_table, spread(["setting", "level"], list(MEASURES))),
     Experiment("contextual-1", compute_figure, draw_figure, lambda table: table[["source", "parted"]][:1]),
     Experiment("contextual-sizes", compute_sizes, draw_sizes, spread(["width", "level"], list(MEASURES))),
 ]

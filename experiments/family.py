@@ -47,12 +47,10 @@ def _winners(setup: Setup, source: str, seed: int, train: somsd.Graphs, test: so
     width, height = grid = setup.grid(10, 10)
     for name, (rule, options) in MODELS.items():
         model = somsd.fit(train, seed=seed, grid=grid, rule=_rule(setup, rule), progress=False, **options)
-        yield name, model.encode(test)
+        yield name, model.settings["backend"], model.encode(test)
     if source == "Mackey-Glass":
-        yield (
-            "k-means on windows",
-            KMeans(width * height, random_state=seed).fit(_windows(train)).predict(_windows(test)),
-        )
+        means = KMeans(width * height, random_state=seed).fit(_windows(train))
+        yield "k-means on windows", "scikit-learn", means.predict(_windows(test))
 
 
 def compute_sequences(setup: Setup) -> pd.DataFrame:
@@ -60,10 +58,10 @@ def compute_sequences(setup: Setup) -> pd.DataFrame:
     n_units, length, parts = int(np.prod(setup.grid(10, 10))), 100 if setup.quick else 10_000, []
     for (source, generate), seed in itertools.product(SERIES.items(), setup.seeds(10)):
         train, test = generate(length, seed=seed), generate(length, seed=1000 + seed)
-        for name, winners in _winners(setup, source, seed, train, test):
+        for name, backend, winners in _winners(setup, source, seed, train, test):
             errors = indices.temporal_error(test, winners, n_units, LAGS)
             depth = indices.memory_depth(test, winners, n_units, LAGS).value if source == "binary automaton" else np.nan
-            run = {"source": source, "model": name, "seed": seed}
+            run = {"source": source, "model": name, "backend": backend, "seed": seed}
             parts.append(pd.DataFrame(run | {"lag": range(LAGS), "error": errors, "depth": depth}))
     return pd.concat(parts)
 
@@ -81,7 +79,7 @@ def draw_sequences(table: pd.DataFrame) -> Figure:
 
 
 def summarise_sequences(table: pd.DataFrame) -> pd.DataFrame:
-    runs = table.groupby(["source", "model", "seed"], sort=False, as_index=False).mean()
+    runs = table.groupby(["source", "model", "seed"], sort=False, as_index=False)[["error", "depth"]].mean()
     return spread(["source", "model"], ["error", "depth"])(runs)
 
 

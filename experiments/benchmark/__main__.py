@@ -8,7 +8,7 @@ import pandas as pd
 
 from somsd_jax import plots
 
-from ..common import FIGURES
+from ..common import FIGURES, with_origin
 from . import agreement, growth, peers, release, speed, trainer, wide
 from .timing import Options
 
@@ -44,7 +44,7 @@ def main() -> None:
             print(f"{name}: left out, as it needs {'--against' if name == 'against' else '--real'}\n")
             continue
         print(table.to_string(index=False, float_format="{:.3g}".format), end="\n\n", flush=True)
-        table = table.assign(jax=jax.__version__, device=jax.devices()[0].device_kind)
+        table = with_origin(table).assign(jax=jax.__version__, device=jax.devices()[0].device_kind)
         table.to_csv(arguments.out / f"benchmark-{name}.csv", index=False, float_format="%.4g")
         if name == "peers":
             plots.save(peers.draw(table), arguments.out / "benchmark-peers.png", dpi=110)

@@ -15,6 +15,7 @@ import jax
 import somsd_jax as somsd
 from somsd_jax import Batch, Online
 
+from ..common import default_backend
 from .timing import GRID, REPEATS, Options, Row, baseline, distinct, seconds
 
 
@@ -56,7 +57,9 @@ def _against_baseline(
                 times[name].append(fit(name, rule))
     for name, found in times.items():
         ratio = statistics.median(times["plain_loop.c"]) / statistics.median(found)
-        yield {"data": data, "work": name, "unit": "µs a vertex", **_summary(found), "times_as_fast": ratio}
+        backend = "C" if name not in rules else "jax" if "JAX alone" in name else default_backend()
+        row = {"data": data, "work": name, "unit": "µs a vertex", "backend": backend}
+        yield row | _summary(found) | {"times_as_fast": ratio}
 
 
 def _sweep(graphs: somsd.Graphs, rule: Online) -> Iterator[Row]:
