@@ -5,7 +5,7 @@ from ._analysis.classification import Classification, classify
 from ._analysis.embedding import embed
 from ._analysis.evaluation import Monitor, evaluate
 from ._analysis.prediction import Explanation, Predictor
-from ._analysis.sweeps import sweep
+from ._analysis.sweeps import compare, format_table, summarize, sweep
 from ._base.errors import InputError
 from ._data.graphs import Graphs
 from ._data.joining import concatenate
@@ -23,6 +23,7 @@ from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
 from ._models.model import Encoding, Model
 from ._training.fit import fit
+from ._training.restarts import Restarts
 from .core._contexts.context import Context
 from .core._run.adaptive import AdaptiveMu
 from .core._run.examples import Supervised
@@ -55,12 +56,14 @@ __all__ = [
     "Outliers",
     "Predictor",
     "Region",
+    "Restarts",
     "SearchIndex",
     "Substructure",
     "Supervised",
     "Unit",
     "classify",
     "cluster",
+    "compare",
     "concatenate",
     "core",
     "datasets",
@@ -72,6 +75,7 @@ __all__ = [
     "find_markers",
     "find_outliers",
     "fit",
+    "format_table",
     "from_networkx",
     "from_rdkit",
     "indices",
@@ -81,6 +85,7 @@ __all__ = [
     "plots",
     "read",
     "save",
+    "summarize",
     "sweep",
     "to_networkx",
     "write",

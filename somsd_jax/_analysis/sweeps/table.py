@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .._base.errors import InputError
-from .._base.files import PathLike, check_writable, read_bytes, write_bytes
+from ..._base.errors import InputError
+from ..._base.files import PathLike, check_writable, read_bytes, write_bytes
+from .columns import PACKAGES
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Row = dict[str, Any]
 
-PACKAGES = "somsd_jax", "jax", "numpy"
 _TEXT_COLUMNS = "run", "data", "mu", "python", *PACKAGES
 
 

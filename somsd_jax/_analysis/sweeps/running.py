@@ -14,37 +14,38 @@ from typing import TYPE_CHECKING, Any
 import jax
 from tqdm import tqdm
 
-from .._base.errors import InputError, check_type, check_whole
-from .._base.files import PathLike
-from .._base.machine import check_not_forked, n_cores
-from .._base.team import Team
-from .._data import fingerprints
-from .._data.classes import check_classes
-from .._data.graphs import Graphs
-from .._inputs.labels import Labels
-from .._inputs.lattice import Lattice
-from .._inputs.layout import Backend, Distance
-from .._inputs.slots import Slots
-from .._models.model import Model
-from .._training.fit import progress_bar
-from .._training.loop import run_epochs
-from .._training.memory import check_memory
-from .._training.run import Run
-from ..core._contexts.blocks import name_of
-from ..core._contexts.context import Context
-from ..core._contexts.feed import Feed
-from ..core._contexts.parts import describe_parts
-from ..core._contexts.schemas import as_read
-from ..core._contexts.wiring import Schema
-from ..core._measures.paths import check_path_count
-from ..core._run.examples import Supervised
-from ..core._run.mu_plan import Mu, mu_as_text
-from ..core._run.rules import Rule
-from ..indices._scores import score_levels
-from .classification import choose_per
-from .evaluation import flatten, report
-from .prediction import has_targets
-from .sweep_table import PACKAGES, Row, SweepTable
+from ..._base.errors import InputError, check_type, check_whole
+from ..._base.files import PathLike
+from ..._base.machine import check_not_forked, n_cores
+from ..._base.team import Team
+from ..._data import fingerprints
+from ..._data.classes import check_classes
+from ..._data.graphs import Graphs
+from ..._inputs.labels import Labels
+from ..._inputs.lattice import Lattice
+from ..._inputs.layout import Backend, Distance
+from ..._inputs.slots import Slots
+from ..._models.model import Model
+from ..._training.fit import progress_bar
+from ..._training.loop import run_epochs
+from ..._training.memory import check_memory
+from ..._training.run import Run
+from ...core._contexts.blocks import name_of
+from ...core._contexts.context import Context
+from ...core._contexts.feed import Feed
+from ...core._contexts.parts import describe_parts
+from ...core._contexts.schemas import as_read
+from ...core._contexts.wiring import Schema
+from ...core._measures.paths import check_path_count
+from ...core._run.examples import Supervised
+from ...core._run.mu_plan import Mu, mu_as_text
+from ...core._run.rules import Rule
+from ...indices._scores import score_levels
+from ..classification import choose_per
+from ..evaluation import flatten, report
+from ..prediction import has_targets
+from .columns import PACKAGES
+from .table import Row, SweepTable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,0 +1,16 @@
+"""What the columns of a sweep's table are."""
+
+PACKAGES = "somsd_jax", "jax", "numpy"
+VERSIONS = *PACKAGES, "python", "device"
+BOOKKEEPING = "run", "seed", "seconds", "history", *VERSIONS
+
+# One that decides others stands before them, as a summary shows only those that tell more runs apart.
+SETTINGS = (
+    *("context", "levels", "rule", "width", "height", "topology", "periodic", "lattice", "mu"),
+    *("labels", "slots", "strict", "distance", "start", "sample_weight", "supervised", "strength"),
+    *("restarts", "restarts_by", "epochs", "neighbourhood"),
+    *("radius", "final_radius", "radius_decay", "rate", "final_rate", "rate_decay"),
+    *("depth", "sweeps", "anchors", "memory", "parent_slots", "backend", "data", "variant"),
+)
+PLACES = "level", "epoch"
+"""Where in a run a row is."""
