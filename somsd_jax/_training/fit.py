@@ -23,9 +23,11 @@ from ..core._run.examples import Supervised
 from ..core._run.mu_plan import Mu
 from ..core._run.rules import Rule
 from .checkpoints import Checkpoints, earlier_release
-from .loop import Watcher, run_epochs
+from .loop import Watcher
 from .memory import check_memory
+from .restarts import Restarts
 from .run import Run
+from .trials import is_trial, n_epochs, run_to_end
 
 
 def fit(
@@ -44,6 +46,7 @@ def fit(
     start: Literal["pca"] | Model | ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     supervised: Supervised | bool | None = None,
+    restarts: int | Restarts = 1,
     monitors: Sequence[Watcher] = (),
     checkpoint: PathLike | None = None,
     resume: bool = False,
@@ -71,6 +74,7 @@ def fit(
             which brings its grid, labels, context and μ, and makes the radius and the rate start small.
         sample_weight: (G,) how much each graph counts. Under the batch rule, whole weights equal repeats.
         supervised: True or `Supervised(...)`, to train with the graphs' classes.
+        restarts: train this many maps, and keep the best by an index that reads no classes; `Restarts` names another.
         monitors: each is called with the model after every epoch, and the numbers that it returns join
             `Model.history`. `Monitor` makes one for any index.
         checkpoint: a file that follows the run, and is brought up to date when the run is interrupted. It replaces
@@ -104,17 +108,19 @@ def fit(
             start=start,
             sample_weight=sample_weight,
             supervised=supervised,
+            restarts=restarts,
             team=team,
         )
         check_memory(run.wiring, run.graphs)
         checkpoints = Checkpoints(checkpoint, team)
         team.agree({"resume": bool(resume)})
         begun = checkpoints.restore(run) if resume else checkpoints.start_afresh(run)
-        total, done = run.wiring.n_levels * run.rule.epochs, sum(len(record_of(level).rows) for level in begun)
+        total, done = n_epochs(run, begun, monitors), sum(len(record_of(level).rows) for level in begun)
         with progress_bar(total, done, "epoch", progress and not team.rank) as bar:
             try:
-                for model in run_epochs(run, begun, monitors):
-                    checkpoints.offer(model)
+                for model in run_to_end(run, begun, monitors):
+                    if not is_trial(model):
+                        checkpoints.offer(model)
                     begun = model.levels
                     bar.set_postfix(label_error=record_of(model).rows[-1]["label_error"], refresh=False)
                     bar.update()

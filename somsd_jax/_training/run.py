@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import asdict
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -24,6 +26,7 @@ from ..core._run.keys import as_key, describe_key
 from ..core._run.level import Method
 from ..core._run.mu_plan import Mu, held_mu, plan_mu
 from ..core._run.rules import Batch, Online, Rule, describe_rule, rule_for
+from .restarts import Restarts, as_restarts, key_of_restart
 from .start import Start, brought_by
 
 
@@ -47,6 +50,7 @@ class Run:
         start: Any = None,
         sample_weight: ArrayLike | None = None,
         supervised: Supervised | bool | None = None,
+        restarts: int | Restarts = 1,
         team: Team = ALONE,
     ) -> None:
         self.examples = examples = as_examples(graphs, sample_weight, supervised, team)
@@ -74,6 +78,11 @@ class Run:
         self.settings |= {"mu": self.plans[-1].described, **self.start.describe()}
         self.settings |= describe_rule(self.rule, self.wiring.lattice, int(team.total(self.graphs.n_vertices)))
         self.settings["backend"] = self.method.backend
+        self.restarts = as_restarts(restarts)
+        if self.restarts and team.size > 1:
+            raise InputError("restarts are ranked on all the graphs, which no single process holds; use one process")
+        if self.restarts:
+            self.settings["restarts"] = asdict(self.restarts)
         team.agree(self.identity)
 
     @property
@@ -82,6 +91,17 @@ class Run:
 
     def feed(self) -> Feed:
         return Feed(self.wiring, self.graphs, self.examples.masses, self.examples.classes)
+
+    def restarted(self, restart: int) -> "Run":
+        run = copy(self)
+        run.key = key_of_restart(self.key, restart)
+        return run
+
+    def keeping(self, restart: int, values: list[float]) -> "Run":
+        """The restart that was chosen, with each one's index among its settings."""
+        run = self.restarted(restart)
+        run.settings = self.settings | {"kept": {"restart": restart, "values": values}}
+        return run
 
 
 def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -92,4 +112,5 @@ def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
     parts = {f"own {role}": part for role, part in describe_parts(wiring).items()}
     found = {**settings, **wiring.describe(), **labels, **parts}
     found.pop("backend", None)  # A run may move to another device.
+    found.pop("kept", None)  # The other settings decide it.
     return json.loads(json.dumps(found))
