@@ -19,6 +19,7 @@ from . import (
     molecules,
     own,
     prediction,
+    restarts,
     search,
 )
 from .common import FIGURES, Experiment, Setup, with_origin
@@ -30,6 +31,7 @@ EXPERIMENTS = {
         indices_paper,
         contextual_paper,
         own,
+        restarts,
         family,
         inex,
         molecules,

@@ -15,6 +15,9 @@ from somsd_jax.core._steps.backend import resolve
 
 FIGURES = Path(__file__).parents[1] / "figures"
 
+LINEAR, GEOMETRIC = somsd.Decay(end=1, shape="linear"), somsd.Decay(end=0.2, shape="exponential")
+"""The default radius of the online rule, which is the papers', and that of the batch rule."""
+
 Grid = tuple[int, int]
 
 
@@ -22,6 +25,11 @@ class Data(NamedTuple):
     source: str
     train: somsd.Graphs
     test: somsd.Graphs | None
+
+    def held_out(self) -> "Data":
+        """For choosing settings: a random quarter of the training graphs takes the test set's place."""
+        held = np.random.default_rng(0).permutation(len(self.train)) % 4 == 0
+        return Data(self.source, self.train[~held], self.train[held])
 
 
 class Setup:
@@ -58,6 +66,16 @@ class Setup:
             graphs = somsd.datasets.policemen(24, seed=0, domains=["ship"])
             return Data(source, graphs, graphs)
         return Data(source, *(somsd.datasets.policemen(count, seed=seed, domains=domains) for seed in (0, 1)))
+
+    def benchmarks(self) -> list[tuple[Data, Grid]]:
+        """The ordered trees with numeric labels, each with its grid."""
+        sets = [(self.generated, (60, 30)), (self.ships, (24, 16)), (self.policemen, (40, 30))]
+        return [(data, self.grid(*grid)) for data, grid in sets if data]
+
+    def best_rules(self) -> list[somsd.Batch | somsd.Online]:
+        """Each rule with the schedules under which it classified held-out graphs best."""
+        online = somsd.Online(epochs=self.epochs(20), radius=GEOMETRIC, rate=somsd.Decay(0.25, 0.1))
+        return [somsd.Batch(epochs=self.epochs(30)), online]
 
     def seeds(self, count: int, first: int = 0) -> range:
         return range(first, first + (2 if self.quick else count))

@@ -1,5 +1,7 @@
 """This project's own comparisons: the defaults, the rules, adaptive μ1 and the contextual models."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -7,20 +9,13 @@ from matplotlib.figure import Figure
 import somsd_jax as somsd
 from somsd_jax import plots
 
-from .common import Data, Experiment, Grid, Setup, spread
+from .common import GEOMETRIC, LINEAR, Data, Experiment, Grid, Setup, spread
 
 SCORES = ["accuracy", "E_somsd_per_vertex", "C_pi_contributing_1"]
 STARTS = 0.9, 0.1, 0.0001
 """Where the controller starts: far too high, near the best fixed μ1, and far too low."""
-
-
-def _data_sets(setup: Setup) -> list[tuple[Data, Grid]]:
-    sets = [(setup.generated, (60, 30)), (setup.ships, (24, 16)), (setup.policemen, (40, 30))]
-    return [(data, setup.grid(*grid)) for data, grid in sets if data]
-
-
-def _rules(setup: Setup) -> list[somsd.Batch | somsd.Online]:
-    return [rule(epochs=setup.epochs(rule.epochs)) for rule in (somsd.Batch, somsd.Online)]
+TARGETS = {somsd.Batch: 1.5, somsd.Online: 1.5}
+"""The controller's target for each rule, from `adaptive-target`."""
 
 
 def _draw_by_source(table: pd.DataFrame, x: str, columns: dict[str, str]) -> Figure:
@@ -40,12 +35,10 @@ def _fixed_mu1(graphs: somsd.Graphs, grid: Grid, share: float) -> float:
 
 
 def compute_defaults(setup: Setup) -> pd.DataFrame:
-    """No test set is read: a random quarter of the training graphs is held out."""
-    short, default = somsd.Batch(epochs=setup.epochs(20), radius=somsd.Decay(end=0.4)), _rules(setup)[0]
+    short, default = somsd.Batch(epochs=setup.epochs(20), radius=somsd.Decay(end=0.4)), setup.best_rules()[0]
     parts = []
-    for (source, graphs, _), grid in _data_sets(setup):
-        held = np.random.default_rng(0).permutation(len(graphs)) % 4 == 0
-        data = Data(source, graphs[~held], graphs[held])
+    for whole, grid in setup.benchmarks():
+        data = whole.held_out()
         candidates = {"share 1, short": (short, _fixed_mu1(data.train, grid, 1))}
         candidates |= {f"share {share}": (default, _fixed_mu1(data.train, grid, share)) for share in (1, 0.1, 0.03)}
         candidates["1 falling to 0.03"] = default, None
@@ -60,20 +53,50 @@ def draw_defaults(table: pd.DataFrame) -> Figure:
 
 
 def compute_rules(setup: Setup) -> pd.DataFrame:
-    options = {"seeds": setup.seeds(10), "rules": _rules(setup)}
-    return pd.concat(setup.sweep(data, grids=[grid], **options) for data, grid in _data_sets(setup))
+    """Both rules under both radii for as many epochs, and then each at its best."""
+    candidates = {
+        f"{rule.__name__.lower()}, {name}": rule(epochs=setup.epochs(20), radius=radius)
+        for name, radius in (("linear", LINEAR), ("geometric", GEOMETRIC))
+        for rule in (somsd.Batch, somsd.Online)
+    }
+    candidates |= zip(("batch, geometric, 30 epochs", "online, geometric, low rate"), setup.best_rules(), strict=True)
+    return pd.concat(
+        setup.sweep(data, seeds=setup.seeds(10), grids=[grid], rules=[rule]).assign(candidate=name)
+        for data, grid in setup.benchmarks()
+        for name, rule in candidates.items()
+    )
 
 
 def draw_rules(table: pd.DataFrame) -> Figure:
-    names = "test accuracy", "label error per vertex", "var0 over contributing units"
-    return _draw_by_source(table, "rule", dict(zip(SCORES, names, strict=True)))
+    return _draw_by_source(table, "candidate", {"accuracy": "test accuracy", SCORES[1]: "label error per vertex"})
+
+
+def _adaptive_sets(setup: Setup) -> list[tuple[Data, Grid]]:
+    return [(setup.generated, setup.grid(40, 20)), (setup.ships, setup.grid(24, 16))]
+
+
+def compute_target(setup: Setup) -> pd.DataFrame:
+    options = {"seeds": setup.seeds(5, 100), "rules": setup.best_rules()}
+    return pd.concat(
+        setup.sweep(data.held_out(), grids=[grid], mus=[somsd.AdaptiveMu(target=goal)], **options).assign(target=goal)
+        for data, grid in _adaptive_sets(setup)
+        for goal in (0.75, 1, 1.5, 2, 3, 6)
+    )
+
+
+def draw_target(table: pd.DataFrame) -> Figure:
+    figure, axes = plots.subplots(1, 2, size=(5, 3.6))
+    for ax, (source, rows) in zip(axes, table.groupby("source", sort=False), strict=True):
+        plots.sweep_curves(ax, rows, "target", "accuracy", by="rule").set(title=source, ylabel="held-out accuracy")
+    return figure
 
 
 def compute_adaptive(setup: Setup) -> pd.DataFrame:
-    mus = [0.003, 0.01, 0.03, 0.1, 0.3, 0.9, *map(somsd.AdaptiveMu, STARTS)]
-    options = {"seeds": setup.seeds(5), "rules": _rules(setup), "mus": mus}
-    sets = (setup.generated, setup.grid(40, 20)), (setup.ships, setup.grid(24, 16))
-    return pd.concat(setup.sweep(data, grids=[grid], **options) for data, grid in sets)
+    parts = []
+    for (data, grid), rule in itertools.product(_adaptive_sets(setup), setup.best_rules()):
+        mus = [0.003, 0.01, 0.03, 0.1, 0.3, 0.9, *(somsd.AdaptiveMu(start, TARGETS[type(rule)]) for start in STARTS)]
+        parts.append(setup.sweep(data, seeds=setup.seeds(8), grids=[grid], rules=[rule], mus=mus))
+    return pd.concat(parts)
 
 
 def draw_adaptive(table: pd.DataFrame) -> Figure:
@@ -92,7 +115,7 @@ def compute_variants(setup: Setup) -> pd.DataFrame:
     contexts = [None, *(somsd.Context(name, levels) for name in ("parents", "all-levels", "ancestors"))]
     contexts += [somsd.Context("single-map"), somsd.Context("pooled", levels, anchors=6)]
     contexts += [somsd.Context("pooled-single-map", anchors=6)]
-    options = {"seeds": setup.seeds(5), "grids": [setup.grid(24, 16)], "rules": _rules(setup)[:1]}
+    options = {"seeds": setup.seeds(5), "grids": [setup.grid(24, 16)], "rules": setup.best_rules()[:1]}
     table = setup.sweep(setup.ships, contexts=contexts, **options)
     return table[table["level"] == table["levels"] - 1]
 
@@ -108,7 +131,8 @@ def draw_variants(table: pd.DataFrame) -> Figure:
 
 EXPERIMENTS = [
     Experiment("defaults", compute_defaults, draw_defaults, spread(["source", "candidate"], SCORES)),
-    Experiment("rules", compute_rules, draw_rules, spread(["source", "rule"], SCORES)),
+    Experiment("rules", compute_rules, draw_rules, spread(["source", "candidate"], SCORES)),
+    Experiment("adaptive-target", compute_target, draw_target, spread(["source", "rule", "target"], SCORES)),
     Experiment("adaptive", compute_adaptive, draw_adaptive, spread(["source", "rule", "mu"], [*SCORES, "mu1"])),
     Experiment("variants", compute_variants, draw_variants, spread(["context"], ["e", "E", "unsettled", *SCORES[:2]])),
 ]

@@ -1,0 +1,62 @@
+"""Which index tells a map that classifies well, and what restarts chosen by it gain."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+import somsd_jax as somsd
+from somsd_jax import plots
+
+from .common import Experiment, Setup, spread
+
+PATH_VARIANCES = [f"C_pi_{length}" for length in range(1, 5)]
+ERRORS = ["E_som", "E_somsd", "topographic_error", "u_matrix", "C_0", "C_1", *PATH_VARIANCES, "C_pi"]
+MERITS = ["e", "E", "usage"]
+
+
+def compute_index(setup: Setup) -> pd.DataFrame:
+    options = {"seeds": setup.seeds(48, 100), "rules": setup.best_rules()[:1], "depth": len(PATH_VARIANCES)}
+    return pd.concat(setup.sweep(data.held_out(), grids=[grid], **options) for data, grid in setup.benchmarks())
+
+
+def correlations(table: pd.DataFrame) -> pd.DataFrame:
+    """Spearman's ρ with the held-out accuracy, positive where the better index goes with the better accuracy."""
+    logarithms = np.log(table[PATH_VARIANCES].replace(0, np.nan))
+    table = table.assign(C_pi=np.exp(logarithms.mean(axis=1)))
+    goodness = pd.concat([-table[ERRORS], table[[*MERITS, "accuracy"]]], axis=1)
+    by_source = goodness.groupby(table["source"], sort=False).corr(method="spearman")["accuracy"]
+    return by_source.unstack(0).loc[[*ERRORS, *MERITS]].round(2)
+
+
+def draw_index(table: pd.DataFrame) -> Figure:
+    figure, ax = plots.subplots(size=(7, 5))
+    correlations(table)[::-1].plot.barh(ax=ax, width=0.8)
+    ax.axvline(0, color="black", linewidth=0.8)
+    ax.set_xlabel("rank correlation of a better index with held-out accuracy")
+    return figure
+
+
+def compute_gain(setup: Setup) -> pd.DataFrame:
+    rows = []
+    for (data, grid), rule, seed in itertools.product(setup.benchmarks(), setup.best_rules(), setup.seeds(10)):
+        for count in (1, 2) if setup.quick else (1, 8, 32) if data is setup.policemen else (1, 8):
+            model = somsd.fit(data.train, seed=seed, grid=grid, rule=rule, restarts=count, progress=False)
+            row = {"source": data.source, "rule": model.settings["rule"], "restarts": count, "seed": seed}
+            rows.append(row | {"accuracy": somsd.classify(model, data.train, data.test).accuracy})
+    return pd.DataFrame(rows)
+
+
+def draw_gain(table: pd.DataFrame) -> Figure:
+    sources = table.astype({"restarts": str}).groupby("source", sort=False)
+    figure, _ = plots.subplots(1, len(sources), size=(4, 3.4))
+    for ax, (source, rows) in zip(figure.axes, sources, strict=True):
+        plots.sweep_curves(ax, rows, "restarts", "accuracy", by="rule").set(title=source, ylabel="test accuracy")
+    return figure
+
+
+EXPERIMENTS = [
+    Experiment("restarts-index", compute_index, draw_index, correlations),
+    Experiment("restarts", compute_gain, draw_gain, spread(["source", "rule", "restarts"], ["accuracy"])),
+]
