@@ -42,7 +42,7 @@ def against(options: Options) -> Iterator[Row]:
         somsd.write(distinct(), Path(folder, "train.txt"))
         if options.real:
             nci1 = str((options.real / "NCI1").resolve())
-            pythons["other"]("-m", "somsd_jax", "train", nci1, "-o", "model.npz")
+            pythons["other"]("-m", "somsd_jax", "train", nci1, "--context", "pooled", "-o", "model.npz")
             works |= {"NCI1, six levels": partial(_fits, nci1, _STACK), "NCI1": partial(_report, nci1)}
         for work, run in works.items():
             _, *turns = ({name: run(python) for name, python in pythons.items()} for _ in range(_TURNS + 1))
