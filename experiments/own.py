@@ -14,8 +14,8 @@ from .common import GEOMETRIC, LINEAR, Data, Experiment, Grid, Setup, spread
 SCORES = ["accuracy", "E_somsd_per_vertex", "C_pi_contributing_1"]
 STARTS = 0.9, 0.1, 0.0001
 """Where the controller starts: far too high, near the best fixed μ1, and far too low."""
-TARGETS = {somsd.Batch: 1.5, somsd.Online: 1.5}
-"""The controller's target for each rule, from `adaptive-target`."""
+TARGETS = {somsd.Batch: 1.5, somsd.Online: 2}
+"""The default target, and the one that `adaptive-target` finds best for the online rule."""
 
 
 def _draw_by_source(table: pd.DataFrame, x: str, columns: dict[str, str]) -> Figure:
