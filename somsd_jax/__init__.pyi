@@ -5,7 +5,7 @@ from ._analysis.classification import Classification, classify
 from ._analysis.embedding import embed
 from ._analysis.evaluation import Monitor, evaluate
 from ._analysis.prediction import Explanation, Predictor
-from ._analysis.sweeps import compare, format_table, summarize, sweep
+from ._analysis.sweeps import by_epoch, compare, format_table, summarize, sweep
 from ._base.errors import InputError
 from ._data.graphs import Graphs
 from ._data.joining import concatenate
@@ -61,6 +61,7 @@ __all__ = [
     "Substructure",
     "Supervised",
     "Unit",
+    "by_epoch",
     "classify",
     "cluster",
     "compare",

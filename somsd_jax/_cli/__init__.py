@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._base.errors import InputError
-from . import apply, atlas, data, demo, describe, explore, plot, predict, report, search, train
+from . import apply, atlas, data, demo, describe, explore, plot, predict, report, search, sweep, train
 from .arguments import Parser
 from .output import print_lines
 from .sharding import connect, team_of
@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="somsd", description="Self-organizing maps for trees and graphs.")
     parser.add_argument("--version", action="version", version=f"somsd {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, data, train, apply, predict, search, describe, explore, atlas, report, plot):
+    for module in (demo, data, train, sweep, apply, predict, search, describe, explore, atlas, report, plot):
         module.add_commands(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,6 +1,7 @@
-"""The flags of `somsd train` that say how labels are learned."""
+"""The flags that say how labels are learned."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from typing import get_args
 
 import numpy as np
@@ -9,13 +10,20 @@ from .._base.errors import InputError
 from .._base.files import read_bytes, text_lines
 from .._data.graphs import Graphs, error_in
 from .._inputs.labels import Labels, Scale
-from .arguments import Parser
+
+Add = Callable[..., object]
+"""Adds a flag, as `add_argument` does."""
 
 
-def add_label_flags(parser: Parser) -> None:
-    add = parser.add_argument_group("what is learned from the labels").add_argument
+def add_label_flags(add: Add) -> None:
     add("--scale", choices=get_args(Scale), default="auto", help="of the numbers (auto: standard beside categories)")
-    add("--max-categories", type=int, default=Labels.max_categories, metavar="N", help="default: %(default)s")
+    add(
+        "--max-categories",
+        type=int,
+        default=Labels.max_categories,
+        metavar="N",
+        help=f"default: {Labels.max_categories}",
+    )
     add("--min-count", type=int, default=1, metavar="N", help="rarer categories share one entry (default: 1)")
     add("--vectors", metavar="FILE", help="word2vec or GloVe text, for the label's last column of categories")
 

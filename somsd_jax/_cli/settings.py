@@ -1,23 +1,74 @@
-"""From the flags of `somsd train` to the settings of `fit`."""
+"""From the flags of `somsd train` and `somsd sweep` to the settings of `fit`."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from typing import Any
 
+from .._analysis.evaluation import Monitor
 from .._base.errors import InputError
+from .._base.team import Team
+from .._data.graphs import Graphs
 from .._formats.storage import load
 from .._inputs.lattice import Lattice, default_grid
 from .._models.model import Model
+from .._training.restarts import Restarts
 from ..core._contexts.context import Context, kind_of
 from ..core._run.adaptive import AdaptiveMu
 from ..core._run.examples import Supervised
 from ..core._run.mu_plan import Mu
-from ..core._run.rules import Batch, Online, Rule
+from ..core._run.rules import Batch, Online, Rule, rule_for
 from ..core._run.schedules import Decay
 from ..core._run.weights import mu_from_squared
+from .arguments import read_data
+from .labels import labels_from
+
+
+def fit_settings(
+    arguments: Namespace, graphs: Graphs, start: Any, usual: Callable[[], str], team: Team
+) -> dict[str, Any]:
+    """`usual` names the context that the data gets by default, and warns if it is not the papers'."""
+    like = start if isinstance(start, Model) else None
+    is_chosen = like or arguments.context or arguments.slots not in (None, "auto") or arguments.parent_slots is not None
+    context = context_from(arguments, "parents" if is_chosen else usual())
+    model_context = context or (like and like.context) or Context()
+    return {
+        "rule": rule_from(arguments, rule_for(model_context)),
+        "grid": lattice_from(arguments, int(team.total(graphs.n_vertices)), model_context, like),
+        "mu": mu_from(arguments),
+        "context": context,
+        "labels": labels_from(arguments, graphs),
+        "slots": arguments.slots,
+        "strict": arguments.strict,
+        "backend": arguments.backend,
+        "start": start,
+        "supervised": supervised_from(arguments),
+        "restarts": restarts_from(arguments),
+    }
+
+
+def monitors_from(arguments: Namespace, graphs: Graphs, like: Model | None) -> list[Monitor]:
+    if arguments.monitor is None:
+        if arguments.monitor_data:
+            raise InputError("--monitor-data needs --monitor, to say what to measure")
+        return []
+    names = [name.strip() for name in arguments.monitor.split(",")]
+    monitors = [Monitor(graphs, names)]
+    if arguments.monitor_data:
+        other = read_data(arguments.monitor_data, arguments, like)
+        monitors.append(Monitor(other, names, prefix="test_", train=graphs))
+    return monitors
+
+
+def restarts_from(arguments: Namespace) -> Restarts:
+    if arguments.restarts is None and arguments.restarts_by is not None:
+        raise InputError("--restarts-by chooses among restarts; add --restarts")
+    return Restarts(1 if arguments.restarts is None else arguments.restarts, arguments.restarts_by or Restarts.by)
 
 
 def start_from(arguments: Namespace) -> Any:
-    return arguments.start if arguments.start in (None, "pca") else load(arguments.start)
+    if arguments.start in (None, "random"):
+        return None
+    return "pca" if arguments.start == "pca" else load(arguments.start)
 
 
 def lattice_from(arguments: Namespace, n_vertices: int, context: Context, like: Model | None) -> Lattice:
@@ -29,9 +80,11 @@ def lattice_from(arguments: Namespace, n_vertices: int, context: Context, like: 
 
 
 def supervised_from(arguments: Namespace) -> Supervised | None:
-    if arguments.supervised is None and arguments.strength is not None:
+    if arguments.supervised not in (None, "none"):
+        return Supervised(arguments.supervised, arguments.strength)
+    if arguments.strength is not None:
         raise InputError("--strength is that of the supervision; add --supervised")
-    return arguments.supervised and Supervised(arguments.supervised, arguments.strength)
+    return None
 
 
 def rule_from(arguments: Namespace, usual: Rule) -> Rule:

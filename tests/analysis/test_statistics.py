@@ -83,6 +83,8 @@ def test_latex_has_the_papers_symbols():
         r"\bottomrule",
         r"\end{tabular}",
     ]
+    tiny = somsd.summarize(TABLE.eval("score = score / 1e6"), "score")
+    assert "9.22e-07 ± 4.6e-08" in somsd.format_table(tiny)
     assert "95.0 ± 5.0" in somsd.format_table(somsd.summarize(TABLE.eval("score = 100 * score"), "score"), decimals=1)
 
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -14,7 +15,9 @@ SMALL = {"grids": [(5, 4)], "rules": [Batch(epochs=3)]}
 
 
 def read_exactly(path):
-    return pd.read_csv(path, float_precision="round_trip")
+    table = pd.read_csv(path, dtype=object)
+    # Python reads a float's last digit, which not every version of pandas does.
+    return table.astype(dict.fromkeys(pd.read_csv(path).select_dtypes("number"), float))
 
 
 def results(table):
@@ -50,6 +53,46 @@ def test_runs_that_differ_within_an_epoch_are_told_apart(dags):
     assert table["final_rate"].nunique() == 3
 
 
+def test_any_setting_of_fit_can_vary(dags, tmp_path):
+    weights = np.arange(len(dags)) % 3 + 1
+    vary = {
+        "start": [None, "pca"],
+        "sample_weight": {"None": None, "007": weights},
+        "restarts": [1, somsd.Restarts(2, by="E")],
+        "labels": [somsd.Labels(scale="standard")],
+    }
+    options = {"seeds": [2], **SMALL, "path": tmp_path / "table.csv"}
+    table = somsd.sweep(dags, vary=vary, **options)
+    assert table["start"].tolist() == ["random"] * 4 + ["pca"] * 4
+    assert table["sample_weight_name"].tolist() == ["None", "None", "007", "007"] * 2
+    assert table[["restarts", "restarts_by", "scale"]].iloc[-1].tolist() == [2, "E", "standard"]
+    assert somsd.summarize(table, "e").index.names == ["sample_weight_name", "start", "restarts"]
+    last = {"start": "pca", "sample_weight": weights, "restarts": vary["restarts"][1], "labels": vary["labels"][0]}
+    model = somsd.fit(dags, seed=2, grid=(5, 4), rule=Batch(epochs=3), **last)
+    expected = somsd.evaluate(model, dags)["levels"][0]["E_som"]
+    assert table["E_som"].iloc[-1] == somsd.sweep(dags, **last, **options)["E_som"].item() == expected
+    pd.testing.assert_frame_equal(somsd.sweep(dags, vary=vary, **options), table)
+    assert set(somsd.sweep(dags, **options)) == set(somsd.sweep(dags, seeds=[2], **SMALL))
+
+
+def test_the_monitors_values_survive_in_the_file(dags, tmp_path):
+    monitors, path = [somsd.Monitor(dags, ["C_pi_1", "accuracy"])], tmp_path / "table.csv"
+    options = {"contexts": [Context(levels=2)], "path": path, **SMALL}
+    with refused("the table has no history"):
+        somsd.by_epoch(somsd.sweep(dags, seeds=[0], **options))
+    first = somsd.sweep(dags, seeds=[0], monitors=monitors, **options)
+    table = somsd.sweep(dags, seeds=[0, 1], monitors=monitors, **options)
+    assert table["seconds"][0] == first["seconds"][0]
+    epochs = somsd.by_epoch(table)
+    model = somsd.fit(dags, seed=0, grid=(5, 4), rule=Batch(epochs=3), context=Context(levels=2), monitors=monitors)
+    for name in "epoch", "label_error", "mu1", "C_pi_1", "accuracy":
+        assert epochs[name][:6].tolist() == [value for level in model.levels for value in level.history[name]]
+    assert "E_som" not in epochs
+    assert somsd.summarize(epochs, "C_pi_1").index.names == ["level", "epoch"]
+    assert len(somsd.by_epoch(pd.read_csv(path))) == 12
+    assert "e" in somsd.by_epoch(somsd.sweep(dags, seeds=[0], monitors=[somsd.Monitor(dags, ["e"])], **options))
+
+
 def test_runs_of_one_shape_compile_once(dags):
     with traced_at_most(2, BATCH_UPDATE):
         somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
@@ -62,6 +105,7 @@ def test_a_released_table_is_reused_whole_and_extended(tmp_path, version):
     options = {"grids": [(5, 4)], "rules": [Batch(epochs=5), somsd.Online(epochs=2)], "contexts": contexts}
     table = somsd.sweep(somsd.read(DATA / "small.txt"), seeds=[0, 1], **options, path=path)
     assert len(table) == 2 * len(stored)
+    assert set(table) - set(stored) <= {"backend"}
     kept = read_exactly(path).loc[stored.index, stored.columns]
     pd.testing.assert_frame_equal(kept, stored, check_dtype=False, check_exact=True)
     assert sorted(table["seconds"][table["seed"] == 0]) == sorted(stored["seconds"])
@@ -113,6 +157,12 @@ def test_a_file_that_is_not_a_whole_table_is_refused_and_kept(dags, tmp_path, da
     ("options", "message"),
     [
         ({"seeds": 5}, "seeds must be a list"),
+        ({"vary": {"seed": [1]}}, "a setting to vary must be"),
+        ({"vary": {"start": "pca"}}, "must be a list of the values"),
+        ({"vary": {"slots": {1: 2}}}, "must be text"),
+        ({"vary": {"grid": [(3, 3)]}}, "also given as grids="),
+        ({"vary": {"slots": [2]}, "slots": 3}, "also given as slots="),
+        ({"monitors": ["e"]}, "a monitor must be"),
         ({"mus": []}, "mus holds no value"),
         ({"mus": [0.5, 7]}, "from 0 to 1"),
         ({"grids": (5, 4)}, "the grid must be"),

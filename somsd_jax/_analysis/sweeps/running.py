@@ -1,24 +1,21 @@
 """Many runs in one call, as a tidy table."""
 
-import hashlib
 import itertools
-import json
-import platform
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, NamedTuple
 
 import jax
+import pandas as pd
+from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..._base.errors import InputError, check_type, check_whole
+from ..._base.errors import check_type, check_whole
 from ..._base.files import PathLike
 from ..._base.machine import check_not_forked, n_cores
 from ..._base.team import Team
-from ..._data import fingerprints
 from ..._data.classes import check_classes
 from ..._data.graphs import Graphs
 from ..._inputs.labels import Labels
@@ -27,28 +24,23 @@ from ..._inputs.layout import Backend, Distance
 from ..._inputs.slots import Slots
 from ..._models.model import Model
 from ..._training.fit import progress_bar
-from ..._training.loop import run_epochs
+from ..._training.loop import Watcher
 from ..._training.memory import check_memory
+from ..._training.restarts import Restarts
 from ..._training.run import Run
-from ...core._contexts.blocks import name_of
+from ..._training.trials import run_to_end
 from ...core._contexts.context import Context
 from ...core._contexts.feed import Feed
-from ...core._contexts.parts import describe_parts
-from ...core._contexts.schemas import as_read
-from ...core._contexts.wiring import Schema
 from ...core._measures.paths import check_path_count
 from ...core._run.examples import Supervised
-from ...core._run.mu_plan import Mu, mu_as_text
+from ...core._run.mu_plan import Mu
 from ...core._run.rules import Rule
-from ...indices._scores import score_levels
-from ..classification import choose_per
-from ..evaluation import flatten, report
 from ..prediction import has_targets
-from .columns import PACKAGES
+from .choices import Choice, combine
+from .columns import NAMED, OCCASIONAL
+from .identity import describe_monitor, describe_scoring, digest
+from .rows import chosen_cells, history_cell, measured_cells, setting_cells, version_cells
 from .table import Row, SweepTable
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def sweep(
@@ -59,24 +51,34 @@ def sweep(
     grids: Iterable[tuple[int, int] | Lattice | None] = (None,),
     rules: Iterable[Rule | None] = (None,),
     contexts: Iterable[Context | None] = (None,),
+    vary: Mapping[str, Iterable[Any]] | None = None,
     labels: Labels | None = None,
     slots: Slots = None,
+    strict: bool = False,
     distance: Distance | None = None,
     backend: Backend = "auto",
+    start: Literal["pca"] | Model | ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
     supervised: Supervised | bool | None = None,
+    restarts: int | Restarts = 1,
+    monitors: Sequence[Watcher] = (),
     test: Graphs | None = None,
     depth: int = 2,
     path: PathLike | None = None,
     workers: int | None = None,
     progress: bool = True,
     shard: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fit and evaluate every combination of the settings. Returns a row for each level of each run.
 
     Args:
         graphs: the training data, on which the indices are measured.
         seeds, mus, grids, rules, contexts: the values to try for `fit`'s seed, mu, grid, rule and context.
-        labels, slots, distance, backend, supervised: as in `fit`, for every run.
+        vary: the values to try for any setting of `fit`, such as {"slots": [2, 4]}. A dict in place of a list
+            names them, in a column such as `slots_name`.
+        labels, slots, strict, distance, backend, start, sample_weight, supervised, restarts: as in `fit`, for every
+            run.
+        monitors: as in `fit`; several runs may call one at the same time. `by_epoch` gives their values.
         test: graphs to classify, as in `evaluate`.
         depth: as in `evaluate`.
         path: a CSV file that is brought up to date after every run. Runs that it already holds are not
@@ -86,81 +88,90 @@ def sweep(
         shard: share the runs among all devices. With `jax.distributed`, every process calls this with all the
             data and gets the whole table; the first keeps the file.
     """
-    axes = {"contexts": contexts, "grids": grids, "rules": rules, "mus": mus, "seeds": seeds}
-    shared: dict[str, Any] = {
-        "labels": labels,
-        "slots": slots,
-        "distance": distance,
-        "backend": backend,
-        "supervised": supervised,
-    }
+    fixed: dict[str, Any] = {"labels": labels, "slots": slots, "strict": strict, "distance": distance, "start": start}
+    fixed |= {"backend": backend, "sample_weight": sample_weight, "supervised": supervised, "restarts": restarts}
     check_not_forked()
     team = Team(shard)
     with team.together():
-        combinations = itertools.product(*(_values(name, values) for name, values in axes.items()))
-        runs = [
-            Run(graphs, seed, grid=grid, rule=rule, mu=mu, context=c, **shared)
-            for c, grid, rule, mu, seed in combinations
-        ]
-        workers = max(min(n_cores(), 8), len(_devices(team))) if workers is None else workers
-        check_whole("workers", workers, 1)
-        check_whole("depth", depth, 1, 100)
-        _check_data(runs, graphs, test, depth, min(workers, len(runs)))
-        scorings = {schema: _scoring(graphs, test, schema) for schema in {run.wiring for run in runs}}
-        settings = [] if backend == "auto" else [backend]
-        by_id = {_digest([run.identity, [depth, *scorings[run.wiring], *settings]]): run for run in runs}
-        team.agree({"the runs": _digest(list(by_id))})
-        table = SweepTable(None if team.rank else path)
-        table.runs = team.gather(table.runs)[0]
+        choices = combine(seeds, {"context": contexts, "grid": grids, "rule": rules, "mu": mus}, fixed, vary)
+        return run_choices(choices, Measuring(graphs, test, depth, monitors), path, workers, progress, team)
 
-        def score(model: Model) -> dict[str, Any]:
-            return report(model, score_levels(model, graphs), test, depth, most_classes=0)
 
-        waiting = {run_id: run for run_id, run in by_id.items() if run_id not in table.runs}
-        with progress_bar(len(by_id), len(by_id) - len(waiting), "run", progress and not team.rank) as bar:
-            _run_all(waiting, score, workers, team, table, bar)
-    result = table.frame(by_id)
-    # Rows from the file also have the columns of its other sweeps, empty.
-    deeper = [name for name in result.filter(regex=r"^sigma_gamma_") if int(name.rpartition("_")[2]) > depth]
-    empty = [
-        name
-        for name in result.filter(
-            regex=r"^C_|^(accuracy|rmse|mae|temporal_error|memory_depth|memory|distance|lattice|periodic|supervised|strength)$"
-        )
-        if result[name].isna().all()
-    ]
-    return result.drop(columns=deeper + empty)
+class Measuring(NamedTuple):
+    """The arguments of `sweep` that say what is measured."""
+
+    graphs: Graphs
+    test: Graphs | None
+    depth: int
+    monitors: Sequence[Watcher]
+
+
+class _Job(NamedTuple):
+    run: Run
+    cells: Row
+
+
+def run_choices(
+    choices: list[Choice], measuring: Measuring, path: PathLike | None, workers: int | None, progress: bool, team: Team
+) -> pd.DataFrame:
+    runs = [Run(measuring.graphs, **choice.settings) for choice in choices]
+    workers = max(min(n_cores(), 8), len(_devices(team))) if workers is None else workers
+    check_whole("workers", workers, 1)
+    _check_measuring(runs, measuring, min(workers, len(runs)))
+    jobs = _jobs_by_id(choices, runs, measuring)
+    team.agree({"the runs": digest(list(jobs))})
+    table = SweepTable(None if team.rank else path)
+    table.runs = team.gather(table.runs)[0]
+    waiting = {run_id: job for run_id, job in jobs.items() if run_id not in table.runs}
+    with progress_bar(len(jobs), len(jobs) - len(waiting), "run", progress and not team.rank) as bar:
+        _run_all(waiting, measuring, workers, team, table, bar)
+    return _without_others_columns(table.frame(jobs), measuring.depth)
+
+
+def _jobs_by_id(choices: list[Choice], runs: list[Run], measuring: Measuring) -> dict[str, _Job]:
+    """What a run does not use is left out of its digest, so the ids in older tables still hold."""
+    graphs, test, depth, monitors = measuring
+    scorings = {schema: describe_scoring(graphs, test, schema) for schema in {run.wiring for run in runs}}
+    watched = [digest([describe_monitor(monitor) for monitor in monitors])] if monitors else []
+    jobs = {}
+    for choice, run in zip(choices, runs, strict=True):
+        cells, backend = chosen_cells(choice, run, graphs), choice.settings["backend"]
+        unusual = [backend] * (backend != "auto") + [cells] * bool(cells) + watched
+        jobs[digest([run.identity, [depth, *scorings[run.wiring], *unusual]])] = _Job(run, cells)
+    return jobs
+
+
+def _without_others_columns(table: pd.DataFrame, depth: int) -> pd.DataFrame:
+    """Rows from the file also have the columns of its other sweeps, empty."""
+    deeper = [name for name in table.filter(regex=r"^sigma_gamma_") if int(name.rpartition("_")[2]) > depth]
+    occasional = [name for name in table if name in OCCASIONAL or name.startswith("C_") or name.endswith(NAMED)]
+    return table.drop(columns=deeper + [name for name in occasional if table[name].isna().all()])
 
 
 def _run_all(
-    runs: dict[str, Run],
-    score: Callable[[Model], Any],
-    workers: int,
-    team: Team,
-    table: SweepTable,
-    bar: tqdm,
+    jobs: dict[str, _Job], measuring: Measuring, workers: int, team: Team, table: SweepTable, bar: tqdm
 ) -> None:
     """JAX and the kernel run without Python's lock, so threads use every core and share their compilations."""
-    stop, versions, turns = threading.Event(), _versions(), itertools.cycle(_devices(team))
+    graphs, test, depth, monitors = measuring
+    stop, versions, turns = threading.Event(), version_cells(), itertools.cycle(_devices(team))
 
     def work(run_id: str, device: Any) -> None:
-        start = time.perf_counter()
+        start, (run, cells) = time.perf_counter(), jobs[run_id]
         with jax.default_device(device):
-            for model in run_epochs(runs[run_id], (), ()):  # noqa: B007
+            for model in run_to_end(run, (), monitors):  # noqa: B007
                 if stop.is_set():
                     return
-            settings, result = _settings(runs[run_id]), score(model)
-        levels = result["levels"]
-        levels[-1] |= {name: value for name, value in result.get("targets", {}).items() if name in ("rmse", "mae")}
+            settings = {"run": run_id, **setting_cells(run), **cells}
+            levels = measured_cells(model, graphs, test, depth)
         timing = {"seconds": round(time.perf_counter() - start, 2)}
         rows = [
-            {"run": run_id, **settings, "level": i, **_weights(level.mu), **flatten(scores), **timing, **versions}
-            for i, (level, scores) in enumerate(zip(model.levels, levels, strict=True))
+            settings | measured | timing | (history_cell(level) if monitors else {}) | versions
+            for level, measured in zip(model.levels, levels, strict=True)
         ]
         table.add({run_id: rows})
 
     # Processes can exchange rows only when all of them are ready, so they work in rounds.
-    ids, size = list(runs), int(team.total(workers)) if team.size > 1 else max(len(runs), 1)
+    ids, size = list(jobs), int(team.total(workers)) if team.size > 1 else max(len(jobs), 1)
     pool = ThreadPoolExecutor(workers)
     try:
         for first in range(0, len(ids), size):
@@ -181,8 +192,13 @@ def _devices(team: Team) -> list[Any]:
     return list(jax.local_devices()) if team.shard else [None]
 
 
-def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int, at_once: int) -> None:
+def _check_measuring(runs: list[Run], measuring: Measuring, at_once: int) -> None:
     """What cannot be scored should fail before anything is trained."""
+    graphs, test, depth, monitors = measuring
+    check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
+    for monitor in monitors:
+        check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
+    check_whole("depth", depth, 1, 100)
     check_path_count(graphs, depth)
     for run in runs:
         check_memory(run.wiring, graphs, at_once)
@@ -192,62 +208,3 @@ def _check_data(runs: list[Run], graphs: Graphs, test: Graphs | None, depth: int
     wirings = {run.wiring.context: run.wiring for run in runs}.values()
     for wiring, data in itertools.product(wirings, [graphs] if test is None else [graphs, test]):
         _ = Feed(wiring, data).neighbours
-
-
-def _scoring(graphs: Graphs, test: Graphs | None, schema: Schema) -> list[Any]:
-    """All that a run's accuracy depends on, besides its model."""
-    if test is None:
-        return [None, None]
-    if has_targets(graphs):
-        known = [(part.targets, part.vertex_targets, part.vertex_classes) for part in (graphs, test)]
-        return [
-            [fingerprints.digest(as_read(part, schema), *own[:2]), own[2].tolist()]
-            for part, own in zip((graphs, test), known, strict=True)
-        ]
-    per_vertex = choose_per(graphs, None) == "vertex"
-    classes = [(part.vertex_classes if per_vertex else part.classes).tolist() for part in (graphs, test)]
-    return [
-        [fingerprints.digest(as_read(part, schema)), own] for part, own in zip((graphs, test), classes, strict=True)
-    ]
-
-
-def _values(name: str, values: Iterable[Any]) -> list[Any]:
-    check_type(name, values, Iterable, "a list of the values to try")
-    if not (listed := list(values)):
-        raise InputError(f"{name} holds no value to try")
-    return listed
-
-
-def _digest(value: Any) -> str:
-    # The letter keeps a spreadsheet from reading an id as a number.
-    return "r" + hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
-
-
-def _settings(run: Run) -> Row:
-    settings, sizes, parts = run.settings, run.wiring.describe(), describe_parts(run.wiring)
-    context, seed = sizes["context"], settings["seed"]
-    row = {"data": "d" + settings["data"][:8], "seed": seed if isinstance(seed, int) else f"key {seed}"}
-    row |= {"mu": mu_as_text(settings["mu"]), **sizes["lattice"]}
-    row |= {role: parts[role]["name"] for role in ("lattice", "distance") if role in parts}
-    row |= {name: settings[name] for name in ("backend", "rule", "epochs")}
-    row["neighbourhood"] = name_of(run.rule.neighbourhood)
-    if supervised := run.examples.supervised:
-        row |= {"supervised": supervised.form, "strength": supervised.strength}
-    for name in ("radius", "rate"):
-        schedule = settings.get(name, {})
-        row |= {
-            name: schedule.get("start"),
-            f"final_{name}": schedule.get("end"),
-            f"{name}_decay": schedule.get("shape"),
-        }
-    name = context.pop("name")
-    return row | {"context": "none" if run.wiring.is_plain else name} | context
-
-
-def _weights(mu: tuple[float, ...]) -> Row:
-    return dict(itertools.zip_longest(("mu1", "mu2", "mu3"), mu))
-
-
-def _versions() -> Row:
-    versions = {package: version(package) for package in PACKAGES}
-    return versions | {"python": platform.python_version(), "device": jax.devices()[0].device_kind}

@@ -33,7 +33,7 @@ def summarize(table: pd.DataFrame, values: Names, by: Names | None = None, *, co
     """
     values = _checked(table, values, confidence)
     by = _settings_of(table, values) if by is None else _columns(table, by, values)
-    check_alike(table, by, values)
+    _check_alike(table, by, values)
     rows = {
         key: [number for name in values for number in interval(own[name], confidence)]
         for key, own in _groups(table, by)
@@ -66,7 +66,7 @@ def compare(
     compared = _columns(table, list(baseline), values)
     others = _settings_of(table, values, compared) if by is None else _columns(table, by, values)
     by = list(dict.fromkeys([*compared, *others]))
-    check_alike(table, by, values)
+    _check_alike(table, by, values)
     is_base = _is_baseline(table, baseline)
     shared = [name for name in by if name not in compared and table.loc[is_base, name].notna().any()]
     bases = {key: own.set_index("seed") for key, own in _groups(table[is_base], shared)}
@@ -95,19 +95,22 @@ def check_confidence(confidence: Any) -> None:
         raise InputError(f"the confidence must be between 0 and 1, such as 0.95; got {confidence!r}")
 
 
-def check_alike(table: pd.DataFrame, by: list[str], values: list[str], *, must: bool = True) -> None:
-    """Rows that agree in `by` should be repeats of one setting. Unless they `must`, a repeated seed only warns."""
-    differing = ", ".join(name for name in _settings_of(table, values, by) if name not in by)
+def hidden_settings(table: pd.DataFrame, by: list[str], values: list[str]) -> str:
+    """The settings in which rows differ that agree in `by`, as text."""
+    return ", ".join(name for name in _settings_of(table, values, by) if name not in by)
+
+
+def _check_alike(table: pd.DataFrame, by: list[str], values: list[str]) -> None:
+    """Rows that agree in `by` should be repeats of one setting."""
+    differing = hidden_settings(table, by, values)
     if table.duplicated([*by, "seed"]).any():
-        cause = f"rows of the same {', '.join([*by, 'seed'])} count as separate seeds; " + (
+        cause = f"rows of the same {', '.join([*by, 'seed'])} would count as separate seeds; " + (
             f"they differ in {differing}, so group by that or select one"
             if differing
-            else "add a column for what tells them apart, such as the labels or the slots, and group by it"
+            else "add a column for what tells them apart, or name the values in the sweep's vary"
         )
-        if must:
-            raise InputError(cause.replace(" count as", " would count as", 1))
-        warnings.warn(cause, stacklevel=3)
-    elif differing:
+        raise InputError(cause)
+    if differing:
         warnings.warn(f"rows that differ in {differing} are averaged together", stacklevel=3)
 
 
@@ -116,7 +119,7 @@ def cell_text(cell: Any) -> str:
     if pd.isna(cell) is True:
         return ""
     if isinstance(cell, float | np.floating):
-        return f"{cell:.0f}" if float(cell).is_integer() and abs(cell) < 1e15 else f"{cell:g}"
+        return f"{cell:.0f}" if float(cell).is_integer() and abs(float(cell)) < 1e15 else f"{cell:g}"
     return str(cell)
 
 
@@ -144,9 +147,9 @@ def _is_baseline(table: pd.DataFrame, baseline: Mapping[str, Any]) -> np.ndarray
 
 def _settings_of(table: pd.DataFrame, values: list[str], given: Iterable[str] = ()) -> list[str]:
     """`given`, and each further setting that tells more rows apart than those before it."""
-    own = [name for name in table if name not in (*SETTINGS, *BOOKKEEPING) and _holds_names(table[name])]
+    own = [name for name in table if name not in (*SETTINGS, *BOOKKEEPING) and holds_names(table[name])]
     is_sweep = "run" in table
-    known = [name for name in SETTINGS if name in table and (is_sweep or _holds_names(table[name]))]
+    known = [name for name in SETTINGS if name in table and (is_sweep or holds_names(table[name]))]
     found = list(given)
     for name in [*own, *known, *(name for name in PLACES if name in table)]:
         if name not in [*found, *values] and _count(table, [*found, name]) > _count(table, found):
@@ -156,7 +159,7 @@ def _settings_of(table: pd.DataFrame, values: list[str], given: Iterable[str] = 
     return found
 
 
-def _holds_names(column: pd.Series) -> bool:
+def holds_names(column: pd.Series) -> bool:
     column = column.dropna().infer_objects()
     return pd.api.types.is_bool_dtype(column) or not pd.api.types.is_numeric_dtype(column)
 

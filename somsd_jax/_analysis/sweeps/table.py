@@ -5,18 +5,19 @@ import itertools
 import threading
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from ..._base.errors import InputError
 from ..._base.files import PathLike, check_writable, read_bytes, write_bytes
-from .columns import PACKAGES
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .columns import NAMED, PACKAGES
 
 Row = dict[str, Any]
 
 _TEXT_COLUMNS = "run", "data", "mu", "python", *PACKAGES
+_COUNTS = "slots", "max_categories", "min_count", "restarts"
+"""Other sweeps' rows leave these empty, which would turn them into floats."""
 
 
 class SweepTable:
@@ -43,23 +44,23 @@ class SweepTable:
             if self._path is not None:
                 write_bytes(self._path, _as_csv(itertools.chain(*self.runs.values())))
 
-    def frame(self, run_ids: Iterable[str]) -> "pd.DataFrame":
+    def frame(self, run_ids: Iterable[str]) -> pd.DataFrame:
         """These runs' rows as the file would give them, so that a resumed sweep returns the same table."""
         return _parse(_as_csv(row for run_id in run_ids for row in self.runs[run_id]))
 
 
 def _as_csv(rows: Iterable[Row]) -> bytes:
-    import pandas as pd  # Only sweeps need it, and it is slow to import.
-
     table = pd.DataFrame(rows)
+    table = table.astype({name: "Int64" for name in _COUNTS if name in table})
     table["device"] = table.pop("device")  # A row that has its last cell is whole.
     return table.to_csv(index=False, lineterminator="\n").encode()
 
 
-def _parse(content: bytes) -> "pd.DataFrame":
-    import pandas as pd
-
+def _parse(content: bytes) -> pd.DataFrame:
     # Before 3.1, pandas loses a float's last digit unless told not to.
     is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
     precision = {} if is_exact else {"float_precision": "round_trip"}
-    return pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(_TEXT_COLUMNS, str), **precision)
+    named = [name for name in pd.read_csv(io.BytesIO(content), nrows=0) if name.endswith(NAMED)]
+    texts = dict.fromkeys([*_TEXT_COLUMNS, *named], str)
+    # A user's name such as "None" or "NA" is no gap.
+    return pd.read_csv(io.BytesIO(content), dtype=texts, keep_default_na=False, na_values=[""], **precision)

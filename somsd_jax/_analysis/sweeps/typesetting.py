@@ -92,7 +92,10 @@ def _estimate(middle: float, half: float, decimals: int | None, sign: str) -> st
     if decimals is not None:
         forms = [f".{decimals}f"] * 2
     elif not 1e-4 <= size < 1e9:
-        forms = [".4g", ".2g"]
+        # The mean ends where its interval does.
+        is_wide = half > 1e-6 * size and middle != 0
+        digits = 2 + math.floor(math.log10(abs(middle))) - math.floor(math.log10(half)) if is_wide else 4
+        forms = [f".{max(digits, 1)}g", ".2g"]
     else:
         # An interval that is only rounding must not ask for sixteen digits.
         is_wide = half > 1e-6 * size
