@@ -1,6 +1,7 @@
 """`somsd plot`."""
 
-from argparse import Namespace
+import re
+from argparse import ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,6 +48,7 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument
     add("--kind", choices=_OPTIONS, default="hits", help="default: hits")
     parser.add_level()
+    add("--size", type=_size, metavar="WxH", help="of the file, in inches (default: that of what is drawn)")
     add("--columns", metavar="K[,K]", help="components: numbers, or names such as tag=NP (default: the label's)")
     add("--index", metavar="NAME", help="index: such as E_somsd, C_0 or e (default: C_pi_1)")
     add("--graph", metavar="ID", help="trace, graph: by the data's id (default: the first)")
@@ -59,7 +61,7 @@ def add_commands(commands: Commands) -> None:
 
 def _plot(arguments: Namespace) -> None:
     from .. import plots  # matplotlib is slow to import, and most commands do not draw.
-    from ..plots._style import check_picture_name
+    from ..plots._saving import check_picture_name
 
     for option in (option for own in _OPTIONS.values() for option in own if option not in _OPTIONS[arguments.kind]):
         if getattr(arguments, option) is not None:
@@ -68,7 +70,15 @@ def _plot(arguments: Namespace) -> None:
     check_picture_name(arguments.output)
     check_outputs([arguments.output], [arguments.model, arguments.data])
     model, graphs = model_and_data(arguments)
-    plots.save(_draw(arguments, model.level(arguments.level), graphs), arguments.output)
+    figure = _draw(arguments, model.level(arguments.level), graphs)
+    plots.save(figure, arguments.output, trim=arguments.size is None)
+
+
+def _size(text: str) -> tuple[float, float]:
+    found = re.fullmatch(r"([0-9]+\.?[0-9]*)[xX×]([0-9]+\.?[0-9]*)", text)
+    if found is None or not all(1 <= float(side) <= 50 for side in found.groups()):
+        raise ArgumentTypeError(f"expected WxH, each from 1 to 50 inches, such as 7x4.4; got {text!r}")
+    return float(found[1]), float(found[2])
 
 
 def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
@@ -76,7 +86,8 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
 
     lattice = model.lattice
     side = min(max(7, 0.35 * lattice.width), 40) if arguments.kind in ("activity", "trace") else 7
-    figure, ax = plots.subplots(size=(side, 0.72 * side))
+    size = arguments.size
+    figure, ax = plots.subplots(size=size or (side, 0.72 * side))
     match arguments.kind:
         case "hits":
             plots.hit_map(ax, lattice, model.encode(graphs))
@@ -93,18 +104,18 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
             plots.training_curves(ax, model.history, (arguments.names or "label_error").split(","))
         case "graph":
             graph = find_graph(graphs, arguments.graph)
-            if kind_of(graph) in ("sentence", "tree") and graph.n_vertices <= 150:
+            if not size and kind_of(graph) in ("sentence", "tree") and graph.n_vertices <= 150:
                 figure.set_figwidth(max(side, 0.55 * (np.ptp(coordinates(graph)[:, 0]) + 1)))
             plots.graph(ax, graph)
         case "regions":
-            figure.set_figwidth(11)
+            figure.set_size_inches(size or (11, 0.72 * side))
             clusters = cluster(model, graphs, arguments.clusters)
             plots.region_map(ax, lattice, clusters.units, [region.name for region in clusters.regions])
         case "atlas":
             name, values = find_graph_values(graphs, arguments.colour)
             plots.atlas(ax, Atlas(model, graphs, seed=arguments.seed or 0).places, values, label=name)
         case "members":
-            figure.set_size_inches(9, 6.5)
+            figure.set_size_inches(size or (9, 6.5))
             contents = contents_of(model, score_levels(model, graphs, warn=True))[-1]
             unit = find_unit(lattice, arguments.unit) if arguments.unit else int(contents.hits.argmax())
             rows, place = contents.typical(_MEMBERS)[unit], "unit ({}, {})".format(*lattice.coordinates(unit))
@@ -115,12 +126,12 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
             )
         case "components":
             columns, names = _columns(model, arguments.columns), dict(enumerate(model.label_columns))
-            figure, axes = _panels(len(columns), 5.5, "--columns")
+            figure, axes = _panels(len(columns), 5.5, size, "--columns")
             for ax, column in zip(axes, columns, strict=True):
                 plots.component_plane(ax, model.som, column, name=names.get(column))
         case "trace":
             graph = find_graph(graphs, arguments.graph)
-            figure, axes = _panels(len(model.levels), side, "--level")
+            figure, axes = _panels(len(model.levels), side, size, "--level")
             for level, (ax, found) in enumerate(zip(axes, model.encode_levels(graph), strict=True)):
                 title = f"graph {printable(graph.graph_ids[0])}, level {level}"
                 plots.trace(ax, lattice, graph, found.winners).set_title(title, parse_math=False)
@@ -128,18 +139,21 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
             scores = score_levels(model, graphs)[-1]
             unit = find_unit(lattice, arguments.unit) if arguments.unit else int(scores.index("C_0").counts.argmax())
             figure, (left, right) = plots.subplots(1, 2)
+            figure.set_size_inches(size or (11, 4))
             plots.receptive_field(left, graphs, scores.encoding.winners, unit)
             plots.receptive_field_on_map(right, lattice, graphs, scores.encoding.winners, unit)
             figure.suptitle("The children of the vertices of unit ({}, {})".format(*lattice.coordinates(unit)))
     return figure
 
 
-def _panels(count: int, width: float, option: str) -> tuple["Figure", list]:
+def _panels(count: int, width: float, size: tuple[float, float] | None, option: str) -> tuple["Figure", list]:
     from .. import plots
 
     if count > _MOST_PANELS:
         raise InputError(f"{count} panels are more than the limit of {_MOST_PANELS}; choose fewer with {option}")
     figure, _ = plots.subplots(-(-count // 3), min(count, 3), size=(width, 0.72 * width))
+    if size:
+        figure.set_size_inches(size)
     for ax in figure.axes[count:]:
         ax.remove()
     return figure, figure.axes

@@ -4,13 +4,15 @@ Each function draws on the matplotlib `ax` that it is given, and returns it. Non
 """
 
 from ._atlas import atlas
+from ._colour_bars import share_colours
 from ._curves import sweep_curves, training_curves
 from ._fields import receptive_field, receptive_field_on_map
 from ._graphs import graph
 from ._maps import class_map, component_plane, hit_map, region_map, u_matrix, unit_map
 from ._members import members
+from ._saving import save
 from ._structures import activity_map, generated_figure, substructures, trace
-from ._style import save, subplots
+from ._style import subplots
 
 __all__ = [
     "activity_map",
@@ -25,6 +27,7 @@ __all__ = [
     "receptive_field_on_map",
     "region_map",
     "save",
+    "share_colours",
     "subplots",
     "substructures",
     "sweep_curves",

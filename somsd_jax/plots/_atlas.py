@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from .._base.conversion import as_numbers
 from .._base.errors import InputError
 from .._data.classes import class_numbers, sorted_classes
-from ._style import COLOURS, FAINT, add_colour_bar, add_legend, as_text, series_style
+from ._colour_bars import add_colour_bar
+from ._style import COLOURS, FAINT, add_legend, as_text, series_style
 
 _MOST_KEYS = 35
 _NO_VALUE = "#cccccc"

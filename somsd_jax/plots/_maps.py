@@ -10,17 +10,18 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Colormap, LogNorm
 from matplotlib.patches import Patch
-from matplotlib.ticker import LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from .. import core, indices
+from .._analysis.symbols import symbol_of
 from .._base.conversion import as_numbers, as_whole_numbers
 from .._base.errors import InputError, check_whole
 from .._data.classes import classes_of_units, numbered_classes, voters
 from .._data.graphs import Graphs, error_in
 from .._inputs.lattice import Lattice
 from ..core._measures.index import as_winners
-from ._style import COLOURS, IDLE, INK, add_colour_bar, add_legend, as_text, draw_cells, outlines, plain_text
+from ._colour_bars import add_colour_bar
+from ._style import COLOURS, IDLE, INK, add_legend, as_text, draw_cells, outlines, plain_text
 
 _HATCHES = "", "//////", "......", "xxxxx", "||||||"
 _NOISE = 1e-6
@@ -39,9 +40,10 @@ def unit_map(
     """Colour the units by any `Index`, or by (N,) numbers. Units with nothing to measure, or NaN, are grey.
 
     Values that differ only by rounding get one colour, and so does an `Index` that is under 1e-12 a vertex everywhere.
+    A `label` that names an index, such as "C_pi_1", becomes the papers' symbol.
     """
     noise = _NOISE**2 * values.counts.max() if isinstance(values, indices.Index) else 0
-    return _colour_units(ax, lattice, values, label, noise, log, cmap)
+    return _colour_units(ax, lattice, values, symbol_of(label) or label, noise, log, cmap)
 
 
 def _colour_units(
@@ -58,10 +60,7 @@ def _colour_units(
         cells.set_norm(LogNorm(shown.min(), max(shown.max(), 2 * shown.min())))
     # Below 0.02 of the map's height, the bar of a tall and narrow map would vanish.
     thickness = max(0.025, 0.02 * lattice.height / lattice.width)
-    bar = add_colour_bar(ax, cells, label, noise, (thickness, max(1, 0.3 * lattice.width / lattice.height)))
-    if log and shown.count():
-        ticks = LogLocator(subs=(1, 2, 5) if shown.max() < 1000 * shown.min() else (1,))
-        bar.ax.yaxis.set(major_locator=ticks, minor_locator=NullLocator(), major_formatter="{x:g}")
+    add_colour_bar(ax, cells, label, noise, (thickness, max(1, 0.3 * lattice.width / lattice.height)))
     return ax
 
 

@@ -1,24 +1,21 @@
-"""Colours, legends, the lattice's cells, and figures as files."""
+"""Colours, legends and the lattice's cells."""
 
-import io
 import itertools
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
 
+from .._analysis.symbols import symbol_of
 from .._base.display import printable
-from .._base.errors import check_choice
-from .._base.files import PathLike, write_bytes
 from .._inputs.lattice import Lattice, period_of, squared_column_step
+from ._saving import check_picture_name, save  # noqa: F401
 
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"
 """Okabe and Ito's palette, without its black."""
@@ -28,30 +25,11 @@ IDLE, FAINT, INK = "#ececec", "#666666", "#222222"
 MARKS = "", "#ffe9a8", "#ffb340"
 """Of a vertex: none, seen by a unit, and the unit's own."""
 
-_ROUNDING = 1e-6
-"""About ten steps of a float32."""
-_NO_DATE: dict[str, dict[str, Any]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-
 
 def subplots(rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (5.5, 4)) -> tuple[Figure, Any]:
     """A figure and its axes, as from pyplot but with no window. `size` is one panel's, in inches."""
     figure = Figure(figsize=(columns * size[0], rows * size[1]), layout="constrained")
     return figure, figure.subplots(rows, columns)
-
-
-def save(figure: Figure, path: PathLike, *, dpi: float = 150) -> None:
-    """Write a PNG, PDF or SVG file atomically. The same figure gives the same bytes."""
-    suffix, picture = check_picture_name(path), io.BytesIO()
-    # Journals refuse matplotlib's default Type 3 fonts.
-    with matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "somsd"}):
-        figure.savefig(picture, format=suffix[1:], dpi=dpi, metadata=_NO_DATE[suffix], bbox_inches="tight")
-    write_bytes(path, picture.getvalue())
-
-
-def check_picture_name(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    check_choice(f"{path}: the ending of a picture's name", suffix, _NO_DATE)
-    return suffix
 
 
 def series_style(number: int) -> dict[str, Any]:
@@ -63,6 +41,11 @@ def as_text(name: object) -> str:
     return printable(name).replace("$", r"\$")
 
 
+def as_symbol(name: object) -> str:
+    """The papers' symbol for an index or a weight. Any other name stays text."""
+    return symbol_of(name) or as_text(name)
+
+
 def label_axes(ax: Axes, x: str, y: str) -> None:
     ax.set(xlabel=as_text(x), ylabel=as_text(y))
     ax.spines[["top", "right"]].set_visible(False)
@@ -70,26 +53,10 @@ def label_axes(ax: Axes, x: str, y: str) -> None:
 
 def add_legend(
     ax: Axes, handles: Sequence[Artist], names: Sequence[Any], title: str | None = None, beside: bool = False
-) -> None:
+) -> Legend:
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside else {}
     place |= {"ncols": -(-len(names) // 18), "frameon": False, "fontsize": "small", "title_fontsize": "small"}
-    ax.legend(handles, [as_text(name) for name in names], title=title and as_text(title), **place)
-
-
-def add_colour_bar(
-    ax: Axes, colours: Any, label: str, noise: float = 0, shape: tuple[float, float] = (0.025, 1)
-) -> Any:
-    """Beside the axes, this thick and this long. Values that differ only by rounding, or by `noise`, get one colour."""
-    values, (thickness, length) = np.ma.compressed(colours.get_array()), shape
-    is_flat = len(values) > 0 and np.ptp(values) <= max(noise, _ROUNDING * np.abs(values).max())
-    if is_flat := is_flat and not isinstance(colours.norm, LogNorm):
-        value = float(f"{values[0]:.5g}") if np.abs(values).max() > noise else 0
-        colours.set_clim(value - (abs(value) or 1), value + (abs(value) or 1))
-    bar = ax.figure.colorbar(colours, cax=ax.inset_axes((1 + thickness, (1 - length) / 2, thickness, length)))
-    bar.set_label(label)
-    if is_flat:
-        bar.set_ticks([value], labels=[f"all {value:g}"])
-    return bar
+    return ax.legend(handles, [as_text(name) for name in names], title=title and as_text(title), **place)
 
 
 def plain_text(ax: Axes, place: Any, text: object, **style: Any) -> None:

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.colors import to_hex
+from matplotlib.image import imread
+from scipy import stats
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, Lattice, indices, plots
@@ -149,14 +151,79 @@ def test_a_generated_figure_has_a_part_for_each_vertex(ax):
         plots.generated_figure(ax, graph, seed=0)
 
 
-def test_curves_show_the_history_and_a_sweeps_mean_and_spread(model):
+def test_curves_show_the_history_and_a_sweeps_mean(model):
     _, (left, right) = plots.subplots(1, 2)
     plots.training_curves(left, model.history, ["label_error", "radius"])
     np.testing.assert_array_equal(left.lines[1].get_xydata().T, [model.history["epoch"], model.history["radius"]])
     table = pd.DataFrame({"x": [2, 1, 1, 1, 1], "y": [7.0, 1, 3, 5, 9], "rule": list("aaaab")})
     plots.sweep_curves(right, table, "x", "y", by="rule")
     assert [line.get_xydata().tolist() for line in right.lines] == [[[1, 3], [2, 7]], [[1, 9]]]
-    assert set(map(tuple, right.collections[0].get_paths()[0].vertices.tolist())) == {(1, 1), (1, 5), (2, 7)}
+
+
+@pytest.mark.parametrize(
+    ("options", "ends"),
+    [
+        ({}, stats.ttest_1samp([0, 0, 3], 0).confidence_interval()),
+        ({"confidence": 0.5}, stats.ttest_1samp([0, 0, 3], 0).confidence_interval(0.5)),
+        ({"band": "sd"}, (1 - 3**0.5, 1 + 3**0.5)),
+    ],
+)
+def test_a_band_is_not_cut_at_the_values_seen(options, ends):
+    table, (_, (left, right)) = pd.DataFrame({"x": [1, 2] * 3, "y": [0, 0, 0, 0, 3, 3]}), plots.subplots(1, 2)
+    band = plots.sweep_curves(left, table, "x", "y", **options).collections[0].get_paths()[0].vertices[:, 1]
+    bar = plots.sweep_curves(right, table.astype({"x": str}), "x", "y", **options).collections[0].get_segments()[0]
+    assert (band.min(), band.max(), *bar[:, 1]) == pytest.approx([*ends] * 2)
+
+
+def test_axes_have_the_papers_symbols_and_levels_are_not_taken_for_seeds(ax):
+    table = pd.DataFrame({"run": "r", "seed": 0, "level": [0, 1], "mu1": 0.1, "C_pi_1": [1, 2]})
+    with pytest.warns(UserWarning, match="rows that differ in level are averaged together"):
+        plots.sweep_curves(ax, table, "mu1", "C_pi_1")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == (r"$\mu_1$", r"$C_\pi(1)$")
+    plots.unit_map(ax, Lattice(2, 1), [1, 2], label="C_0")
+    assert ax.collections[-1].colorbar.ax.get_ylabel() == "$C(0)$"
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_panels_share_their_colours(log):
+    _, axes = plots.subplots(2, 2)
+    for ax, values in zip(axes.flat, ([1, 3], [3, 3], [3, 40]), strict=False):
+        plots.unit_map(ax, Lattice(2, 1), values, label="x", log=log)
+    scales = [ax.collections[0] for ax in axes.flat[:3]]
+    for limits, expected in (None, (1, 40)), ((2, 90), (2, 90)):
+        plots.share_colours(axes, limits)
+        np.testing.assert_allclose(
+            [(own.get_clim(), own.colorbar.ax.get_ylim()) for own in scales], [[expected] * 2] * 3
+        )
+        assert len({tuple(tick.get_text() for tick in own.colorbar.ax.get_yticklabels()) for own in scales}) == 1
+    with refused("a lower and a higher number"):
+        plots.share_colours(axes, (3, 1))
+    plots.unit_map(axes[1, 1], Lattice(2, 1), [1, 2], label="x", log=not log)
+    with refused("logarithmic and linear"):
+        plots.share_colours(axes)
+
+
+@pytest.mark.parametrize("has_layout", [True, False])
+def test_a_file_has_the_size_asked_for_and_nothing_is_cut_off(tmp_path, has_layout):
+    figure, ax = plots.subplots(size=(7, 4.4))
+    figure.set_layout_engine("constrained" if has_layout else "none")
+    plots.region_map(ax, Lattice(9, 4), np.arange(36) % 2, ["a name that is as long as a third of the page"] * 2)
+    for name in "a.png", "a.pdf", "a.svg", "b.png":
+        plots.save(figure, tmp_path / name, dpi=100)
+    pixels = imread(tmp_path / "a.png")
+    assert pixels.shape[:2] == (440, 700)
+    assert pixels[[0, -1]].min() == pixels[:, [0, -1]].min() == 1
+    assert b"/MediaBox [ 0 0 504 316.8 ]" in (tmp_path / "a.pdf").read_bytes()
+    assert 'width="504pt" height="316.8pt"' in (tmp_path / "a.svg").read_text()
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+
+
+def test_a_file_grows_for_text_that_cannot_fit(tmp_path):
+    figure, ax = plots.subplots(size=(2, 2))
+    ax.set_title("wide " * 20)
+    with pytest.warns(UserWarning, match="does not fit 2 x 2 inches"):
+        plots.save(figure, tmp_path / "a.png", dpi=50)
+    assert imread(tmp_path / "a.png").shape[1] > 200
 
 
 @pytest.mark.parametrize(
