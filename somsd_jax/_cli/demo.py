@@ -28,8 +28,8 @@ def add_commands(commands: Commands) -> None:
 
 
 def _demo(arguments: Namespace) -> None:
-    from .. import plots  # matplotlib is slow to import, and most commands do not draw.
-    from ..plots._style import check_picture_name
+    from ..plots._saving import check_picture_name, save  # matplotlib is slow to import, and most commands do not draw.
+    from .demo_picture import demo_picture
 
     check_picture_name(arguments.output)
     check_outputs([arguments.output], [])
@@ -44,8 +44,5 @@ def _demo(arguments: Namespace) -> None:
     rows = [(meaning, scores.value(name)) for name, meaning in _INDICES.items()]
     print_table([*rows, (f"accuracy on {len(test)} new graphs", accuracy)])
 
-    figure, (left, right) = plots.subplots(1, 2, size=(6.4, 4.2))
-    plots.hit_map(left, model.lattice, on_train.winners).set_title("Hits")
-    plots.class_map(right, model.lattice, train, on_train.winners).set_title("Classes")
-    plots.save(figure, arguments.output)
+    save(demo_picture(model.lattice, train, on_train.winners, arguments.seed), arguments.output)
     print_lines("", f"wrote {arguments.output}")
