@@ -30,7 +30,7 @@ class Parser(argparse.ArgumentParser):
 
     def add_data(self) -> None:
         self.add_argument("data", metavar="DATA", help="a file of graphs, or a folder of such files")
-        remembered = "A model remembers its labels, --categorical, --code-names and --reverse."
+        remembered = "A model remembers its labels, --categorical, --code-names and --reverse, but no class or target."
         add = self.add_argument_group("reading the data", remembered).add_argument
         add("--format", choices=READERS, help="by default the name or the content tells")
         add("--label", type=names, action="extend", metavar="A[,B]", help="the attributes that are the label")
@@ -143,8 +143,15 @@ def read_data(path: str, arguments: argparse.Namespace, like: Model | None = Non
     )
 
 
+def _refuse_model_as_data(path: str) -> None:
+    if Path(path).is_file() and is_archive(read_bytes(path)):
+        raise InputError(f"{path}: this is a model, and stands in the place of the data; the order is MODEL DATA")
+
+
 def model_and_data(arguments: argparse.Namespace) -> tuple[Model, Graphs]:
     """A model file says how to read the data. A map of the authors' program takes its label width from the data."""
+    if arguments.data.endswith(".npz") and not arguments.model.endswith(".npz"):
+        _refuse_model_as_data(arguments.data)
     given, content = arguments.label_width, read_bytes(arguments.model)
     model = parse(content, arguments.model) if is_archive(content) else None
     graphs = read_data(arguments.data, arguments, model)

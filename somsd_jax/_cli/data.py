@@ -56,7 +56,10 @@ def _info(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(facts))
     else:
-        print_table([(name, _shown(value)) for name, value in facts.items()])
+        shown = {name: _shown(value) for name, value in facts.items()}
+        if not graphs.directed:
+            shown["edges"] = f"{facts['edges']} (counted in both directions)"
+        print_table(list(shown.items()), ends_in_text=True)
 
 
 def _shown(fact: object) -> object:

@@ -31,7 +31,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _describe(arguments: Namespace) -> None:
-    check_whole("top", arguments.top, 1)
+    check_whole("--top", arguments.top, 1)
     model, graphs = model_and_data(arguments)
     model = model.level(arguments.level)
     chosen = None if arguments.unit is None else find_unit(model.lattice, arguments.unit)

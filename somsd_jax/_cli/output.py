@@ -15,6 +15,9 @@ from .._base.files import write_bytes
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MOST_MISTAKES = 20
+_KEY = """
+How unlike a unit's vertices are, so lower is better: in label (E_somsd), children (C_pi_1) and grandchildren (C_pi_2).
+How alike, up to 1: in the shape of their subtrees (e) and of their graphs (E). docs/indices.md defines them all."""
 
 
 def write_csv(path: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -43,10 +46,12 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, default=str))
 
 
-def print_table(rows: Sequence[Sequence[Any]]) -> None:
-    """Names on the left, and the other columns aligned on the right."""
+def print_table(rows: Sequence[Sequence[Any]], *, ends_in_text: bool = False) -> None:
+    """Names on the left, and the other columns aligned on the right. A last column of text may be of any length."""
     cells = [[_shown(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    if ends_in_text:
+        widths[-1] = 0
     for name, *values in cells:
         print("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]))
 
@@ -62,6 +67,7 @@ def print_report(report: dict[str, Any]) -> None:
         [["index", *(f"level {i}" for i in range(len(columns)))]]
         + [[name, *(column[name] for column in columns)] for name in columns[0]]
     )
+    print(_KEY)
     for name, reason in report["levels"][0]["undefined"].items():
         print_lines(f"{name} is undefined: {reason}")
     if "targets" in report:
@@ -85,8 +91,11 @@ def _print_confusion(
 ) -> None:
     if counts is not None:
         print(f"\naccuracy {accuracy:.2%}; rows are the true classes, columns the predicted ones")
-        numbered = [[f"{i} {name}", *row] for i, (name, row) in enumerate(zip(classes, counts, strict=True), 1)]
-        print_table([["", *range(1, len(classes) + 1)], *numbered])
+        heads = sides = classes
+        # Numbering keeps the columns narrow, but beside classes that are numbers it would be taken for them.
+        if not all(_NUMBER.fullmatch("-" + str(name).removeprefix("-")) for name in classes):
+            heads, sides = list(range(1, len(classes) + 1)), [f"{i} {name}" for i, name in enumerate(classes, 1)]
+        print_table([["", *heads], *([side, *row] for side, row in zip(sides, counts, strict=True))])
         return
     mistakes = sorted((pair for pair in pairs if pair[0] != pair[1]), key=lambda pair: -pair[2])[:_MOST_MISTAKES]
     print(f"\naccuracy {accuracy:.2%} over {len(classes):,} classes" + "; the commonest mistakes are" * bool(mistakes))

@@ -65,9 +65,14 @@ def _markers(arguments: Namespace) -> None:
     if arguments.json:
         print_json(entries)
     elif entries:
-        rows = ([f"{cell:.3g}" if isinstance(cell, float) else cell for cell in entry.values()] for entry in entries)
-        print_table([list(entries[0]), *rows])
+        _print_markers(entries)
         if left_out := sum(map(len, by_class.values())) - len(entries):
             print_lines(f"and {left_out:,} more; --top sets how many are listed")
     else:
         print_lines("no unit differs from the base rate by more than chance would give")
+
+
+def _print_markers(entries: list[dict[str, Any]]) -> None:
+    names = [name for name, cell in entries[0].items() if name != "class" or cell is not None]
+    rows = ([f"{entry[n]:.3g}" if isinstance(entry[n], float) else entry[n] for n in names] for entry in entries)
+    print_table([names, *rows], ends_in_text=True)

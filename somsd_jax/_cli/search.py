@@ -1,14 +1,22 @@
 """`somsd similar`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from typing import Any
 
+from .._analysis.depiction import kind_of, words_of
+from .._analysis.excerpts import Excerpts
+from .._analysis.layouts.molecular import smiles_of
+from .._analysis.reach import Reach
 from .._base.errors import InputError, check_whole
 from .._data.graphs import Graphs, error_in
+from .._data.sketches import Sketcher
 from .._explore.search import Match, SearchIndex
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json, print_lines
 from .selection import find_graph, find_vertex
+
+_INDENT, _MOST_LETTERS = " " * 10, 110
 
 
 def add_commands(commands: Commands) -> None:
@@ -47,9 +55,32 @@ def _similar(arguments: Namespace) -> None:
             entry["matched"] = list(pairs.items())
     if arguments.json:
         print_json(results)
-    else:
-        for name, entries in zip(queries.graph_ids, results, strict=True):
-            print_lines(f"query {name}", *(line for entry in entries for line in _as_lines(entry)))
+        return
+    own_text, text = _Texts(queries, arguments.steps), _Texts(graphs, arguments.steps)
+    for position, (matches, entries) in enumerate(zip(found, results, strict=True)):
+        print_lines(f"query {queries.graph_ids[position]}", *own_text(position, arguments.vertex))
+        for match, entry in zip(matches, entries, strict=True):
+            print_lines(_headline(match), *text(match.position, match.vertex), *_matched(entry))
+
+
+class _Texts:
+    """A line with a graph's words or SMILES, as an id alone says little. Other graphs get none."""
+
+    def __init__(self, graphs: Graphs, steps: int | None) -> None:
+        self._graphs, self._smiles = graphs, smiles_of(graphs)
+        self._words = words_of(graphs) if kind_of(graphs) == "sentence" else None
+        self._excerpt = Excerpts(graphs, Reach(steps or 0, up=False, below=steps is None), Sketcher(graphs))
+
+    def __call__(self, position: int, vertex: Any) -> Iterator[str]:
+        start, end = self._graphs.offsets[position : position + 2]
+        if self._words is None:
+            text = self._smiles[position]
+        elif vertex is None:
+            text = " ".join(filter(None, self._words[start:end]))
+        else:
+            text = self._excerpt(start + find_vertex(self._graphs[position], str(vertex)))
+        if text:
+            yield _INDENT + text[:_MOST_LETTERS] + "…" * (len(text) > _MOST_LETTERS)
 
 
 def _vertex(queries: Graphs, arguments: Namespace) -> int:
@@ -65,8 +96,12 @@ def _entry(match: Match) -> dict[str, Any]:
     return {"graph": match.graph, **vertex, "score": match.score, "identical": match.identical}
 
 
-def _as_lines(entry: dict[str, Any]) -> list[str]:
-    vertex = f", vertex {entry['vertex']}" if "vertex" in entry else ""
-    line = f"  {entry['score']:.4f}  {entry['graph']}{vertex}{'  (identical)' * entry['identical']}"
-    pairs = " ".join(f"{own}={other}" for own, other in entry.get("matched", []))
-    return [line, f"          matched {pairs or 'none'}"] if "matched" in entry else [line]
+def _headline(match: Match) -> str:
+    vertex = "" if match.vertex is None else f", vertex {match.vertex}"
+    return f"  {match.score:.4f}  {match.graph}{vertex}{'  (identical)' * match.identical}"
+
+
+def _matched(entry: dict[str, Any]) -> Iterator[str]:
+    if "matched" in entry:
+        pairs = " ".join(f"{own}={other}" for own, other in entry["matched"])
+        yield f"{_INDENT}matched {pairs or 'none'}"

@@ -6,10 +6,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 import somsd_jax as somsd
 from somsd_jax import AdaptiveMu, Batch, Context, Decay, Lattice, Online, Supervised
+from somsd_jax.plots._style import COLOURS
 from tests.support import DATA, assert_same_graphs, assert_same_model, real
 
 TRAIN = "train small.txt -o model.npz --grid 4x3 --epochs 3"
@@ -22,7 +24,11 @@ def table(path):
 
 def test_the_demo_prints_indices_and_draws_the_map(run):
     assert "quantization error" in run("demo").out
-    assert len(np.unique(imread("somsd-demo.png").reshape(-1, 4), axis=0)) > 20
+    pixels = imread("somsd-demo.png")[..., :3]
+    margin = pixels.shape[1] // 5
+    beside, on_map = np.hstack([pixels[:, :margin], pixels[:, -margin:]]), pixels[:, margin:-margin]
+    for colour in COLOURS[:4]:  # Policemen, houses, ships and their parts.
+        assert all((abs(part - to_rgb(colour)).max(axis=2) < 0.01).sum() > 500 for part in (beside, on_map))
 
 
 def test_generate_and_info(run):
@@ -31,6 +37,22 @@ def test_generate_and_info(run):
     expected = {"graphs": 4, "vertices": 10, "max_out_degree": 2, "max_in_degree": 2, "depth": 2, "classes": 2}
     assert json.loads(run("info small.txt --json").out).items() >= expected.items()
     assert run("info small.txt").out.split()[:4] == ["graphs", "4", "vertices", "10"]
+
+
+def test_a_long_list_does_not_push_the_counts_of_info_off_the_screen(run):
+    Path("a.csv").write_text(f"smiles,{'long' * 50}\nCCO,1\n")
+    *lines, last = run("info a.csv").out.splitlines()
+    assert "long" * 50 in last
+    assert max(map(len, lines)) < 100
+    assert lines[2].split(maxsplit=1) == ["edges", "4 (counted in both directions)"]
+
+
+def test_classes_that_are_numbers_head_the_confusion_matrix(run):
+    somsd.write(somsd.read("small.txt").with_classes(["-1", "1", "1", "1"]), "signed.txt")
+    run(TRAIN)
+    head, *rows = map(str.split, run("evaluate model.npz signed.txt --test signed.txt").out.splitlines()[-3:])
+    assert head == [row[0] for row in rows] == ["-1", "1"]
+    assert [sum(map(int, row[1:])) for row in rows] == [1, 3]
 
 
 @pytest.mark.parametrize(
@@ -140,6 +162,7 @@ def test_evaluate_prints_and_writes_the_indices(run):
 
     printed = run(command).out
     assert ["E_somsd", f"{level['E_somsd']:.7g}"] in map(str.split, printed.splitlines())
+    assert "lower is better: in label (E_somsd)" in printed
     assert "sigma_gamma_1 is undefined: small.txt, graph diamond, vertex 20" in printed
     assert printed.splitlines()[-1].split() == ["2", "wide", *map(str, expected["confusion"]["counts"][1])]
 
@@ -208,6 +231,7 @@ def test_a_chain_5000_deep_is_read_trained_on_evaluated_and_saved(run):
             "cycle.txt, graph diamond, vertex 10: it lies on the cycle 10 -> 30 -> 40 -> 10",
         ),
         ("map small.txt small.txt -o out", "small.txt: not a model file"),
+        ("map small.txt stack.npz -o out", "stack.npz: this is a model, and stands in the place of the data"),
         ("map stack.npz small.txt -o out --level 3", "there is no level 3"),
         ("export stack.npz -o out", "only a plain SOM-SD"),
         ("evaluate stack.npz small.txt --depth 0 --units out", "depth must be"),

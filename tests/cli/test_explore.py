@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import somsd_jax as somsd
-from tests.support import DATA
+from tests.support import DATA, ROOT
 
 FILES = "stack.npz small.txt"
 SIMILAR = f"similar {FILES} --query small.txt"
@@ -36,6 +36,15 @@ def test_similar_shows_matched_vertices_and_finds_subtrees(run):
     assert lines == ["query gap", "  1.0000  gap  (identical)", "          matched 0=0 1=1"]
     found = json.loads(run(f"{SIMILAR} --graph diamond --vertex 30 -k 1 --json").out)
     assert found == [[{"graph": "diamond", "vertex": 30, "score": 1, "identical": True}]]
+
+
+def test_similar_shows_the_words_of_sentences(run):
+    shutil.copy(ROOT / "docs/data/sentences.conllu", "a.conllu")
+    run("train a.conllu -o a.npz --grid 4x3 --epochs 3")
+    command = "similar a.npz a.conllu --query a.conllu --graph s2 -k 1"
+    lines = [line.strip() for line in run(command).out.splitlines()]
+    assert lines == ["query s2", "The old dog slept in the barn .", "1.0000  s2  (identical)", lines[1]]
+    assert run(f"{command} --vertex 7").out.count("The old dog slept [in the «barn»] .") == 2
 
 
 def test_describe_gives_the_members_by_their_ids(run, loaded):
@@ -81,6 +90,7 @@ def test_cluster_and_report_write_their_files(run, loaded):
         (f"{SIMILAR} --graph gap --vertex 10", "there is no vertex '10'; the ids begin 0, 1"),
         (f"{SIMILAR} --graph gap --vertex 0 --matched", "give one of them"),
         (f"describe {FILES} --unit 4,0", "from 0,0 to 3,2"),
+        (f"describe {FILES} --top 0", "--top must be"),
         (f"atlas {FILES} -o query.txt --query query.txt", "already reads or writes"),
         (f"plot {FILES} -o a.png --kind atlas --colour size", "there is no attribute 'size' for --colour"),
         (f"plot {FILES} -o a.png --colour class", "--colour is for --kind atlas"),

@@ -28,7 +28,9 @@ def test_targets_classes_and_their_reasons(run):
         ("O", "O", 1),
         ("N", "N", 1),
     }
-    assert "holders" in run("markers m.npz a.csv").out
+    assert run("markers m.npz a.csv").out.split()[:2] == ["class", "level"]
+    assert run("markers m.npz a.csv --target y").out.split()[:4] == ["level", "x", "y", "holders"]
+    assert run("similar m.npz a.csv --query a.csv --graph triol -k 1").out.split().count("OCC(O)CO") == 2
     assert "(identical)" in run("similar m.npz a.csv --query q.smi --graph butanol --vertex 4 --steps 2").out
 
     run("predict m.npz a.csv --class hydrogens --per vertex --query q.smi -o p.csv")
