@@ -9,6 +9,7 @@ import somsd_jax as somsd
 from somsd_jax import Graphs
 from somsd_jax._explore.report import document, findings, sampling
 from tests.explorer.pages import cell, dotted_units, each, fills, find, go_to, part, saved, saved_table
+from tests.support import ROOT
 
 IDLE = "#eceef2"
 
@@ -169,3 +170,18 @@ def test_the_file_keeps_to_its_megabytes(tmp_path, sentences, grammar):
     assert 800_000 < path.stat().st_size <= 1_000_000
     with pytest.raises(somsd.InputError, match="megabytes must be"):
         somsd.write_report(grammar, graphs, path, megabytes=0)
+
+
+def test_a_graph_shows_its_target(visit, report, marked):
+    page = visit(report, f"graph={marked.graph_ids[0]}")
+    assert f"target {marked.targets[0]:.3g}" in page.inner_text("#graph .facts")
+    assert "target" in each(page, "#graph .card small")[0]
+
+
+def test_the_long_ids_of_sentences_keep_their_ends(explore, tmp_path):
+    text = (ROOT / "docs/data/sentences.conllu").read_text()
+    (tmp_path / "a.conllu").write_text(text.replace("sent_id = ", "sent_id = weblog_20041117172713_ENG_172713-"))
+    graphs = somsd.read(tmp_path / "a.conllu")
+    page = explore(somsd.fit(graphs, seed=0, grid=(4, 3), rule=somsd.Batch(epochs=3)), graphs)
+    assert {name[-4:] for name in each(page, "#graph-list bdi")} == {name[-4:] for name in graphs.graph_ids}
+    assert not any(each(page, "#graph-list bdi, #graph .card b", "e.scrollWidth > e.clientWidth"))

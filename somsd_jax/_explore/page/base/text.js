@@ -36,6 +36,16 @@ export function shortened(text, most) {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
+/**
+ * Long ids, such as paths and a treebank's, tend to differ at their ends, so the middle goes.
+ * @param {string} id
+ */
+export function shortId(id, most = 21) {
+  const letters = [...id];
+  const kept = Math.floor((most - 1) / 2);
+  return letters.length > most ? `${letters.slice(0, kept).join("")}…${letters.slice(-kept).join("")}` : id;
+}
+
 /** @param {Child[]} facts */
 export function dotted(...facts) {
   return facts.filter(Boolean).join(" · ");

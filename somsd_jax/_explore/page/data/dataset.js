@@ -1,8 +1,10 @@
 // The graphs that the page holds, and the ways through them.
 
 import { grouped, offsetsOf, range, sum } from "../base/arrays.js";
+import { dotted, formatted, shortId } from "../base/text.js";
 import { Lattice } from "./lattice.js";
 import { Similarity } from "./nearest.js";
+import { valuesOf } from "./variables.js";
 
 const NEAREST = 6;
 
@@ -151,6 +153,24 @@ export class Dataset {
   className(graph) {
     const number = this.graphs.classes[graph];
     return number < 0 ? "" : `class ${this.page.classNames[number]}`;
+  }
+
+  /**
+   * A graph's class and target, where it has them.
+   * @param {number} graph
+   */
+  outcome(graph) {
+    const target = this.page.variables.find(({ key }) => key === "target:graph");
+    const value = target ? valuesOf(this, target)[graph] : NaN;
+    return dotted(this.className(graph), !Number.isNaN(value) && `target ${formatted(value)}`);
+  }
+
+  /**
+   * Beside a sentence's words, its id gets one line.
+   * @param {number} graph
+   */
+  graphName(graph) {
+    return this.page.kind === "sentence" ? shortId(this.graphs.ids[graph]) : this.graphs.ids[graph];
   }
 
   /** @param {number} graph */

@@ -68,7 +68,7 @@ function selectionContents(store) {
  */
 function graphCard(store, graph, remark) {
   const { data } = store;
-  return card(graphPreview(data, graph), data.graphs.ids[graph], dotted(data.className(graph), remark), () =>
+  return card(graphPreview(data, graph), data.graphName(graph), dotted(data.outcome(graph), remark), () =>
     showGraph(store, graph),
   );
 }
@@ -96,7 +96,7 @@ function graphContents(store, drawing, vertexFacts) {
     );
   };
   const facts = [
-    data.className(graph),
+    data.outcome(graph),
     counted(data.graphs.sizes[graph], "vertex"),
     `region ${regionOfGraph[graph]}`,
     `outlier score ${data.graphs.scores[graph].toFixed(1)}`,

@@ -32,7 +32,7 @@ export function showSelection(store) {
   function draw(graph) {
     const words = data.page.kind === "sentence" && shortened(data.sentence(graph), 80);
     const remark = words || data.className(graph);
-    return listRow(data.graphs.ids[graph], remark, data.graphs.scores[graph].toFixed(1), {
+    return listRow(data.graphName(graph), remark, data.graphs.scores[graph].toFixed(1), {
       class: words ? "two-lines" : "",
       "data-graph": graph,
       "aria-current": graph === store.state.graph,

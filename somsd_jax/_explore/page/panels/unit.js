@@ -48,15 +48,15 @@ function unitContents(store) {
 
   /** @param {[number, number]} entry */
   const example = ([row, count]) => {
-    const name = `${data.graphs.ids[data.owners[row]]} ${data.vertexName(row)}`;
-    const remark = dotted(data.className(data.owners[row]), `${counted(count, "hit")} like it`);
+    const name = `${data.graphName(data.owners[row])} ${data.vertexName(row)}`;
+    const remark = dotted(data.outcome(data.owners[row]), `${counted(count, "hit")} like it`);
     return card(memberPreview(data, level, row), name, remark, () => showGraph(store, data.owners[row], row));
   };
   /** @param {number} row */
   const member = (row) => {
     const graph = data.owners[row];
     const value = dotted(data.page.kind === "sentence" && data.text(row), data.vertexName(row));
-    return listRow(data.graphs.ids[graph], data.className(graph), value, {
+    return listRow(data.graphName(graph), data.outcome(graph), value, {
       onclick: () => showGraph(store, graph, row),
     });
   };
