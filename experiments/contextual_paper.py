@@ -1,6 +1,7 @@
 """The contextual paper's Figure 1 and Table 1, and its claim that larger maps raise E."""
 
 import json
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,10 +29,10 @@ def _sweep(setup: Setup, **settings: object) -> pd.DataFrame:
     return setup.sweep(setup.ships._replace(test=None), contexts=[STACK], **settings)
 
 
-def _draw_measures(table: pd.DataFrame, x: str, by: str) -> Figure:
+def _draw_measures(table: pd.DataFrame, x: str, by: str, **band: Any) -> Figure:
     figure, axes = plots.subplots(1, 3, size=(4, 3.4))
     for ax, (column, name) in zip(axes, MEASURES.items(), strict=True):
-        plots.sweep_curves(ax, table, x, column, by=by).set_ylabel(name)
+        plots.sweep_curves(ax, table, x, column, by=by, **band).set_ylabel(name)
         ax.get_legend().set_visible(column == "E_somsd_per_vertex")
     figure.suptitle(f"Data: {table['source'][0]}")
     return figure
@@ -43,7 +44,7 @@ def compute_mu(setup: Setup) -> pd.DataFrame:
 
 
 def draw_mu(table: pd.DataFrame) -> Figure:
-    figure, ticks = _draw_measures(table, "mu1", "level"), np.unique(table["mu1"])
+    figure, ticks = _draw_measures(table, "mu1", "level", band=None), np.unique(table["mu1"])
     for ax in figure.axes:
         ax.set(xscale="log", xlabel=rf"$\mu_1$, with $\mu_2$ = {MU[1]} and $\mu_3$ = {MU[2]}")
         ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -139,6 +140,7 @@ def draw_figure(table: pd.DataFrame) -> Figure:
         else:
             plots.trace(ax, lattice, _trees(rows["shape"][:1]), rows["unit"], highlight=marked)
             ax.set_title(f"level 2: the {panel} tree with the outlined substructure")
+    plots.share_colours(figure.axes)
     figure.suptitle(f"Data: {table['source'][0]}")
     return figure
 

@@ -83,7 +83,7 @@ def draw_training(table: pd.DataFrame) -> Figure:
     for row, (units, columns) in zip(axes, CURVES.items(), strict=True):
         for ax, ((reading, mu1), rows) in zip(row, table.groupby(["reading", "mu1"]), strict=True):
             curves = rows.rename(columns=dict(zip(columns, names, strict=True))).melt("epoch", names, "index")
-            plots.sweep_curves(ax, curves, "epoch", "value", by="index").get_legend().remove()
+            plots.sweep_curves(ax, curves, "epoch", "value", by="index", band="sd").get_legend().remove()
             ax.set(title=rf"$\mu_1$ = {mu1} {reading}", yscale="log", ylabel=f"mean over {units}", ylim=(5, 2e4))
     figure.legend(ax.lines, names, loc="outside lower center", ncols=4, frameon=False)
     return figure

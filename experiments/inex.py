@@ -73,7 +73,7 @@ def draw(table: pd.DataFrame) -> Figure:
     names = {"svm": "features and a linear SVM", "root": "the root's unit"}
     long = table.melt(["scored", "method"], list(names), "by", "accuracy").replace({"by": names}).dropna()
     for ax, (scored, rows) in zip(axes, long.groupby("scored"), strict=True):
-        plots.sweep_curves(ax, rows, "method", "accuracy", by="by").set(title=scored, xlabel="", ylim=(0.75, 1))
+        plots.sweep_curves(ax, rows, "method", "accuracy", by="by").set(title=scored, xlabel="")
     axes[0].get_legend().remove()
     figure.suptitle(f"Classification. Data: {table['source'][0]}")
     return figure

@@ -141,7 +141,7 @@ def draw(table: pd.DataFrame) -> Figure:
     figure, (left, right) = plots.subplots(1, 2, size=(5.6, 3.4))
     rows = table.assign(graphs=[f"{count:,}" for count in table["indexed"]]).sort_values("indexed", kind="stable")
     plots.sweep_curves(left, rows.dropna(subset="precision"), "graphs", "precision", by="method").get_legend().remove()
-    plots.sweep_curves(right, rows, "graphs", "query_ms", by="method")
+    plots.sweep_curves(right, rows, "graphs", "query_ms", by="method", band=None)
     left.set(xlabel="graphs indexed", ylabel=f"precision at {K}, by class")
     right.set(xlabel="graphs indexed", ylabel="one query (ms)", yscale="log")
     right.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator(), major_formatter="{x:g}")

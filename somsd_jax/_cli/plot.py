@@ -113,7 +113,8 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
             plots.region_map(ax, lattice, clusters.units, [region.name for region in clusters.regions])
         case "atlas":
             name, values = find_graph_values(graphs, arguments.colour)
-            plots.atlas(ax, Atlas(model, graphs, seed=arguments.seed or 0).places, values, label=name)
+            label = {"target": arguments.target, "class": arguments.class_}.get(name) or name
+            plots.atlas(ax, Atlas(model, graphs, seed=arguments.seed or 0).places, values, label=label)
         case "members":
             figure.set_size_inches(size or (9, 6.5))
             contents = contents_of(model, score_levels(model, graphs, warn=True))[-1]

@@ -43,7 +43,8 @@ def list_folder(folder: Path, format: str | None, encoding: str | None) -> Listi
     for path, name in found.items():
         if suffix_of(path) in by_suffix and (format or not name):
             files.setdefault(path, by_suffix[suffix_of(path)])
-    passed_over += [path for path in paths if path not in files]
+    legends = {path.with_name(tu.NOTES) for path, name in files.items() if name == "tu"}
+    passed_over += [path for path in paths if path not in files and path not in legends]
     if not files:
         raise InputError(
             f"{folder}: the folder holds no data in {f'the format {format}' if format else 'a known format'}"

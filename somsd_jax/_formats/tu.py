@@ -21,7 +21,7 @@ _READ_PARTS: tuple[str, ...] = "A", "graph_indicator", "graph_labels", "node_lab
 _READ_PARTS += "edge_labels", "edge_attributes", "graph_attributes"
 _NAME = re.compile(rf"(.*_)({'|'.join(_READ_PARTS)})(\.txt(?:\.gz)?)", re.IGNORECASE)
 _LEGEND = re.compile(r"^(Node|Edge) labels:\s*\n((?:[ \t]*[0-9]+[ \t]+\S.*\n)+)", re.MULTILINE)
-_MOST_NOTES = 2**16
+NOTES, _MOST_NOTES = "README.txt", 2**16
 
 
 class _Part(NamedTuple):
@@ -78,7 +78,7 @@ def parse(source: Source) -> Table:
         rows = [cells[0] if len(cells) == 1 else cells for cells in part.rows]
         attributes[name] = dict(enumerate(map(rows.__getitem__, places)))
     _check_both_ways(table)
-    _add_legends(table, Path(source.path).with_name("README.txt"))
+    _add_legends(table, Path(source.path).with_name(NOTES))
     if "graph_labels" in sources:
         part = _read(sources["graph_labels"], str)
         part.check_count(len(numbers), "graphs")

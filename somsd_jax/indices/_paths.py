@@ -143,7 +143,7 @@ def context_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -
         raise error_in(
             graphs,
             f"σ_γ² needs complete trees, but this vertex has {found[v]:.0f} of the {graphs.n_slots}^{j} paths "
-            f"of length {j}; use path_variance",
+            f"of length {j}; use the path variance, C_pi_{j}",
             vertex=v,
         )
     index, scale = path_variance(graphs, winners, n_units, j), needed if found.any() else 1

@@ -15,7 +15,6 @@ from matplotlib.ticker import MaxNLocator
 from .._analysis.symbols import symbol_of
 from .._base.display import printable
 from .._inputs.lattice import Lattice, period_of, squared_column_step
-from ._saving import check_picture_name, save  # noqa: F401
 
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"
 """Okabe and Ito's palette, without its black."""

@@ -81,6 +81,11 @@ def test_a_tu_sets_notes_name_its_codes_for_show_alone(coded):
     assert label_texts(somsd.read(coded, names={"node_labels": ["x", "y"]})).tolist() == ["x", "y"]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_tu_folder_does_not_warn_of_the_notes_that_it_reads(coded):
+    assert label_texts(somsd.read(coded.parent)).tolist() == ["C", "O"]
+
+
 def test_notes_that_miss_a_code_name_none(coded):
     coded.with_name("README.txt").write_text("Node labels:\n  0  C\n")
     assert Sketcher(somsd.read(coded))(0) == "0(1:1)"
