@@ -44,13 +44,13 @@ def list_folder(folder: Path, format: str | None, encoding: str | None) -> Listi
         if suffix_of(path) in by_suffix and (format or not name):
             files.setdefault(path, by_suffix[suffix_of(path)])
     legends = {path.with_name(tu.NOTES) for path, name in files.items() if name == "tu"}
-    passed_over += [path for path in paths if path not in files and path not in legends]
+    passed_over += [path for path in paths if path not in files]
     if not files:
         raise InputError(
             f"{folder}: the folder holds no data in {f'the format {format}' if format else 'a known format'}"
         )
     units = [path for path, name in files.items() if name != "tu" or path == next(iter(tu.parts_of(path).values()))]
-    return Listing([(path, files[path]) for path in sorted(units)], sorted(passed_over))
+    return Listing([(path, files[path]) for path in sorted(units)], sorted(set(passed_over) - legends))
 
 
 def is_read_with(file: Path, data: Path) -> bool:
