@@ -38,7 +38,7 @@ def test_a_model_of_shapes_alone_reads_no_label(run):
     Path("trees.ptb").write_text("(S (NP a) (VP b))")
     run("train trees.ptb -o model.npz --grid 5x4 --epochs 1 --label ''")
     assert run("map model.npz trees.ptb -o winners.csv").err == ""
-    assert "model.npz: it is a zip archive" in run("map trees.ptb model.npz -o winners.csv", status=2).err
+    assert "model.npz: this is a model" in run("map trees.ptb model.npz -o winners.csv", status=2).err
 
 
 def test_a_label_of_other_attributes_is_matched_by_position(run):
