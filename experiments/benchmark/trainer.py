@@ -9,6 +9,7 @@ import jax
 import somsd_jax as somsd
 from somsd_jax import Batch, Context, Online, core
 
+from ..common import default_backend
 from .timing import GRID, Options, Row, distinct, seconds, warm_median
 
 
@@ -28,4 +29,5 @@ def scan(_: Options) -> Iterator[Row]:
         trainer = core.trainer(GRID, rule, measures=measures, backend=backend)
         train = partial(core.train, trainer, key, core.prepare(graphs, context))
         first, scanned = seconds(train), statistics.median(seconds(train) for _ in range(3))
-        yield {"work": name, "fit_s": fitted, "train_s": scanned, "first_train_s": first}
+        used = default_backend() if backend == "auto" else backend
+        yield {"work": name, "backend": used, "fit_s": fitted, "train_s": scanned, "first_train_s": first}
