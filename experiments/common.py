@@ -115,6 +115,15 @@ def spread(by: list[str], columns: list[str]) -> Callable[[pd.DataFrame], pd.Dat
     return summary
 
 
+def draw_accuracy_by_rule(table: pd.DataFrame, x: str, ylabel: str, size: tuple[float, float]) -> Figure:
+    """A panel of this size for each data set."""
+    sources = table.groupby("source", sort=False)
+    figure, _ = somsd.plots.subplots(1, len(sources), size=size)
+    for ax, (source, rows) in zip(figure.axes, sources, strict=True):
+        somsd.plots.sweep_curves(ax, rows, x, "accuracy", by="rule").set(title=source, ylabel=ylabel)
+    return figure
+
+
 def with_origin(table: pd.DataFrame) -> pd.DataFrame:
     """Adds the commit and, where the rows do not name theirs, the back end that `fit` chooses on this machine."""
     return table.assign(backend=table.get("backend", default_backend()), commit=_commit())

@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 import somsd_jax as somsd
 from somsd_jax import Batch, Context, Online, Supervised, datasets, indices, plots
 
-from .common import Experiment, Setup, spread
+from .common import Experiment, Setup, draw_accuracy_by_rule, spread
 
 LAGS = 30
 MODELS: dict[str, tuple[type[Batch | Online], dict[str, Any]]] = {
@@ -117,11 +117,7 @@ def compute_supervised(setup: Setup) -> pd.DataFrame:
 
 
 def draw_supervised(table: pd.DataFrame) -> Figure:
-    sources = table.groupby("source", sort=False)
-    figure, _ = plots.subplots(1, len(sources), size=(3.8, 3.2))
-    for ax, (source, rows) in zip(figure.axes, sources, strict=True):
-        plots.sweep_curves(ax, rows, "supervised", "accuracy", by="rule").set(title=source, ylabel="test accuracy")
-    return figure
+    return draw_accuracy_by_rule(table, "supervised", "test accuracy", (3.8, 3.2))
 
 
 EXPERIMENTS = [

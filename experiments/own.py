@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import somsd_jax as somsd
 from somsd_jax import plots
 
-from .common import GEOMETRIC, LINEAR, Data, Experiment, Grid, Setup, spread
+from .common import GEOMETRIC, LINEAR, Data, Experiment, Grid, Setup, draw_accuracy_by_rule, spread
 
 SCORES = ["accuracy", "E_somsd_per_vertex", "C_pi_contributing_1"]
 STARTS = 0.9, 0.1, 0.0001
@@ -85,10 +85,7 @@ def compute_target(setup: Setup) -> pd.DataFrame:
 
 
 def draw_target(table: pd.DataFrame) -> Figure:
-    figure, axes = plots.subplots(1, 2, size=(5, 3.6))
-    for ax, (source, rows) in zip(axes, table.groupby("source", sort=False), strict=True):
-        plots.sweep_curves(ax, rows, "target", "accuracy", by="rule").set(title=source, ylabel="held-out accuracy")
-    return figure
+    return draw_accuracy_by_rule(table, "target", "held-out accuracy", (5, 3.6))
 
 
 def compute_adaptive(setup: Setup) -> pd.DataFrame:

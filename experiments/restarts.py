@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import somsd_jax as somsd
 from somsd_jax import plots
 
-from .common import Experiment, Setup, spread
+from .common import Experiment, Setup, draw_accuracy_by_rule, spread
 
 PATH_VARIANCES = [f"C_pi_{length}" for length in range(1, 5)]
 ERRORS = ["E_som", "E_somsd", "topographic_error", "u_matrix", "C_0", "C_1", *PATH_VARIANCES, "C_pi"]
@@ -49,11 +49,7 @@ def compute_gain(setup: Setup) -> pd.DataFrame:
 
 
 def draw_gain(table: pd.DataFrame) -> Figure:
-    sources = table.astype({"restarts": str}).groupby("source", sort=False)
-    figure, _ = plots.subplots(1, len(sources), size=(4, 3.4))
-    for ax, (source, rows) in zip(figure.axes, sources, strict=True):
-        plots.sweep_curves(ax, rows, "restarts", "accuracy", by="rule").set(title=source, ylabel="test accuracy")
-    return figure
+    return draw_accuracy_by_rule(table.astype({"restarts": str}), "restarts", "test accuracy", (4, 3.4))
 
 
 EXPERIMENTS = [
