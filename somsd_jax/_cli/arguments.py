@@ -144,7 +144,7 @@ def read_data(path: str, arguments: argparse.Namespace, like: Model | None = Non
 
 
 def _refuse_model_as_data(path: str) -> None:
-    if Path(path).is_file() and is_archive(read_bytes(path)):
+    if Path(path).is_file() and is_archive(read_bytes(path, 2)):
         raise InputError(f"{path}: this is a model, and stands in the place of the data; the order is MODEL DATA")
 
 

@@ -45,7 +45,7 @@ def add_fit_flags(parser: Parser, adder: Callable[[Any], Add] = lambda group: gr
     add("--supervised", nargs="?", const="append", choices=(*get_args(Form), "none"), help="train with the classes")
     add("--strength", type=float, metavar="S", help="of the supervision")
     add("--restarts", type=int, metavar="N", help="train N maps, and keep the best by an index (default: 1)")
-    add("--restarts-by", metavar="NAME", help=f"that index, such as E or E_somsd (default: {Restarts.by})")
+    add("--restarts-by", metavar="NAME", help=f"that index, such as C_pi_2 or E_somsd (default: {Restarts.by})")
 
     group = parser.add_argument_group("the weights of the label, the children and the parents (default: automatic)")
     add = adder(group.add_mutually_exclusive_group())
