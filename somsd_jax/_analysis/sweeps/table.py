@@ -30,10 +30,7 @@ class SweepTable:
             check_writable(path)
         if path is not None and Path(path).is_file() and (content := read_bytes(path)):
             try:
-                for run_id, rows in _parse(content).groupby("run", sort=False, dropna=False):
-                    if rows["level"].tolist() != list(range(rows["levels"].iloc[0])) or rows["device"].isna().any():
-                        raise ValueError(f"the rows of the run {run_id} are not whole")
-                    self.runs[run_id] = rows.to_dict("records")
+                self.runs = _whole_runs(_parse(content))
             except (KeyError, TypeError, ValueError) as error:
                 cause = f"it has no column {error}" if isinstance(error, KeyError) else str(error).strip()
                 raise InputError(f"{path}: not the table of a sweep, or damaged: {cause}") from None
@@ -47,6 +44,17 @@ class SweepTable:
     def frame(self, run_ids: Iterable[str]) -> pd.DataFrame:
         """These runs' rows as the file would give them, so that a resumed sweep returns the same table."""
         return _parse(_as_csv(row for run_id in run_ids for row in self.runs[run_id]))
+
+
+def _whole_runs(table: pd.DataFrame) -> dict[str, list[Row]]:
+    runs: dict[str, list[Row]] = {}
+    for run_id, row in zip(table["run"], table.to_dict("records"), strict=True):
+        runs.setdefault(run_id, []).append(row)
+    for run_id, rows in runs.items():
+        has_every_level = [row["level"] for row in rows] == list(range(rows[0]["levels"]))
+        if not has_every_level or any(pd.isna(row["device"]) for row in rows):
+            raise ValueError(f"the rows of the run {run_id} are not whole")
+    return runs
 
 
 def _as_csv(rows: Iterable[Row]) -> bytes:
