@@ -11,7 +11,7 @@ from ..core._run.rules import Batch, Online
 from ..core._run.schedules import Shape
 from ..core._steps.neighbourhood import NAMES
 from ..core._steps.teacher import Form
-from .arguments import Parser, grid, numbers
+from .arguments import Parser, grid, names, numbers
 from .labels import Add, add_label_flags
 
 
@@ -67,7 +67,7 @@ def add_fit_flags(parser: Parser, adder: Callable[[Any], Add] = lambda group: gr
 
 def add_monitor_flags(add: Add) -> None:
     add("--history", metavar="FILE.csv", help="write a row for each epoch")
-    add("--monitor", metavar="NAME[,NAME]", help="indices to add to the history, such as E_somsd,C_0,C_pi_1")
+    add("--monitor", type=names, metavar="NAME[,NAME]", help="indices for the history, such as E_somsd,C_0,C_pi_1")
     add("--monitor-data", metavar="DATA", help="also measure them on this data, as test_NAME")
 
 

@@ -47,15 +47,14 @@ def fit_settings(
 
 
 def monitors_from(arguments: Namespace, graphs: Graphs, like: Model | None) -> list[Monitor]:
-    if arguments.monitor is None:
+    if not arguments.monitor:
         if arguments.monitor_data:
             raise InputError("--monitor-data needs --monitor, to say what to measure")
         return []
-    names = [name.strip() for name in arguments.monitor.split(",")]
-    monitors = [Monitor(graphs, names)]
+    monitors = [Monitor(graphs, arguments.monitor)]
     if arguments.monitor_data:
         other = read_data(arguments.monitor_data, arguments, like)
-        monitors.append(Monitor(other, names, prefix="test_", train=graphs))
+        monitors.append(Monitor(other, arguments.monitor, prefix="test_", train=graphs))
     return monitors
 
 

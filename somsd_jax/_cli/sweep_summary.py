@@ -7,7 +7,6 @@ import pandas as pd
 from .._analysis.sweeps import by_epoch, compare, format_table, summarize
 from .._analysis.sweeps.statistics import check_confidence
 from .._base.errors import InputError, check_whole
-from .arguments import names
 
 _USUAL = "accuracy", "rmse", "E_somsd_per_vertex", "C_pi_1", "e", "E"
 
@@ -34,7 +33,7 @@ def print_summary(table: pd.DataFrame, arguments: Namespace) -> None:
             )
         if arguments.monitor and not arguments.history:
             prefixes = ["", "test_"] if arguments.monitor_data else [""]
-            watched = [prefix + name for prefix in prefixes for name in names(arguments.monitor)]
+            watched = [prefix + name for prefix in prefixes for name in arguments.monitor]
             parts["Means by epoch"] = summarize(by_epoch(table), watched, confidence=confidence)
     except InputError as error:
         raise InputError(f"{error}. The runs are in {arguments.output}, and will not be repeated") from None
