@@ -139,7 +139,7 @@ def draw(table: pd.DataFrame) -> Figure:
     names = by_program["microseconds"].median().sort_values(ascending=False).index
     colours = ["#0072b2" if name.startswith("somsd_jax") else "#a0a0a0" for name in names]
     for ax, values, form in (
-        (left, by_program["microseconds"].median(), "{:.3g}"),
+        (left, by_program["microseconds"].median(), "{:,.1f}"),
         (right, 100 * by_program["accuracy"].mean(), "{:.1f}"),
     ):
         bars = ax.barh(names, values[names].fillna(0), color=colours)
