@@ -65,7 +65,7 @@ def test_a_sweeps_settings_and_levels_are_kept_apart():
     assert somsd.compare(tops, "e", {"rule": "batch"})["e", "difference"].tolist() == [0, 0]
     with refused("they differ in level"):
         somsd.summarize(table, "e", ["context", "rule"])
-    with refused("add a column for what tells them apart"):
+    with refused("add a column for what tells them apart and give it as by="):
         somsd.summarize(pd.concat([table, table.assign(run=table["run"] + "0")]), "e")
     with pytest.warns(UserWarning, match="rows that differ in radius are averaged together"):
         somsd.summarize(pd.concat([table, table.assign(seed=1, radius=9.0)]), "e", ["context", "rule", "level"])

@@ -107,7 +107,7 @@ def _check_alike(table: pd.DataFrame, by: list[str], values: list[str]) -> None:
         cause = f"rows of the same {', '.join([*by, 'seed'])} would count as separate seeds; " + (
             f"they differ in {differing}, so group by that or select one"
             if differing
-            else "add a column for what tells them apart, or name the values in the sweep's vary"
+            else "add a column for what tells them apart and give it as by=, or name the values in the sweep's vary"
         )
         raise InputError(cause)
     if differing:
