@@ -59,6 +59,7 @@ class Graphs:
         targets, vertex_targets: (G,) and (V,) numbers to predict, NaN where there is none.
         attributes, edge_attributes, graph_attributes: by name, the (V,), (E,) and (G,) values that no model reads.
         directed: False if every edge is stored in both directions and stands for one undirected edge.
+        ordered: False if the order of a vertex's children means nothing, as in a list of edges.
         source: the file that the graphs came from, for messages.
     """
 
@@ -73,6 +74,7 @@ class Graphs:
     label_names: tuple[str, ...] = ()
     category_names: tuple[str, ...] = ()
     directed: bool = True
+    ordered: bool = True
     source: str | None = None
     edge_labels: np.ndarray = field(default_factory=_nothing)
     edge_categories: np.ndarray = field(default_factory=_nothing)
