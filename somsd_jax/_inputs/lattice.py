@@ -1,5 +1,6 @@
 """The geometry of a map."""
 
+import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ import jax
 import numpy as np
 
 from .._base.errors import InputError, check_choice, check_type, check_whole
-from .._base.tracing import namespace
+from .._base.tracing import is_traced, namespace
 
 Topology = Literal["hexagonal", "rectangular"]
 
@@ -27,7 +28,8 @@ class Lattice:
 
     A hexagonal unit lies at (x·√3/2, y − ½·[x odd]), as in the authors' C program; a rectangular one at (x, y).
     With `periodic`, opposite edges are joined into a torus. For a geometry of your own, override
-    `squared_distance`, `coordinates` or both, in code that JAX can trace.
+    `squared_distance`, `coordinates` or both, in code that JAX can trace. A subclass may hold more, such as a
+    matrix, which must not change once it is used. Two lattices are equal only if all that they hold is.
     """
 
     width: int
@@ -39,6 +41,23 @@ class Lattice:
         with suppress(ValueError):  # Each class is registered once, by its first instance or by its author.
             jax.tree_util.register_static(cls)
         return super().__new__(cls)
+
+    def __init_subclass__(cls) -> None:
+        # A dataclass would otherwise get its own, which fail on an array or leave it out.
+        for method in "__eq__", "__hash__":
+            setattr(cls, method, getattr(Lattice, method))
+
+    def __eq__(self, other: object) -> bool:
+        """Equal lattices share their compilations."""
+        if type(other) is not type(self):
+            return False
+        if self is other:
+            return True
+        (ours, form), (theirs, other_form) = (jax.tree.flatten(own.__getstate__()) for own in (self, other))
+        return form == other_form and all(map(_is_same_value, ours, theirs))  # type: ignore[operator]
+
+    def __hash__(self) -> int:
+        return hash((self.width, self.height, self.topology, self.periodic))
 
     def __post_init__(self) -> None:
         for side in ("width", "height"):
@@ -69,6 +88,33 @@ class Lattice:
     def squared_distance(self, a: Any, b: Any) -> Any:
         """The squared distance between unit indices, broadcast. It is exact, even in float32."""
         return squared_gap(self, column_and_height(self, a), column_and_height(self, b))
+
+
+def _is_same_value(one: Any, other: Any) -> bool:
+    if one is other:
+        return True
+    is_plain = all(isinstance(value, np.ndarray | np.generic | jax.Array | int | float | str) for value in (one, other))
+    return is_plain and not is_traced(one, other) and np.array_equal(one, other)
+
+
+def describe_lattice(lattice: Lattice) -> str:
+    """A name that is the same in every process. That of a subclass ends in a digest of its whole geometry."""
+    if type(lattice) is Lattice:
+        return lattice.topology + (" torus" if lattice.periodic else "")
+    digest = hashlib.sha256(places_of(lattice).tobytes())
+    for squares in own_distances(lattice):
+        digest.update(squares.astype("<f4").tobytes())
+    return f"{type(lattice).__name__} {digest.hexdigest()[:8]}"
+
+
+def own_distances(lattice: Lattice) -> Iterator[np.ndarray]:
+    """Blocks (n, N) of the matrix of squared distances, if a subclass defines them."""
+    if not has_own_distance(lattice):
+        return
+    for units in _candidates(lattice, math.inf):
+        with jax.ensure_compile_time_eval():
+            squares = lattice.squared_distance(*np.broadcast_arrays(units, np.arange(lattice.n_units)[None]))
+        yield np.asarray(squares, np.float64)
 
 
 def squared_column_step(lattice: Lattice) -> float:

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from ..._data.graphs import Graphs
-from ..._inputs.lattice import Lattice, places_of
+from ..._inputs.lattice import Lattice, own_distances, places_of
 from .._steps.checks import check_shape
 from .._steps.neighbourhood import kernel
 from .._steps.som import Som
@@ -31,6 +31,7 @@ def describe_parts(wiring: Wiring) -> dict[str, dict[str, Any]]:
             squares = [lattice.squared_distance(units, jnp.full_like(units, unit)) for unit in (0, len(units) // 2)]
             check_shape("the lattice's squared distances", squares[0], units.shape, ", that of the units")
             parts["lattice"] = _describe(type(lattice), [*squares, places_of(lattice)])
+            parts["lattice"]["by_unit"] = _mean_distances(lattice)
         if wiring.distance is not None:
             som = _trial_map(wiring)
             parts["distance"] = _describe(wiring.distance, [measure(som, som.weights[::-1], wiring.distance)])
@@ -50,8 +51,20 @@ def describe_neighbourhood(neighbourhood: Any) -> Any:
 
 def is_same_part(stored: dict[str, Any], given: dict[str, Any]) -> bool:
     """Whatever their names. Devices round differently."""
-    ours, theirs = stored["results"], given["results"]
-    return stored.get("blocks") == given.get("blocks") and len(ours) == len(theirs) and np.allclose(ours, theirs, 3e-3)
+    if "by_unit" in stored and not _are_close(stored["by_unit"], given["by_unit"], 1e-4):
+        return False
+    return stored.get("blocks") == given.get("blocks") and _are_close(stored["results"], given["results"], 3e-3)
+
+
+def _are_close(ours: list[float], theirs: list[float], tolerance: float) -> bool:
+    return len(ours) == len(theirs) and np.allclose(ours, theirs, tolerance)
+
+
+def _mean_distances(lattice: Lattice) -> list[float]:
+    """A weighted mean for each unit, so that every entry of a user's matrix counts."""
+    weights = _spread((lattice.n_units,)) / lattice.n_units
+    blocks = (np.nan_to_num(squares, posinf=0) @ weights for squares in own_distances(lattice))
+    return [float(f"{mean:.6g}") for means in blocks for mean in means]
 
 
 def _describe(part: Any, results: list[Any]) -> dict[str, Any]:
