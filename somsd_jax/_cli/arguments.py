@@ -47,6 +47,11 @@ class Parser(argparse.ArgumentParser):
         )
         add("--vertex-table", metavar="FILE.csv", help="a table of the vertices, where DATA is a CSV list of edges")
         add("--undirected", action="store_true", default=None, help="read every edge as undirected")
+        add(
+            "--ordered",
+            action=argparse.BooleanOptionalAction,
+            help="whether the file's order of children counts (default: in trees, and not in lists of edges)",
+        )
         add("--reverse", action=argparse.BooleanOptionalAction, help="turn every edge around")
         add("--skip-broken", action="store_true", help="list the broken files or molecules, and read the others")
         add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as utf-16 or cp1252")
@@ -136,6 +141,7 @@ def read_data(path: str, arguments: argparse.Namespace, like: Model | None = Non
         names=dict(arguments.code_names) if arguments.code_names else None,
         vertex_table=arguments.vertex_table if path == arguments.data else None,
         undirected=arguments.undirected,
+        ordered=arguments.ordered,
         reverse=arguments.reverse,
         skip_broken=arguments.skip_broken,
         encoding=arguments.encoding,

@@ -46,6 +46,7 @@ def _info(arguments: Namespace) -> None:
         "classes": len(set(graphs.vertex_classes) - {None}),
         "classes_of": "vertices" if are_of_vertices(graphs) else "graphs",
         "directed": graphs.directed,
+        "ordered": graphs.ordered,
         "edge_label_names": list(graphs.edge_label_names),
         "edge_category_names": list(graphs.edge_category_names),
         "gaps": int(np.isnan(graphs.labels).sum()),

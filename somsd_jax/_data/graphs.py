@@ -1,4 +1,4 @@
-"""The data: many ordered, labelled graphs in flat arrays."""
+"""The data: many labelled graphs in flat arrays."""
 
 import warnings
 from collections import Counter
@@ -40,7 +40,7 @@ _nothing = partial(np.empty, 0)
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Graphs:
-    """G directed, ordered, labelled graphs with V vertices in all. Build one with `read` or a `from_` method.
+    """G labelled graphs with V vertices in all. Build one with `read` or a `from_` method.
 
     Vertices are rows, numbered across all graphs in input order. Every per-vertex result, such as the
     winners, is in that order. Indexing by a number, a slice, a list or a mask selects graphs.
@@ -88,6 +88,8 @@ class Graphs:
     _is_reversed: bool = False
     _has_default_label: bool = False
     _names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    _class_names: tuple[str, ...] = ()
+    _target_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         # What the data lacks takes no memory.
@@ -186,6 +188,7 @@ class Graphs:
         batch: ArrayLike | None = None,
         sizes: ArrayLike | None = None,
         directed: bool | None = None,
+        ordered: bool = False,
         edge_labels: ArrayLike | Mapping[str, ArrayLike] | None = None,
         graph_ids: Iterable[Any] | None = None,
         vertex_ids: Iterable[Any] | None = None,
@@ -200,6 +203,7 @@ class Graphs:
                 edge label `weight`, unless all are 1.
             batch: (V,) the graph of each vertex, in place of `sizes`.
             directed: by default, unless each edge is listed both ways with one label. Such a pair is one edge.
+            ordered: whether the order in which a vertex's edges are listed is that of its children.
 
         >>> Graphs.from_edge_index(["C", "O"], [[0, 1], [1, 0]], edge_labels=["double", "double"]).directed
         False
@@ -221,7 +225,7 @@ class Graphs:
             pairs, listed = edge_lists.with_returns(pairs, one_way)
             own = own.take(listed)
         graphs = cls._from_pairs(columns, pairs, own, directed, sizes, graph_ids, vertex_ids)
-        return graphs.with_classes(classes).with_targets(targets)
+        return replace(graphs, ordered=bool(ordered)).with_classes(classes).with_targets(targets)
 
     @classmethod
     def from_nested(
@@ -357,15 +361,16 @@ class Graphs:
         """The same graphs with a class for each graph or each vertex, in place of all that they had."""
         check_choice("per", per, ("graph", "vertex"))
         if per == "vertex" and classes is not None:
-            return replace(self, vertex_classes=as_classes(classes, self.n_vertices))
-        return put_classes(replace(self, vertex_classes=np.full(self.n_vertices, None)), classes)
+            return replace(self, vertex_classes=as_classes(classes, self.n_vertices), _class_names=())
+        return put_classes(replace(self, vertex_classes=np.full(self.n_vertices, None), _class_names=()), classes)
 
     def with_targets(self, targets: ArrayLike | None, per: Literal["graph", "vertex"] = "graph") -> "Graphs":
         """The same graphs with a number to predict for each graph or each vertex; NaN where it is unknown."""
         check_choice("per", per, ("graph", "vertex"))
         name, count = ("targets", len(self)) if per == "graph" else ("vertex_targets", self.n_vertices)
         changes: dict[str, Any] = {name: np.empty(0) if targets is None else as_targets(targets, count)}
-        return replace(self, **changes)
+        others = self.vertex_targets if per == "graph" else self.targets
+        return replace(self, **changes, _target_names=() if is_blank(others) else self._target_names)
 
     def with_attributes(
         self, attributes: Mapping[str, Any], per: Literal["vertex", "edge", "graph"] = "vertex"
@@ -598,6 +603,21 @@ def is_reversed(graphs: Graphs) -> bool:
 def has_default_label(graphs: Graphs) -> bool:
     """Whether a reader chose the label, and not the user."""
     return graphs._has_default_label
+
+
+def outcome_names(graphs: Graphs) -> tuple[str, ...]:
+    """The attributes that were read as the class and as the target. A label that has one of them gives it away."""
+    return tuple(dict.fromkeys(graphs._class_names + graphs._target_names))
+
+
+def joined_notes(parts: Sequence[Graphs]) -> dict[str, Any]:
+    """The fields that say how these sets were read, for the set that joins them."""
+    linked = [part for part in parts if len(part.edges.child)] or parts
+    return {
+        "ordered": all(part.ordered for part in linked),
+        "_class_names": tuple(dict.fromkeys(name for part in parts for name in part._class_names)),
+        "_target_names": tuple(dict.fromkeys(name for part in parts for name in part._target_names)),
+    }
 
 
 def names_given(graphs: Graphs) -> Mapping[str, Mapping[str, str]]:

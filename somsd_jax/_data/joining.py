@@ -11,7 +11,7 @@ from .._base.arrays import offsets_of
 from .._base.errors import InputError, check_type
 from .attributes import Attributes
 from .columns import Columns
-from .graphs import Graphs, edge_columns, edge_fields, error_in, is_blank
+from .graphs import Graphs, edge_columns, edge_fields, error_in, is_blank, joined_notes
 from .topology import Edges
 
 _STACKED = "labels", "categories", "graph_ids", "vertex_ids", "vertex_classes"
@@ -22,6 +22,7 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     """All the graphs of these sets, in order, with all that is known of them.
 
     The vertices must have the same kind of label. Edge labels and attributes that only some sets have get gaps.
+    Children have an order only if they have one in every set.
     """
     parts = list(sets)
     if not parts:
@@ -43,6 +44,7 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     return replace(
         parts[0],
         **stacked,
+        **joined_notes(parts),
         **edge_fields(_joined_by_name([edge_columns(part) for part in parts])),
         offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
         edges=Edges(parent + shift, slot, child + shift),

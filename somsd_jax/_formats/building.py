@@ -16,6 +16,7 @@ from .._data.graphs import Graphs, edge_fields, error_in, warn_of_gaps
 from .._data.topology import Edges
 from ..core._contexts.wiring import Schema
 from . import outcomes
+from .child_order import stated_order
 from .label_columns import columns_of
 from .labels import Layout, choose_label, find_attribute, label_like, names_in
 from .table import EMPTY_SLOT, Items, Table
@@ -37,6 +38,7 @@ class Choices:
     target: str | None
     reverse: bool
     undirected: bool | None = None
+    ordered: bool | None = None
     like: Schema | None = None
 
     @classmethod
@@ -64,6 +66,7 @@ class _Plan(NamedTuple):
     class_: str | None
     target: str | None
     directed: bool
+    ordered: bool | None
     reverse: bool
     is_default_label: bool
 
@@ -75,15 +78,16 @@ def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[
         class_ = None if choices.class_ is None else find_attribute(choices.class_, known, "the class")
         target = None if choices.target is None else find_attribute(choices.target, known, "the target")
         reserved = {"class", *(table.on_vertices(name) for table in tables for name in (class_, target))}
-        label, edge_label = _choose_labels(tables, choices, reserved, place)
+        directed = _is_directed(tables, choices, place)
+        orders = (stated_order(table, choices.reverse) for table in tables if directed)
+        structural = {*_STRUCTURAL, *(order.name for order in orders if order)}
+        label, edge_label = _choose_labels(tables, choices, reserved, structural, place)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
     for name in reserved & label.keys() if choices.like and choices.label is None else ():
         cause = f"{name} is in the model's label, so the map gives it away; train with the same --class or --target"
         warnings.warn(f"{place}: {cause}", stacklevel=1)
-    plan = _Plan(
-        label, edge_label, class_, target, _is_directed(tables, choices, place), choices.reverse, choices.label is None
-    )
+    plan = _Plan(label, edge_label, class_, target, directed, choices.ordered, choices.reverse, choices.label is None)
     return lambda table: _build(table, plan)
 
 
@@ -101,10 +105,11 @@ def rebuilt(graphs: Graphs, choices: Choices) -> Graphs:
         targets = graphs.attributes[find_attribute(choices.target, graphs.attributes, f"the target of {graphs.source}")]
         if targets.dtype == object:
             raise error_in(graphs, "a target must be one number for each vertex, with dim_target=1")
-        graphs = graphs.with_targets(targets, "vertex")
+        graphs = replace(graphs.with_targets(targets, "vertex"), _target_names=("target",))
     elif graphs.attributes:
         cause = "the target columns are left out of the label; --target target makes them the number to predict"
         warnings.warn(str(error_in(graphs, cause)), stacklevel=1)
+    graphs = replace(graphs, ordered=not choices.undirected if choices.ordered is None else bool(choices.ordered))
     if not (choices.reverse or choices.undirected):
         return graphs
     pairs = np.column_stack([graphs.edges.parent, graphs.edges.child])
@@ -116,7 +121,7 @@ def rebuilt(graphs: Graphs, choices: Choices) -> Graphs:
 
 
 def _choose_labels(
-    tables: Sequence[Table], choices: Choices, reserved: Collection[str | None], place: str
+    tables: Sequence[Table], choices: Choices, reserved: Collection[str | None], structural: Collection[str], place: str
 ) -> tuple[Layout, Layout]:
     like, edge_label, vertices = choices.like, choices.edge_label, [table.vertices for table in tables]
     of_model = like.edge_labelling if like else None
@@ -132,7 +137,7 @@ def _choose_labels(
         edge_label = tuple(name for name in wanted if name.casefold() in on_edges) or None
     categories = [*choices.categorical, *(set(of_model.category_names) - set(of_model.label_names) if of_model else ())]
     forced += [name for name in edge_label or () if name in categories]
-    return layout, choose_label(edges, edge_label, forced, _STRUCTURAL, place)
+    return layout, choose_label(edges, edge_label, forced, structural, place)
 
 
 def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
@@ -153,7 +158,12 @@ def _build(table: Table, plan: _Plan) -> Graphs:
     edge_label = edge_lists.as_edge_columns(_columns(links, plan.edge_label) or None, len(pairs))
     is_made_undirected = not plan.directed and table.directions != {False}
     one_way = edge_lists.surplus(pairs, edge_label) if is_made_undirected else None
-    edges, listed, n_slots = _slotted(pairs, plan.reverse and plan.directed, one_way)
+    order = stated_order(table, plan.reverse) if plan.directed else None
+    edges, listed, n_slots = _slotted(pairs, plan.reverse and plan.directed, one_way, order.slots if order else None)
+    is_ordered = order.is_complete if order else table.is_ordered and plan.directed
+    # What the label, the class and the slots do not hold stays as an attribute.
+    used_class = [class_] if class_ == table.default_class else []
+    used_by_edges = [*plan.edge_label, order.name] if order and order.name == "slot" else [*plan.edge_label]
     graphs = Graphs(
         **as_columns(_columns(vertices, plan.label) or constant_label(len(table)))._asdict(),
         **edge_fields(edge_label.take(listed)),
@@ -163,12 +173,11 @@ def _build(table: Table, plan: _Plan) -> Graphs:
         graph_ids=as_objects("graph_ids", table.graph_ids, len(table.starts)),
         vertex_ids=as_objects("vertex_ids", table.vertex_ids, len(table)),
         vertex_classes=outcomes.classes_of(vertices, table.on_vertices(class_)),
-        attributes=outcomes.kept_attributes(table.attributes, len(table), [*plan.label, table.default_class]),
-        edge_attributes=outcomes.kept_attributes(table.edge_attributes, len(pairs), [*plan.edge_label, "slot"]).take(
-            listed
-        ),
-        graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), [table.default_class]),
+        attributes=outcomes.kept_attributes(table.attributes, len(table), [*plan.label, *used_class]),
+        edge_attributes=outcomes.kept_attributes(table.edge_attributes, len(pairs), used_by_edges).take(listed),
+        graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), used_class),
         directed=plan.directed,
+        ordered=is_ordered if plan.ordered is None else bool(plan.ordered),
         source=table.source,
         _is_reversed=plan.reverse,
         _has_default_label=plan.is_default_label,
@@ -177,19 +186,31 @@ def _build(table: Table, plan: _Plan) -> Graphs:
     graphs = graphs.with_targets(outcomes.targets_of(table.graphs, plan.target))
     graphs = graphs.with_targets(outcomes.targets_of(vertices, table.on_vertices(plan.target)), "vertex")
     if class_ in table.graph_attributes:
-        return outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
-    return graphs
+        graphs = outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
+    return replace(graphs, _class_names=_outcome_name(table, class_), _target_names=_outcome_name(table, plan.target))
+
+
+def _outcome_name(table: Table, name: str | None) -> tuple[str, ...]:
+    """None where the table lacks it, or where a label of that name is another thing, as an atom's `charge` is."""
+    is_held = table.on_vertices(name) if name in table.attributes else name in table.graph_attributes
+    return (name,) if name and is_held else ()
 
 
 def _columns(items: Items, layout: Layout) -> Mapping[str, Any]:
     return {name: columns_of(items, name, kinds) for name, kinds in layout.items()}
 
 
-def _slotted(pairs: np.ndarray, reverse: bool, one_way: np.ndarray | None) -> tuple[Edges, np.ndarray, int]:
+def _slotted(
+    pairs: np.ndarray, reverse: bool, one_way: np.ndarray | None, slots: np.ndarray | None = None
+) -> tuple[Edges, np.ndarray, int]:
     """Edges that fill each parent's slots in the order given, the place in `pairs` of each, and the slots.
 
-    The edges `one_way` also get their other direction.
+    The edges `one_way` also get their other direction. `slots` takes the place of the order given.
     """
+    if slots is not None:
+        parents, children = (pairs[:, ::-1] if reverse else pairs).T
+        order = np.lexsort((slots, parents))
+        return Edges(parents[order], slots[order], children[order]), order, int(slots.max(initial=-1)) + 1
     listed = np.arange(len(pairs))
     if one_way is not None:
         pairs, listed = edge_lists.with_returns(pairs, one_way)

@@ -21,6 +21,7 @@ _BY_NETWORKX = re.compile(r'^  node \[\n    id 0\n    label "', re.MULTILINE)
 
 class _Block(NamedTuple):
     line: int
+    key: str
     values: dict[str, list[Any]]
 
     def blocks(self, source: Source, key: str) -> list["_Block"]:
@@ -38,7 +39,7 @@ class _Block(NamedTuple):
     def attributes(self) -> dict[str, Any]:
         """A repeated key is a list."""
         lists: dict[str, list[Any]]
-        lists = {k: [{} if isinstance(v, _Block) else v for v in found] for k, found in self.values.items()}
+        lists = {k: [v.attributes() if isinstance(v, _Block) else v for v in found] for k, found in self.values.items()}
         lists = {key: found[1:] if found[0] == _LIST_START else found for key, found in lists.items()}
         return {key: found[0] if len(found) == 1 else found for key, found in lists.items()}
 
@@ -66,19 +67,21 @@ def parse(source: Source) -> Table:
 
 
 def _document(source: Source) -> _Block:
-    path, key, line = [_Block(1, {})], None, 1
+    path, key, line = [_Block(1, "", {})], None, 1
     for match in _TOKEN.finditer(source.text):
         if match["comment"]:
             continue
         token, key_line, line = match[0], line, source.line_at(match.start())
         if key is None and token == "]" and len(path) > 1:
-            path.pop()
+            block = path.pop()
+            if len(path) > 2:  # Below a graph's nodes and edges, blocks become values here, without recursion.
+                path[-1].values[block.key][-1] = block.attributes()
         elif key is None and _KEY.fullmatch(token):
             key = token.lower() if token.lower() in _KEYWORDS else token
         elif key is None or token in ("]", '"'):
             raise source.error(line, f"expected {f'a value for {key}' if key else 'a key'}, found {shown(token)}")
         else:
-            value = _Block(key_line, {}) if token == "[" else _scalar(token)
+            value = _Block(key_line, key, {}) if token == "[" else _scalar(token)
             path[-1].values.setdefault(key, []).append(value)
             key = None
             if isinstance(value, _Block):

@@ -20,6 +20,7 @@ def parse(source: Source) -> Table:
     found = list(documents(source))
     records = [item for _, document in found for item in (document if isinstance(document, list) else [document])]
     if flat := _as_node_link(records):
+        table.is_ordered = flat["links"] is not records  # A list of vertices has an order, as a table of parents has.
         _add_node_link(table, None, flat)
         return table
     is_structured = False
@@ -31,6 +32,7 @@ def parse(source: Source) -> Table:
                 raise source.error(line, f"a graph must be an object with 'children' or 'nodes'; got {shown(graph)}")
             is_structured |= not graph.keys().isdisjoint({"nodes", "children", "label", "tree", "root"})
             if "nodes" in graph and "children" not in graph:
+                table.is_ordered = False
                 _add_node_link(table, line, graph)
             else:
                 _add_tree(table, source, line, graph)

@@ -1,6 +1,7 @@
 """networkx graphs, both ways."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,7 @@ from .._base.errors import InputError, check_type
 from .._data.columns import Columns
 from .._data.graphs import Graphs, edge_columns, vertex_columns
 from .building import Choices, Names, builder, finished
-from .table import EMPTY_SLOT, Table, Vertex
-
-_MOST_SLOTS = 2**20
+from .table import Table, Vertex
 
 
 def from_networkx(
@@ -23,16 +22,18 @@ def from_networkx(
     reverse: bool = False,
     edge_label: Names | None = None,
     target: str | None = None,
+    ordered: bool | None = None,
 ) -> Graphs:
     """Graphs from a networkx graph of any of the four kinds, or from a list of them. The options are `read`'s.
 
-    Nodes are the vertex ids, and a graph's id is its attribute `id`, its name or its position. Children are in
-    networkx's order of neighbours, unless a vertex's edges each have a `slot`, as `to_networkx` gives them.
+    Nodes are the vertex ids, and a graph's id is its attribute `id`, its name or its position. Children have no
+    order, unless the edges have an `order`, or a `slot` as `to_networkx` gives them. `ordered=True` takes networkx's
+    order of neighbours as theirs.
     """
     import networkx as nx
 
-    choices = Choices.of(label, edge_label, categorical, class_, target, reverse)
-    table = Table(None, label=("label",), candidates=None, is_network=True)
+    choices = replace(Choices.of(label, edge_label, categorical, class_, target, reverse), ordered=ordered)
+    table = Table(None, label=("label",), candidates=None, is_network=True, is_ordered=False)
     for graph in graphs if isinstance(graphs, Iterable) and not isinstance(graphs, nx.Graph) else [graphs]:
         check_type("each graph", graph, nx.Graph, "a networkx graph")
         name = graph.graph.get("id", graph.name or None)
@@ -42,8 +43,8 @@ def from_networkx(
         vertices = (Vertex(None, node, _plain(attributes)) for node, attributes in graph.nodes(data=True))
         table.fill_graph(None, vertices, [], graph.is_directed())
         for node, row in rows.items():
-            for child, attributes in _children(graph, node):
-                table.link(row, EMPTY_SLOT if child is None else rows[child], _plain(attributes))
+            for _, child, attributes in graph.edges([node], data=True):
+                table.link(row, rows[child], _plain(attributes))
     if not len(table):
         raise InputError("there are no graphs")
     return finished(builder([table], choices, "networkx")(table), choices)
@@ -53,8 +54,8 @@ def to_networkx(graphs: Graphs, *, multigraph: bool = False, attributes: bool = 
     """A networkx graph for each graph. All are multigraphs if any has parallel edges, or if `multigraph` is set.
 
     Nodes and edges have their label's columns by name, or as `label` where they have none. Nodes and graphs have any
-    `class` and `target`, a graph its `id`, and a directed edge its `slot`. With `attributes`, all have those that
-    no model reads too.
+    `class` and `target`, a graph its `id`, and an edge to an ordered child its `slot`. With `attributes`, all have
+    those that no model reads too.
     """
     import networkx as nx
 
@@ -65,7 +66,7 @@ def to_networkx(graphs: Graphs, *, multigraph: bool = False, attributes: bool = 
     results = [kind(id=name) for name in graphs.graph_ids]
     of_graphs = {"class": graphs.classes, "target": graphs.targets}
     of_nodes = _by_name(vertex_columns(graphs)) | {"class": graphs.vertex_classes, "target": graphs.vertex_targets}
-    of_edges = _by_name(edge_columns(graphs)) | ({"slot": slots} if graphs.directed else {})
+    of_edges = _by_name(edge_columns(graphs)) | ({"slot": slots} if graphs.directed and graphs.ordered else {})
     kept = (graphs.graph_attributes, graphs.attributes, graphs.edge_attributes) if attributes else ({}, {}, {})
     for result, own in zip(results, _rows(len(graphs), kept[0], of_graphs), strict=True):
         result.graph.update(own | result.graph)
@@ -89,17 +90,6 @@ def _unwrapped(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [item.tolist() if hasattr(item, "tolist") else item for item in value]
     return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _children(graph: Any, node: Hashable) -> list[tuple[Hashable, Mapping[Any, Any]]]:
-    """Each with its edge's attributes. None, which networkx forbids as a node, stands for an empty slot."""
-    edges = [(child, own) for _, child, own in graph.edges([node], data=True)]
-    slots = {
-        edge[1]["slot"]: edge for edge in edges if type(slot := edge[1].get("slot")) is int and 0 <= slot < _MOST_SLOTS
-    }
-    if graph.is_directed() and edges and len(slots) == len(edges):
-        return [slots.get(slot, (None, {})) for slot in range(max(slots) + 1)]
-    return edges
 
 
 def _by_name(columns: Columns) -> dict[str, np.ndarray]:

@@ -38,6 +38,7 @@ def read(
     names: Mapping[str, Mapping[Any, str] | Sequence[str]] | None = None,
     reverse: bool | None = None,
     undirected: bool | None = None,
+    ordered: bool | None = None,
     vertex_table: PathLike | None = None,
     skip_broken: bool = False,
     encoding: str | None = None,
@@ -57,6 +58,8 @@ def read(
         names: names for coded categories, as in `Graphs.with_names`.
         reverse: turn every edge around.
         undirected: read every edge as undirected. One that is listed both ways is one edge.
+        ordered: whether the file's order of a vertex's children means something. By default it does in trees and
+            tables of parents, and not in networks and lists of edges.
         vertex_table: for a CSV list of edges, a table of its vertices.
         skip_broken: warn of each file of a folder, and each molecule, that cannot be read, and read the others.
         encoding: of text that is not UTF-8. XML files declare their own.
@@ -67,7 +70,8 @@ def read(
         check_choice("the format", format, READERS)
     if encoding is not None:
         _check_encoding(encoding)
-    choices = replace(Choices.of(label, edge_label, categorical, class_, target, bool(reverse)), undirected=undirected)
+    choices = Choices.of(label, edge_label, categorical, class_, target, bool(reverse))
+    choices = replace(choices, undirected=undirected, ordered=ordered)
     if like is not None:
         check_type("like", like, Model, "a Model")
         reverse = like.settings.get("reverse") if reverse is None else reverse

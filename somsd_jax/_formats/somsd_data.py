@@ -225,6 +225,9 @@ def write(graphs: Graphs, path: PathLike) -> None:
         warnings.warn(f"{path}: the {' and '.join(lost)} are not written", stacklevel=2)
     if not graphs.directed:
         warnings.warn(f"{path}: the format has no undirected edges; each is written in both directions", stacklevel=2)
+    elif not graphs.ordered and graphs.n_slots > 1:
+        cause = "the format cannot say that children have no order; read it with ordered=False or --no-ordered"
+        warnings.warn(f"{path}: {cause}", stacklevel=2)
     numbers = [str(vertex_id) for vertex_id in graphs.vertex_ids]
     if not all(re.fullmatch(r"0|[1-9][0-9]{0,17}", number) for number in numbers):
         warnings.warn(f"{path}: the format takes only whole numbers as vertex ids; using positions", stacklevel=2)

@@ -76,6 +76,7 @@ class Table:
         parents, children: the rows at the ends of each edge, in the file's order. Undirected edges go both ways.
         directions: True if there are directed graphs or edges, and False if there are undirected ones.
         is_network: whether the format is one of programs that draw graphs, and so may hold sizes and names to show.
+        is_ordered: whether the order of a vertex's edges in the file is that of its children.
         is_edge_list: whether the file does not say if its edges are directed.
         has_own_attributes: whether the reader named the vertices' attributes, so that the user's for graphs come first.
         has_listing: whether the vertices came from a table of their own.
@@ -100,6 +101,7 @@ class Table:
     edge_attributes: defaultdict[str, dict[int, Any]] = field(default_factory=lambda: defaultdict(dict))
     directions: set[bool] = field(default_factory=set)
     is_network: bool = False
+    is_ordered: bool = True
     is_edge_list: bool = False
     has_listing: bool = False
     has_own_attributes: bool = False
@@ -109,7 +111,7 @@ class Table:
 
     @classmethod
     def of_networks(cls, source: str | None) -> "Table":
-        return cls(source, candidates=None, is_network=True)
+        return cls(source, candidates=None, is_network=True, is_ordered=False)
 
     def __len__(self) -> int:
         return len(self.lines)

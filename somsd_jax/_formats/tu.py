@@ -55,7 +55,7 @@ def parse(source: Source) -> Table:
     owners = np.array(_read_whole(sources["graph_indicator"], 1).rows, np.int64).ravel()
     order = np.argsort(owners, kind="stable")
     numbers, starts = np.unique(owners[order], return_index=True)
-    table = Table(str(Path(source.path).parent), label=("node_labels", "node_attributes"))
+    table = Table(str(Path(source.path).parent), label=("node_labels", "node_attributes"), is_ordered=False)
     table.edge_label = "edge_attributes", "edge_labels"
     table.starts, table.graph_ids = starts.tolist(), list(map(str, numbers))
     table.lines, table.vertex_ids = [None] * len(order), (order + 1).tolist()

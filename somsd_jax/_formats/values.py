@@ -35,6 +35,12 @@ def is_number(value: Any) -> bool:
     return isinstance(value, Numeral | int | float) and not isinstance(value, bool)
 
 
+def whole_number(value: Any) -> float:
+    """NaN for anything but a whole number."""
+    number = value.value if isinstance(value, Numeral) else value
+    return float(number) if is_number(number) and abs(number) < 2**64 and number % 1 == 0 else math.nan
+
+
 def is_gap(value: Any) -> bool:
     """Whether it stands for no number."""
     return value is None or (value.lower() in _NO_NUMBER if isinstance(value, str) else value != value)

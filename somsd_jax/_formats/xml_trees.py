@@ -29,17 +29,33 @@ class _Elements:
         self.source, self.path = source, list[int]()
         self.table = Table(str(source.path), label=("tag",), default_class=None)
         self.table.open_graph()
+        self.pieces: list[str] = []
+        self.holder = "#text", 0
+        """The attribute and the row that the text being read belongs to."""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._keep_text()
         self.path.append(row := self.table.add_vertex(None, self.path[-1] if self.path else None))
         self.source.check_depth(len(self.path), None)
         self.table.attributes["tag"][row] = local_name(tag)
-        for name, value in attributes.items():
-            name = local_name(name)
-            self.table.attributes["@tag" if name == "tag" else name][row] = untyped(value)
+        for full_name, value in reversed(list(attributes.items())):
+            name = "@tag" if local_name(full_name) == "tag" else local_name(full_name)
+            # Of `href` and `xlink:href`, the earlier goes by `@` and its full name.
+            self.table.attributes[f"@{full_name}" if row in self.table.attributes[name] else name][row] = untyped(value)
+        self.holder = "#text", row
+
+    def data(self, text: str) -> None:
+        self.pieces.append(text)
 
     def end(self, tag: str) -> None:
-        self.path.pop()
+        self._keep_text()
+        self.holder = "#tail", self.path.pop()
+
+    def _keep_text(self) -> None:
+        if text := "".join(self.pieces).strip(" \t\r\n"):
+            name, row = self.holder
+            self.table.attributes[name][row] = untyped(text)
+        self.pieces.clear()
 
     def close(self) -> Table:
         return self.table
