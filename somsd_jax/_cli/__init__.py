@@ -10,6 +10,7 @@ from typing import Any
 from .._base.errors import InputError
 from . import apply, atlas, data, demo, describe, explore, plot, predict, report, search, sweep, train
 from .arguments import Parser
+from .destinations import check_destinations
 from .output import print_lines
 from .sharding import connect, team_of
 
@@ -20,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     parser = Parser(prog="somsd", description="Self-organizing maps for trees and graphs.")
     parser.add_argument("--version", action="version", version=f"somsd {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for module in (demo, data, train, sweep, apply, predict, search, describe, explore, atlas, report, plot):
         module.add_commands(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -33,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             connect(arguments)
             team = team_of(arguments)
             with team.together():
+                check_destinations(arguments)
                 arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from .._base.errors import check_whole
+from .._base.tables import write_csv
 from .._explore.atlas import Atlas
-from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
-from .output import write_csv
+from .arguments import Commands, add_command, model_and_data, read_data
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,7 +19,6 @@ def add_commands(commands: Commands) -> None:
 
 def _atlas(arguments: Namespace) -> None:
     check_whole("--seed", arguments.seed, 0)
-    check_outputs([arguments.output], [arguments.model, arguments.data, arguments.query])
     model, graphs = model_and_data(arguments)
     is_data = arguments.query in (None, arguments.data)
     query = graphs if is_data else read_data(arguments.query, arguments, model, classes=False)

@@ -6,7 +6,7 @@ from .. import datasets
 from .._analysis.classification import classify_encoded
 from .._training.fit import fit
 from ..indices._scores import Scores
-from .arguments import Commands, add_command, check_outputs
+from .arguments import Commands, add_command
 from .output import print_lines, print_table
 
 _INDICES = {
@@ -32,7 +32,6 @@ def _demo(arguments: Namespace) -> None:
     from .demo_picture import demo_picture
 
     check_picture_name(arguments.output)
-    check_outputs([arguments.output], [])
     graphs = datasets.policemen(1500, seed=arguments.seed)
     train, test = graphs[:1200], graphs[1200:]
     model = fit(train, seed=arguments.seed, grid=(48, 32))

@@ -1,39 +1,20 @@
 """Tables, for the terminal and as CSV files."""
 
-import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from types import SimpleNamespace
+from collections.abc import Sequence
 from typing import Any
 
 from .._analysis.evaluation import flatten
 from .._base.display import printable
-from .._base.files import write_bytes
+from .._base.tables import write_csv as write_csv
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MOST_MISTAKES = 20
 _KEY = """
 How unlike a unit's vertices are, so lower is better: in label (E_somsd), children (C_pi_1) and grandchildren (C_pi_2).
 How alike, up to 1: in the shape of their subtrees (e) and of their graphs (E). docs/indices.md defines them all."""
-
-
-def write_csv(path: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    lines: list[str] = []
-    # The writer quotes a cell for the characters of its own line end, and a lone carriage return ends a row too.
-    writer = csv.writer(SimpleNamespace(write=lambda line: lines.append(line[:-2] + "\n")), lineterminator="\r\n")
-    writer.writerow(map(_as_text, header))
-    writer.writerows(map(_as_text, row) for row in rows)
-    write_bytes(path, "".join(lines).encode(errors="backslashreplace"))
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run text such as =1+1; an apostrophe before it keeps it text."""
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        return "'" + cell
-    return cell
 
 
 def print_lines(*lines: object, file: Any = None) -> None:

@@ -15,7 +15,7 @@ from .._explore.contents import contents_of
 from .._explore.regions import cluster
 from .._models.model import Model
 from ..indices._scores import score_levels
-from .arguments import Commands, add_command, check_outputs, model_and_data
+from .arguments import Commands, add_command, model_and_data
 from .selection import find_graph, find_graph_values, find_unit, whole_numbers
 
 if TYPE_CHECKING:
@@ -68,7 +68,6 @@ def _plot(arguments: Namespace) -> None:
             kinds = " or ".join(kind for kind, own in _OPTIONS.items() if option in own)
             raise InputError(f"--{option} is for --kind {kinds}")
     check_picture_name(arguments.output)
-    check_outputs([arguments.output], [arguments.model, arguments.data])
     model, graphs = model_and_data(arguments)
     figure = _draw(arguments, model.level(arguments.level), graphs)
     plots.save(figure, arguments.output, trim=arguments.size is None)

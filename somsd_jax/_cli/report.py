@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from .._explore.report.explorer import MEGABYTES, write_report
-from .arguments import Commands, add_command, check_outputs, model_and_data
+from .arguments import Commands, add_command, model_and_data
 
 
 def add_commands(commands: Commands) -> None:
@@ -17,6 +17,5 @@ def add_commands(commands: Commands) -> None:
 
 
 def _report(arguments: Namespace) -> None:
-    check_outputs([arguments.output], [arguments.model, arguments.data])
     model, graphs = model_and_data(arguments)
     write_report(model, graphs, arguments.output, n_clusters=arguments.clusters, megabytes=arguments.megabytes)

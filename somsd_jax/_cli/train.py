@@ -1,20 +1,21 @@
 """`somsd train`."""
 
-import warnings
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 from .._base.errors import InputError
 from .._base.files import is_stream
+from .._base.tables import write_csv
 from .._formats.storage import save
 from .._models.model import Model, record_of
 from .._training.checkpoints import check_replaceable, earlier_release, kind_of_file
 from .._training.fit import fit
 from ..core._contexts.schemas import usual_context
 from .arguments import Commands, add_command, check_outputs, read_data
+from .destinations import inputs_of
 from .fit_flags import add_fit_flags, add_monitor_flags
-from .output import print_lines, print_table, write_csv
+from .output import print_lines, print_table
 from .settings import fit_settings, monitors_from, mu_from, start_from
 from .sharding import add_shard_flag, team_of
 
@@ -44,18 +45,13 @@ def _train(arguments: Namespace) -> None:
     team = team_of(arguments)
     if team.size > 1 and arguments.monitor:
         raise InputError("--monitor would see only one process's graphs; evaluate the finished model")
-    outputs = [] if team.rank else [arguments.output, checkpoint, arguments.history]
-    check_outputs(
-        outputs, [arguments.data, arguments.monitor_data, arguments.vectors, arguments.start if like else None]
-    )
-    is_afresh = not (arguments.resume or team.rank)
-    if checkpoint and is_afresh:
-        check_replaceable(checkpoint, ["unfinished"])
+    if not team.rank:
+        check_outputs([arguments.output, arguments.history, checkpoint], inputs_of(arguments))
+    if checkpoint and not (arguments.resume or team.rank):
+        _check_unused(checkpoint)
     graphs = read_data(arguments.data, arguments, like or (earlier_release(checkpoint) if arguments.resume else None))
     settings = fit_settings(arguments, graphs, start, lambda: usual_context(graphs, team), team)
     monitors = monitors_from(arguments, graphs, like)
-    if checkpoint and is_afresh and Path(checkpoint).is_file():
-        warnings.warn(f"starting afresh, which replaces {checkpoint}; --resume would go on from it", stacklevel=1)
     try:
         model = fit(
             graphs,
@@ -83,6 +79,13 @@ def _train(arguments: Namespace) -> None:
         Path(checkpoint).unlink()
     if not (arguments.quiet or is_stream(arguments.output)):
         print_lines(f"wrote {arguments.output}: {model}, label error {model.history['label_error'][-1]:.6g}")
+
+
+def _check_unused(checkpoint: str) -> None:
+    """A run that starts afresh would write over it."""
+    if kind_of_file(checkpoint) == "unfinished":
+        raise InputError(f"{checkpoint} holds an unfinished run; add --resume to go on from it, or remove it")
+    check_replaceable(checkpoint, [])
 
 
 def _history(model: Model) -> tuple[list[str], list[list[Any]]]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from .._base.errors import InputError
 from .._base.files import PathLike, write_bytes
+from .._base.replacing import WRITTEN_DATA, check_output
 from .._data.graphs import FLOAT32_MAX, Graphs, edge_columns, error_in, is_blank
 from .outcomes import kept_attributes
 from .source import Source
@@ -209,6 +210,7 @@ def _label_value(cell: str) -> float:
 
 def write(graphs: Graphs, path: PathLike) -> None:
     """Write graphs in the SOM-SD authors' data format, atomically; gzipped if the name ends in `.gz`."""
+    check_output(path, WRITTEN_DATA)
     if graphs.categories.size:
         names = f" ({', '.join(dict.fromkeys(graphs.category_names))})" if graphs.category_names else ""
         raise InputError(

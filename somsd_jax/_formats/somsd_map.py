@@ -13,6 +13,7 @@ import numpy as np
 from .. import core
 from .._base.errors import InputError
 from .._base.files import PathLike, text_lines, write_bytes
+from .._base.replacing import EXPORTED_MAP, check_output
 from .._data.graphs import FLOAT32_MAX
 from .._inputs.lattice import Lattice, Topology, is_flat
 from .._models.model import Model, record_of
@@ -33,6 +34,7 @@ class _MapError(Exception):
 def export(model: Model, path: PathLike) -> None:
     """Write a plain SOM-SD in the binary map format of the authors' C program, atomically."""
     wiring = record_of(model).wiring
+    check_output(path, EXPORTED_MAP)
     if len(model.levels) > 1 or wiring.context.name not in ("parents", "all-levels"):
         raise InputError(f"{path}: the authors' map format holds only a plain SOM-SD of one level; got {model}")
     if wiring.distance is not None or not is_flat(wiring.lattice):
@@ -46,10 +48,9 @@ def export(model: Model, path: PathLike) -> None:
     if labelling.scales:
         codebook[:, : len(scales)] = codebook[:, : len(scales)] * scales + labelling.centres
     if not np.allclose(scales, scales[0]):
-        warnings.warn(
-            f"{path}: the format has one weight for the whole label, and the model scales each column; "
-            "the exported map is in the data's units, but may choose other winners",
-            stacklevel=2,
+        raise InputError(
+            f"{path}: the authors' map format has one weight for the whole label, and the model scales each column, "
+            'so the map would choose other winners; train with --scale none, or Labels(scale="none")'
         )
     mu1, mu2 = mu_to_squared((model.mu[0] / np.sqrt(np.mean(scales**2)), *model.mu[1:]))
     header = [

@@ -13,6 +13,7 @@ import numpy as np
 
 from .._base.errors import InputError, check_type
 from .._base.files import PathLike, read_bytes, write_bytes
+from .._base.replacing import MODEL, check_output
 from .._data.graphs import FLOAT32_MAX
 from .._inputs.lattice import Lattice
 from .._inputs.layout import Distance
@@ -29,7 +30,9 @@ _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, Looku
 
 def save(model: Model, path: PathLike) -> None:
     """Write a model, with all its levels and their history, atomically. Parts of your own are named, not stored."""
-    write_bytes(path, as_bytes(model))
+    content = as_bytes(model)
+    check_output(path, MODEL)
+    write_bytes(path, content)
 
 
 def load(

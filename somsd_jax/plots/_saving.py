@@ -14,6 +14,7 @@ from matplotlib.transforms import Bbox, BboxTransformTo
 
 from .._base.errors import check_choice
 from .._base.files import PathLike, write_bytes
+from .._base.replacing import PICTURE, check_output
 
 _NO_DATE: dict[str, dict[str, Any]] = {".png": {}, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 # Journals refuse matplotlib's default Type 3 fonts.
@@ -30,6 +31,7 @@ def save(figure: Figure, path: PathLike, *, dpi: float = 150, trim: bool = False
     With `trim`, the file takes the size of what is drawn.
     """
     suffix, picture = check_picture_name(path), io.BytesIO()
+    check_output(path, PICTURE)
     with matplotlib.rc_context(_SETTINGS), _laid_out(figure, dpi):
         if not (trim or _fit_axes(figure)):
             size = "{:g} x {:g} inches".format(*figure.get_size_inches())

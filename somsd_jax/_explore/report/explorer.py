@@ -4,6 +4,7 @@ import html
 
 from ..._base.errors import check_whole
 from ..._base.files import PathLike, write_bytes
+from ..._base.replacing import PAGE, check_output
 from ..._data.graphs import Graphs
 from ..._models.model import Model
 from .document import document
@@ -21,6 +22,7 @@ def write_report(
     Where the graphs would not fit into `megabytes`, the page holds the most unusual, the most typical and a sample of
     the rest, and says so. `n_clusters` is as in `cluster`.
     """
+    check_output(path, PAGE)
     write_bytes(path, _page(model, graphs, n_clusters, megabytes).encode())
 
 

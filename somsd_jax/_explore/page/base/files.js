@@ -16,7 +16,7 @@ export function download(name, content) {
  */
 function csvCell(cell) {
   if (typeof cell === "number") return Number.isNaN(cell) ? "" : String(cell);
-  const isFormula = /^(\s*[=+\-@]|[\t\r])/.test(cell) && !/^-[0-9]+(\.[0-9]+)?$/.test(cell);
+  const isFormula = /^'*(\s*[=+\-@]|[\t\r])/.test(cell) && !/^-[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?$/.test(cell);
   const text = isFormula ? `'${cell}` : cell;
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
