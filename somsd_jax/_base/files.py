@@ -7,7 +7,8 @@ import os
 import shutil
 import uuid
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -64,6 +65,23 @@ def write_bytes(path: PathLike, content: bytes) -> None:
         raise
     except OSError as error:
         raise InputError(f"{path}: cannot write: {error.strerror}") from None
+
+
+@contextmanager
+def locked(path: PathLike) -> Iterator[None]:
+    """Other processes wait their turn. The lock is a hidden file beside this one, which each write replaces."""
+    from filelock import FileLock  # It is slow to import, and only sweeps need it.
+
+    target = Path(path).resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise InputError(f"{path}: cannot lock it with {lock.lock_file}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def check_writable(path: PathLike) -> None:

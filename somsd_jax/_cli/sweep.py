@@ -7,13 +7,13 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from .._base.errors import InputError, check_whole
-from .._base.files import is_stream, write_bytes
+from .._base.files import is_stream
 from .._base.team import ALONE
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._models.model import Model
 from ..core._contexts.schemas import usual_context
-from .arguments import Commands, add_command, check_outputs, grid, names, numbers, read_data
+from .arguments import Commands, add_command, grid, names, numbers, read_data
 from .fit_flags import add_fit_flags, add_monitor_flags
 from .labels import Add
 from .settings import fit_settings, monitors_from, start_from
@@ -81,6 +81,7 @@ def _sweep(arguments: Namespace) -> None:
     # pandas is slow to import, and the other commands do not need it.
     from .._analysis.sweeps import by_epoch
     from .._analysis.sweeps.running import Measuring, run_choices
+    from .._analysis.sweeps.table import merge_into
     from .sweep_summary import check_summary_flags, print_summary
 
     team, starts = team_of(arguments), {text: start_from(Namespace(start=text)) for text in arguments.start or [None]}
@@ -89,8 +90,6 @@ def _sweep(arguments: Namespace) -> None:
     check_summary_flags(arguments)
     if arguments.history and not arguments.monitor:
         raise InputError("--history needs --monitor, to say what to measure")
-    inputs = [arguments.data, arguments.test, arguments.monitor_data, arguments.vectors, *models]
-    check_outputs([] if team.rank else [arguments.output, arguments.history], inputs)
 
     # The processes share out the runs, so each reads all the data.
     whole, like = Namespace(**vars(arguments) | {"shard": None}), next(iter(models.values()), None)
@@ -107,9 +106,9 @@ def _sweep(arguments: Namespace) -> None:
     if team.rank:
         return
     if path is None:
-        write_bytes(arguments.output, table.to_csv(index=False, lineterminator="\n").encode())
+        merge_into(arguments.output, table)
     if arguments.history:
-        write_bytes(arguments.history, by_epoch(table).to_csv(index=False, lineterminator="\n").encode())
+        merge_into(arguments.history, by_epoch(table))
     if path and not arguments.quiet:
         print_summary(table, arguments)
 

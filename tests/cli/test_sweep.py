@@ -1,4 +1,4 @@
-import io
+import os
 
 import pandas as pd
 import pytest
@@ -34,11 +34,12 @@ def test_monitors_are_printed_or_written(run):
     assert epochs["e"].equals(epochs["test_e"])
 
 
-def test_a_strength_goes_to_the_supervised_runs_and_a_stream_gets_one_table(run, monkeypatch):
-    written = io.BytesIO()
-    monkeypatch.setattr("somsd_jax._cli.sweep.write_bytes", lambda _, content: written.write(content))
-    assert run(f"sweep {SMALL} -o /dev/null --seeds 1 --supervised none append --strength 0.5 2").out == ""
-    table = pd.read_csv(io.BytesIO(written.getvalue()))[["supervised", "strength"]].fillna(0)
+def test_a_strength_goes_to_the_supervised_runs_and_a_stream_gets_one_table(run):
+    source, sink = os.pipe()
+    assert run(f"sweep {SMALL} -o /dev/fd/{sink} --seeds 1 --supervised none append --strength 0.5 2").out == ""
+    os.close(sink)
+    with os.fdopen(source) as stream:
+        table = pd.read_csv(stream)[["supervised", "strength"]].fillna(0)
     assert table.to_numpy().tolist() == [["none", 0], ["append", 0.5], ["append", 2]]
 
 

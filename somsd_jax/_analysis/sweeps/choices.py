@@ -44,8 +44,7 @@ def combine(
             raise InputError(f"{name} is in vary, and also given as {name}{'s' * (name in axes)}=; keep one")
         axes[name] = _values(f"vary[{name!r}]", values)
     axes["seed"] = _values("seeds", seeds)
-    # Tables have never had columns for these three while they are fixed, and the runs' ids depend on that.
-    shown = {*vary, *(name for name in given if name not in ("labels", "slots", "supervised"))}
+    shown = {*vary, *given}
     return [
         Choice(
             fixed | {setting: value for setting, (_, value) in zip(axes, combination, strict=True)},

@@ -10,7 +10,7 @@ SETTINGS = (
     *("scale", "max_categories", "min_count", "vectors", "slots", "strict", "distance", "start", "sample_weight"),
     *("supervised", "strength", "restarts", "restarts_by", "epochs", "neighbourhood"),
     *("radius", "final_radius", "radius_decay", "rate", "final_rate", "rate_decay"),
-    *("depth", "sweeps", "anchors", "memory", "parent_slots", "backend", "data"),
+    *("depth", "sweeps", "anchors", "memory", "parent_slots", "backend", "data", "revision"),
 )
 PLACES = "level", "epoch"
 """Where in a run a row is."""

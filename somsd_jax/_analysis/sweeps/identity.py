@@ -1,20 +1,30 @@
 """A run's id: a digest of all that its rows depend on, by which a file's rows are used again."""
 
+import dataclasses
+import functools
 import hashlib
 import inspect
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import jax
+import numpy as np
+
 from ..._data import fingerprints
 from ..._data.graphs import Graphs
-from ..._training.loop import Watcher
+from ..._inputs.lattice import describe_lattice
+from ..._training.run import Run
 from ...core._contexts.blocks import name_of
 from ...core._contexts.schemas import as_read
 from ...core._contexts.wiring import Schema
-from ..classification import choose_per
-from ..evaluation import Monitor
-from ..prediction import has_targets
+
+REVISION = 4
+"""Of training and scoring. Raise it with any change that gives the same settings other results."""
+
+_DEEPEST = 6
+"""A function may hold itself, or a whole library."""
 
 
 def digest(value: Any) -> str:
@@ -22,28 +32,57 @@ def digest(value: Any) -> str:
     return "r" + hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
 
-def describe_monitor(monitor: Watcher) -> list[Any]:
-    if isinstance(monitor, Monitor):
-        parts = [part for part in (monitor.graphs, monitor.train) if part is not None]
-        data = [[fingerprints.digest(part), part.vertex_classes.tolist()] for part in parts]
-        return [list(monitor.names), monitor.prefix, data]
-    with suppress(OSError, TypeError):
-        return [name_of(monitor), inspect.getsource(monitor)]
-    return [name_of(monitor)]
+def describe_run(run: Run) -> list[Any]:
+    """The settings as they take effect, so that a default which comes out otherwise makes another run."""
+    wiring = run.wiring
+    learned = describe_value([wiring.labelling, wiring.edge_labelling])
+    return [REVISION, run.identity, describe_lattice(wiring.lattice), wiring.strict, learned]
 
 
 def describe_scoring(graphs: Graphs, test: Graphs | None, schema: Schema) -> list[Any]:
     """All that a run's accuracy depends on, besides its model."""
-    if test is None:
-        return [None, None]
-    if has_targets(graphs):
-        known = [(part.targets, part.vertex_targets, part.vertex_classes) for part in (graphs, test)]
-        return [
-            [fingerprints.digest(as_read(part, schema), *own[:2]), own[2].tolist()]
-            for part, own in zip((graphs, test), known, strict=True)
-        ]
-    per_vertex = choose_per(graphs, None) == "vertex"
-    classes = [(part.vertex_classes if per_vertex else part.classes).tolist() for part in (graphs, test)]
-    return [
-        [fingerprints.digest(as_read(part, schema)), own] for part, own in zip((graphs, test), classes, strict=True)
-    ]
+    return [] if test is None else [describe_value(as_read(part, schema)) for part in (graphs, test)]
+
+
+def describe_value(value: Any, depth: int = _DEEPEST) -> Any:
+    """JSON values that are the same in every process: data by its content, and code with the values that it holds."""
+    if isinstance(value, float):
+        return f"{value:.10g}"  # Machines differ in the last bits of a mean.
+    if value is None or isinstance(value, str | int | np.generic):
+        return value
+    if isinstance(value, Graphs):
+        texts = value.label_names, value.category_names, value.vertex_classes.tolist()
+        return [fingerprints.digest(value, value.targets, value.vertex_targets), digest(texts)]
+    if isinstance(value, np.ndarray | jax.Array):
+        is_of_objects = value.dtype == object
+        return [value.shape, digest(value.tolist()) if is_of_objects else hashlib.sha256(value.tobytes()).hexdigest()]
+    if not depth:
+        return name_of(value)
+    if isinstance(value, list | tuple):
+        return [describe_value(item, depth - 1) for item in value]
+    if isinstance(value, Mapping):
+        return describe_value([part for pair in value.items() for part in pair], depth)
+    return [name_of(value), _source_of(value), describe_value(_held_by(value), depth)]
+
+
+def _source_of(value: Any) -> str | None:
+    """Of a function. One that was typed at a prompt has only its compiled form."""
+    if not inspect.isfunction(value):
+        return None
+    with suppress(OSError):
+        return inspect.getsource(value)
+    code = value.__code__
+    return repr([code.co_code, code.co_names, [own for own in code.co_consts if not inspect.iscode(own)]])
+
+
+def _held_by(value: Any) -> Any:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return [getattr(value, field.name) for field in dataclasses.fields(value)]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, value.keywords]
+    if inspect.ismethod(value):
+        return [value.__func__, value.__self__]
+    if inspect.isfunction(value):
+        read = inspect.getclosurevars(value)
+        return [value.__defaults__, value.__kwdefaults__, dict(sorted({**read.globals, **read.nonlocals}.items()))]
+    return getattr(value, "__dict__", None) if callable(value) and not isinstance(value, type) else None

@@ -12,6 +12,7 @@ import numpy as np
 from ..._data import fingerprints
 from ..._data.graphs import Graphs
 from ..._inputs.labels import Labels
+from ..._inputs.lattice import describe_lattice
 from ..._models.model import Model
 from ..._training.run import Run
 from ...core._contexts.blocks import name_of
@@ -21,6 +22,7 @@ from ...indices._scores import score_levels
 from ..evaluation import flatten, report
 from .choices import Choice
 from .columns import PACKAGES
+from .identity import REVISION
 from .table import Row
 
 
@@ -67,7 +69,10 @@ def setting_cells(run: Run) -> Row:
     context, seed = sizes["context"], settings["seed"]
     row = {"data": "d" + settings["data"][:8], "seed": seed if isinstance(seed, int) else f"key {seed}"}
     row |= {"mu": mu_as_text(settings["mu"]), **sizes["lattice"]}
-    row |= {role: parts[role]["name"] for role in ("lattice", "distance") if role in parts}
+    if "lattice" in parts:
+        row["lattice"] = describe_lattice(run.wiring.lattice)
+    if "distance" in parts:
+        row["distance"] = parts["distance"]["name"]
     row |= {name: settings[name] for name in ("backend", "rule", "epochs")}
     row["neighbourhood"] = name_of(run.rule.neighbourhood)
     if supervised := run.examples.supervised:
@@ -84,5 +89,5 @@ def setting_cells(run: Run) -> Row:
 
 
 def version_cells() -> Row:
-    versions = {package: version(package) for package in PACKAGES}
+    versions = {"revision": REVISION} | {package: version(package) for package in PACKAGES}
     return versions | {"python": platform.python_version(), "device": jax.devices()[0].device_kind}

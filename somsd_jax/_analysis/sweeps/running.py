@@ -38,7 +38,7 @@ from ...core._run.rules import Rule
 from ..prediction import has_targets
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL
-from .identity import describe_monitor, describe_scoring, digest
+from .identity import describe_run, describe_scoring, describe_value, digest
 from .rows import chosen_cells, history_cell, measured_cells, setting_cells, version_cells
 from .table import Row, SweepTable
 
@@ -82,7 +82,7 @@ def sweep(
         test: graphs to classify, as in `evaluate`.
         depth: as in `evaluate`.
         path: a CSV file that is brought up to date after every run. Runs that it already holds are not
-            repeated, and rows of other sweeps stay in it.
+            repeated. Rows of other sweeps stay in it, even of those that run at the same time.
         workers: the runs at a time; by default one for each core, up to 8. Results do not depend on it.
         progress: show a bar on standard error.
         shard: share the runs among all devices. With `jax.distributed`, every process calls this with all the
@@ -129,15 +129,13 @@ def run_choices(
 
 
 def _jobs_by_id(choices: list[Choice], runs: list[Run], measuring: Measuring) -> dict[str, _Job]:
-    """What a run does not use is left out of its digest, so the ids in older tables still hold."""
     graphs, test, depth, monitors = measuring
     scorings = {schema: describe_scoring(graphs, test, schema) for schema in {run.wiring for run in runs}}
-    watched = [digest([describe_monitor(monitor) for monitor in monitors])] if monitors else []
+    watched = digest([describe_value(monitor) for monitor in monitors])
     jobs = {}
     for choice, run in zip(choices, runs, strict=True):
         cells, backend = chosen_cells(choice, run, graphs), choice.settings["backend"]
-        unusual = [backend] * (backend != "auto") + [cells] * bool(cells) + watched
-        jobs[digest([run.identity, [depth, *scorings[run.wiring], *unusual]])] = _Job(run, cells)
+        jobs[digest([describe_run(run), backend, cells, depth, scorings[run.wiring], watched])] = _Job(run, cells)
     return jobs
 
 
