@@ -62,5 +62,5 @@ def marked(dags):
 @pytest.fixture(scope="session")
 def report(stack, marked, tmp_path_factory):
     path = tmp_path_factory.mktemp("explorer") / "map.html"
-    somsd.write_report(stack, marked, path)
+    somsd.write_report(stack, marked, path, show=["batch"])
     return path

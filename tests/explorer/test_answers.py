@@ -166,7 +166,7 @@ def test_too_much_data_is_sampled_with_its_outliers(visit, tmp_path, sentences, 
 def test_the_file_keeps_to_its_megabytes(tmp_path, sentences, grammar):
     noise = [np.random.default_rng(g).bytes(60_000).hex() for g in range(len(sentences))]
     graphs, path = sentences.with_attributes({"noise": noise}, "graph"), tmp_path / "map.html"
-    somsd.write_report(grammar, graphs, path, megabytes=1)
+    somsd.write_report(grammar, graphs, path, show="noise", megabytes=1)
     assert 800_000 < path.stat().st_size <= 1_000_000
     with pytest.raises(somsd.InputError, match="megabytes must be"):
         somsd.write_report(grammar, graphs, path, megabytes=0)
@@ -182,6 +182,6 @@ def test_the_long_ids_of_sentences_keep_their_ends(explore, tmp_path):
     text = (ROOT / "docs/data/sentences.conllu").read_text()
     (tmp_path / "a.conllu").write_text(text.replace("sent_id = ", "sent_id = weblog_20041117172713_ENG_172713-"))
     graphs = somsd.read(tmp_path / "a.conllu")
-    page = explore(somsd.fit(graphs, seed=0, grid=(4, 3), rule=somsd.Batch(epochs=3)), graphs)
+    page = explore(somsd.fit(graphs, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=3)), graphs)
     assert {name[-4:] for name in each(page, "#graph-list bdi")} == {name[-4:] for name in graphs.graph_ids}
     assert not any(each(page, "#graph-list bdi, #graph .card b", "e.scrollWidth > e.clientWidth"))

@@ -3,6 +3,8 @@
 import lxml.etree
 import numpy as np
 import pytest
+from rdkit import Chem
+from rdkit.Chem import rdDepictor
 
 import somsd_jax as somsd
 from somsd_jax import Graphs
@@ -10,6 +12,7 @@ from somsd_jax._analysis.reach import reach_of, seen_rows
 from tests.explorer.pages import cell, dotted_units, each, go_to, part, saved, saved_table
 
 MARKUP = ["</script><script>document.title = 'run'</script>", "<b>", "PRP$", "=1+1", "<!--", "$style", "&amp;", "a\x01"]
+SMILES = "Cn1cnc2c1c(=O)n(C)c(=O)n2C", "[NH3+]CC(=O)O"
 MIDDLE = "[e.x.baseVal.value + e.width.baseVal.value / 2, e.y.baseVal.value + e.height.baseVal.value / 2]"
 
 
@@ -33,20 +36,31 @@ def test_typical_members_show_the_part_that_the_unit_sees(visit, report, marked,
         assert dotted_units(page) == np.unique(level.encode(marked)[drawn(page)]).tolist()
 
 
-def test_a_molecule_has_rdkits_shape_and_its_hydrogens(explore):
-    from rdkit import Chem
-    from rdkit.Chem import rdDepictor
+def molecules_of(texts):
+    return somsd.from_rdkit([Chem.MolFromSmiles(text) for text in texts], label=["element", "charge"])
 
-    molecules = [Chem.MolFromSmiles(text) for text in ("Cn1cnc2c1c(=O)n(C)c(=O)n2C", "[NH3+]CC(=O)O")]
-    graphs, context = somsd.from_rdkit(molecules), somsd.Context("pooled", levels=2)
-    model = somsd.fit(graphs, seed=0, grid=(3, 2), rule=somsd.Batch(epochs=1), context=context)
-    page = explore(model, graphs, "graph=0&vertex=1")
-    rdDepictor.Compute2DCoords(molecules[0])
-    own, theirs = places(page) / 27, molecules[0].GetConformer().GetPositions()[:, :2] / [1.5, -1.5]
+
+@pytest.fixture(scope="module")
+def chemistry():
+    context = somsd.Context("pooled", levels=2)
+    return somsd.fit(molecules_of(SMILES), seed=0, grid=(5, 4), rule=somsd.Batch(epochs=1), context=context)
+
+
+def test_a_molecule_has_rdkits_shape_and_its_hydrogens(explore, chemistry):
+    page, molecule = explore(chemistry, molecules_of(SMILES), "graph=0&vertex=1"), Chem.MolFromSmiles(SMILES[0])
+    rdDepictor.Compute2DCoords(molecule)
+    own, theirs = places(page) / 27, molecule.GetConformer().GetPositions()[:, :2] / [1.5, -1.5]
     np.testing.assert_allclose(own - own[0], theirs - theirs[0], atol=0.03)
     assert drawn(page, ".seen") == [0, 1, 2, 5]
     go_to(page, "graph=1")
     assert [sorted(text) for text in each(page, "#drawing .vertex")] == [sorted(t) for t in ("NH₃⁺", "", "", "O", "OH")]
+
+
+def test_isomers_are_told_apart_though_the_map_sees_no_difference(explore, chemistry):
+    texts = ["C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O"]
+    page = explore(chemistry, molecules_of(texts), "graph=0")
+    assert each(page, "#drawing :is(.stereo, .smiles)") == ["S", texts[0]]
+    assert each(page, f"{part('Nearest')} :is(.stereo, .smiles, small)") == ["R", texts[1], "similarity 1.00"]
 
 
 @pytest.mark.filterwarnings("ignore:.*unseen")
@@ -74,7 +88,7 @@ def test_rings_are_round_and_a_deep_chain_is_cut_short(explore, rings, pooled):
 def test_users_text_stays_text(explore, grammar):
     trees = [{"label": text, "id": text, "children": ["NN", "NN"]} for text in MARKUP]
     graphs = Graphs.from_nested(trees, graph_ids=MARKUP, classes=MARKUP).with_attributes({"@a,b": MARKUP}, "graph")
-    page = explore(grammar, graphs)
+    page = explore(grammar, graphs, show=["@a,b"])
     table = saved_table(page)
     for column in "graph", "class", "'@a,b", "unusual vertex":
         assert [row[column] for row in table] == ["'" * (text == "=1+1") + text for text in MARKUP]

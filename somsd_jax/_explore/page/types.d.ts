@@ -81,6 +81,8 @@ interface PageData {
   title: string;
   model: string;
   kind: "molecule" | "sentence" | "tree" | "graph";
+  /** The graphs' attribute that is their SMILES. */
+  smiles: string | null;
   directed: boolean;
   totals: { graphs: number; vertices: number };
   elementColours: Record<string, string>;
@@ -198,6 +200,8 @@ interface LaidVertex {
   notes?: string[];
   /** Such as an atom's hydrogens, or "+3" for the children that are not drawn. */
   beside?: { text: string; dx: number; dy: number };
+  /** A stereocentre's letter. */
+  stereo?: { text: string; dx: number; dy: number };
   colour?: string;
 }
 

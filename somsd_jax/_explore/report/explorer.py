@@ -1,6 +1,7 @@
 """The explorer as a file, and in a notebook."""
 
 import html
+from collections.abc import Iterable
 
 from ..._base.errors import check_whole
 from ..._base.files import PathLike, write_bytes
@@ -15,15 +16,22 @@ MEGABYTES = 10
 
 
 def write_report(
-    model: Model, graphs: Graphs, path: PathLike, *, n_clusters: int | None = None, megabytes: int = MEGABYTES
+    model: Model,
+    graphs: Graphs,
+    path: PathLike,
+    *,
+    show: str | Iterable[str] = (),
+    n_clusters: int | None = None,
+    megabytes: int = MEGABYTES,
 ) -> None:
     """Write a page that explores the map and the atlas, offline, in any recent browser.
 
+    It holds the ids, labels, classes, targets, words and SMILES, and of the other attributes only those in `show`.
     Where the graphs would not fit into `megabytes`, the page holds the most unusual, the most typical and a sample of
     the rest, and says so. `n_clusters` is as in `cluster`.
     """
     check_output(path, PAGE)
-    write_bytes(path, _page(model, graphs, n_clusters, megabytes).encode())
+    write_bytes(path, _page(model, graphs, show, n_clusters, megabytes).encode())
 
 
 class Explorer:
@@ -34,12 +42,14 @@ class Explorer:
         model: Model,
         graphs: Graphs,
         *,
+        show: str | Iterable[str] = (),
         n_clusters: int | None = None,
         megabytes: int = MEGABYTES,
         height: int = 760,
     ) -> None:
         check_whole("height", height, 1)
-        self._page, self._height, self._graphs = _page(model, graphs, n_clusters, megabytes), height, repr(graphs)
+        self._page = _page(model, graphs, show, n_clusters, megabytes)
+        self._height, self._graphs = height, repr(graphs)
 
     def __repr__(self) -> str:
         return f"Explorer({self._graphs})"
@@ -52,7 +62,7 @@ class Explorer:
         )
 
 
-def _page(model: Model, graphs: Graphs, n_clusters: int | None, megabytes: int) -> str:
+def _page(model: Model, graphs: Graphs, show: str | Iterable[str], n_clusters: int | None, megabytes: int) -> str:
     check_whole("megabytes", megabytes, 1)
     room = megabytes * 10**6 - len(document("").encode())
-    return document(packed_within(Findings(model, graphs, n_clusters), room))
+    return document(packed_within(Findings(model, graphs, n_clusters, show), room))

@@ -1,5 +1,6 @@
 """What the explorer says of all the graphs, from one encoding of them."""
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ from ..markers import markers_of_levels
 from ..outliers import outliers_of_levels
 from ..regions import cluster_level
 from ..space import spreading_mask
+from .holdings import holdings_of
 from .levels import unit_data
 
 _TYPICAL = 9
@@ -37,8 +39,9 @@ class Findings:
         units: for each level, the part of the page's `Level` that no sample changes.
     """
 
-    def __init__(self, model: Model, graphs: Graphs, n_clusters: int | None) -> None:
+    def __init__(self, model: Model, graphs: Graphs, n_clusters: int | None, show: str | Iterable[str] = ()) -> None:
         levels = score_levels(model, graphs, warn=True)
+        self.holdings = holdings_of(graphs, show)
         self.model, self.graphs, self.kind = model, graphs, kind_of(graphs)
         self.contents = contents_of(model, levels)
         self.classes, numbers = numbered_classes(graphs)
@@ -61,6 +64,7 @@ class Findings:
             "title": Path(graphs.source).name if graphs.source else "SOM-SD explorer",
             "model": repr(self.model),
             "kind": self.kind,
+            "smiles": self.holdings.smiles,
             "directed": bool(graphs.directed),
             "totals": {"graphs": len(graphs), "vertices": graphs.n_vertices},
             "elementColours": ELEMENT_COLOURS,

@@ -71,7 +71,7 @@ class _Sample:
         moves = None if atoms is None else np.diff(np.rint(64 * atoms[self._rows]).astype(int), axis=0, prepend=0)
         return {
             "levels": [self._level(number) for number in range(len(findings.contents))],
-            "variables": variables_of(graphs, findings.has_vertex_classes),
+            "variables": variables_of(graphs, findings.holdings, findings.has_vertex_classes),
             "graphs": self._graph_columns(),
             "vertices": {
                 "ids": _ids(graphs.vertex_ids.tolist()),

@@ -8,7 +8,8 @@ import numpy as np
 from ..._data.attributes import Column
 from ..._data.classes import Per
 from ..._data.graphs import Graphs
-from ..._data.legends import NAME_SUFFIX, as_texts, shown_categories
+from ..._data.legends import as_texts, shown_categories
+from .holdings import Holdings
 from .packing import coded
 
 _MOST_NUMBERS = 32
@@ -18,10 +19,10 @@ _LONGEST_TEXT = 120
 _PAGES_OWN = "class", "region", "outlier score", "vertices", "label", "id", "unit"
 
 
-def variables_of(graphs: Graphs, has_vertex_classes: bool) -> list[dict[str, Any]]:
+def variables_of(graphs: Graphs, holdings: Holdings, has_vertex_classes: bool) -> list[dict[str, Any]]:
     """The page's `Variable`s. Their titles differ, even without their case, as a query names them so."""
     variables, taken = [], set(_PAGES_OWN)
-    for key, title, per, column in _columns(graphs, has_vertex_classes):
+    for key, title, per, column in _columns(graphs, holdings, has_vertex_classes):
         if values := _values(column, len(graphs) if per == "graph" else graphs.n_vertices, per):
             while title.lower() in taken:
                 title += f" ({per})"
@@ -30,22 +31,20 @@ def variables_of(graphs: Graphs, has_vertex_classes: bool) -> list[dict[str, Any
     return variables
 
 
-def _columns(graphs: Graphs, has_vertex_classes: bool) -> Iterator[tuple[str, str, Per, Column]]:
+def _columns(graphs: Graphs, holdings: Holdings, has_vertex_classes: bool) -> Iterator[tuple[str, str, Per, Column]]:
     yield "target:graph", "Target", "graph", Column(graphs.targets)
     yield "target:vertex", "Target", "vertex", Column(graphs.vertex_targets)
     if has_vertex_classes:
         yield "class:vertex", "Class", "vertex", Column(graphs.vertex_classes)
-    for name, column in graphs.graph_attributes.columns.items():
-        yield f"graph:{name}", name, "graph", column
+    for name in holdings.of_graphs:
+        yield f"graph:{name}", name, "graph", graphs.graph_attributes.columns[name]
     if graphs.categories.shape[1] + graphs.label_width > 1:
         for k, values in enumerate(shown_categories(graphs).T):
             yield f"category:{k}", _title(graphs.category_names, k, "category"), "vertex", Column(values)
     for k, values in enumerate(graphs.labels.T[:_MOST_NUMBERS]):
         yield f"number:{k}", _title(graphs.label_names, k, "number"), "vertex", Column(values)
-    legends = {name + NAME_SUFFIX for name in graphs.category_names}
-    for name, column in graphs.attributes.columns.items():
-        if name not in legends:
-            yield f"vertex:{name}", name, "vertex", column
+    for name in holdings.of_vertices:
+        yield f"vertex:{name}", name, "vertex", graphs.attributes.columns[name]
 
 
 def _title(names: tuple[str, ...], k: int, kind: str) -> str:
@@ -63,12 +62,16 @@ def _values(column: Column, count: int, per: Per) -> dict[str, Any] | None:
         is_given = texts != ""
         found = coded(texts[is_given])
         if per == "vertex":
-            found["names"] = [name[:_LONGEST_TEXT] + "…" * (len(name) > _LONGEST_TEXT) for name in found["names"]]
+            found["names"] = list(map(_shortened, found["names"]))
     else:
         is_given = np.isfinite(numbers)
         found = {"values": _compact(numbers[is_given], per)}
     items = np.flatnonzero(is_given) if column.places is None else column.places[is_given]
     return None if not len(items) else found if len(items) == count else found | {"items": items}
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
 
 
 def _as_numbers(values: np.ndarray) -> np.ndarray | None:

@@ -138,6 +138,26 @@ export class Dataset {
       .join(" ");
   }
 
+  /**
+   * It tells apart isomers that a drawing does not.
+   * @param {number} graph
+   */
+  smiles(graph) {
+    const { smiles, variables } = this.page;
+    const variable = smiles === null ? undefined : variables.find(({ key }) => key === `graph:${smiles}`);
+    return variable?.names?.[valuesOf(this, variable)[graph]] ?? "";
+  }
+
+  /**
+   * A vertex's attribute, or column of its label, that is a text.
+   * @param {string} name
+   * @param {number} row
+   */
+  vertexText(name, row) {
+    const variable = this.page.variables.find(({ title, per }) => title === name && per === "vertex");
+    return variable?.names?.[valuesOf(this, variable)[row]] ?? "";
+  }
+
   /** @param {number} row */
   vertexId(row) {
     const id = this.#ids[row + 1] | 0;

@@ -3,11 +3,11 @@
 /** @import { Dataset } from "../data/dataset.js" */
 import { sum } from "../base/arrays.js";
 import { widthOf } from "../base/text.js";
-import { valuesOf } from "../data/variables.js";
 import { through, towards } from "./paths.js";
 
 const BOND = 27;
 const LINE_GAP = 4.5;
+const STEREO_GAP = 10;
 const [DOUBLE, AROMATIC, TRIPLE] = [4, 3, 6];
 const LARGEST_RING = 8;
 
@@ -19,7 +19,14 @@ const LARGEST_RING = 8;
 export function layMolecule(data, rows) {
   const places = atomPlaces(data, data.owners[rows[0]]);
   const at = (/** @type {number} */ row) => places[row - data.offsets[data.owners[row]]];
-  const nodes = new Map(rows.map((row) => [row, { x: at(row)[0], y: at(row)[1], ...atomLook(data, row, at) }]));
+  /** @type {(row: number) => LaidVertex} */
+  const atom = (row) => ({
+    x: at(row)[0],
+    y: at(row)[1],
+    ...atomLook(data, row, at),
+    stereo: stereoMark(data, row, at),
+  });
+  const nodes = new Map(rows.map((row) => [row, atom(row)]));
   /** @type {(row: number, other: number) => Point} A line stops short of a letter. */
   const end = (row, other) => towards(at(row), at(other), nodes.get(row)?.text ? 8 : 0);
 
@@ -63,8 +70,7 @@ function atomPlaces(data, graph) {
 function atomLook(data, row, at) {
   const [, element, charge] = /^([A-Za-z]*)(.*)$/s.exec(data.text(row)) ?? [];
   if (element === "C" && !charge && data.vertices.degrees[row]) return { text: "" };
-  const counts = data.page.variables.find(({ title }) => title === "hydrogens");
-  const count = Number(counts?.names?.[valuesOf(data, counts)[row]]?.slice("H".length));
+  const count = Number(data.vertexText("hydrogens", row).slice("H".length));
   const hydrogens = count ? `H${count > 1 ? "₀₁₂₃₄₅₆₇₈₉"[count] : ""}` : "";
   const raised = charge.replace(/[-+\d]/g, (sign) => "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹"["-+0123456789".indexOf(sign)]);
   const colours = data.page.elementColours;
@@ -81,6 +87,24 @@ function atomLook(data, row, at) {
   const [text, beside] = dx < -1 ? [element + raised, hydrogens] : [element, hydrogens + raised];
   const apart = 0.55 * (widthOf(text) + widthOf(beside));
   return { text, colour, beside: { text: beside, dx: dx < -1 ? -apart : apart, dy: 0 } };
+}
+
+/**
+ * A stereocentre's letter, such as R or S, in the widest gap between its bonds.
+ * @param {Dataset} data
+ * @param {number} row
+ * @param {(row: number) => Point} at
+ */
+function stereoMark(data, row, at) {
+  const text = data.vertexText("chirality", row);
+  if (!text) return undefined;
+  const [x, y] = at(row);
+  const angles = data.children(row).map((other) => Math.atan2(at(other)[1] - y, at(other)[0] - x));
+  angles.sort((a, b) => a - b);
+  const gaps = angles.map((angle, i) => (angles[i + 1] ?? angles[0] + 2 * Math.PI) - angle);
+  const widest = gaps.indexOf(Math.max(...gaps));
+  const angle = angles.length ? angles[widest] + gaps[widest] / 2 : 0;
+  return { text, dx: STEREO_GAP * Math.cos(angle), dy: STEREO_GAP * Math.sin(angle) };
 }
 
 /**

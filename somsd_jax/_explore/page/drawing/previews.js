@@ -1,6 +1,7 @@
 // A member of a unit, or a whole graph, at a glance: for cards and tips.
 
 /** @import { Dataset } from "../data/dataset.js" */
+import { html } from "../base/dom.js";
 import { runningText } from "./sentence.js";
 import { drawThumbnail } from "./structure.js";
 
@@ -24,6 +25,15 @@ export function memberPreview(data, level, row) {
  * @returns {Child[]}
  */
 export function graphPreview(data, graph) {
-  const isSentence = data.page.kind === "sentence";
-  return [isSentence ? runningText(data, graph, undefined, -1, 2 * MOST_WORDS) : drawThumbnail(data, graph)];
+  if (data.page.kind === "sentence") return [runningText(data, graph, undefined, -1, 2 * MOST_WORDS)];
+  return [drawThumbnail(data, graph), smilesLine(data, graph)];
+}
+
+/**
+ * In full, as isomers may differ in its last letter.
+ * @param {Dataset} data
+ * @param {number} graph
+ */
+export function smilesLine(data, graph) {
+  return data.smiles(graph) && html("span", { class: "smiles" }, data.smiles(graph));
 }

@@ -143,13 +143,14 @@ function painted({ nodes, edges, look }, { focus, seen, cause }, [left, top, rig
     ]),
   );
   const vertices = [...nodes].map(([row, node]) => {
-    const { x, y, text, notes = [], beside, colour } = node;
+    const { x, y, text, notes = [], beside, stereo, colour } = node;
     const kinds = `vertex ${faded(row)} ${isSeen(row) ? "seen" : ""} ${row === focus ? "focus" : ""}`;
     return svg("g", { class: kinds, "data-row": row, style: colour && `--own: ${colour}` }, [
       row === cause && pill(node, 5, "cause"),
       pill(node, isAtoms ? 2 : 0, "body"),
       text && svg("text", { x, y }, [text]),
       beside?.text && svg("text", { x: x + beside.dx, y: y + beside.dy, class: "beside" }, [beside.text]),
+      stereo && svg("text", { x: x + stereo.dx, y: y + stereo.dy, class: "stereo" }, [stereo.text]),
       ...notes.map((note, i) => svg("text", { x, y: y + 17 + 12 * i, class: "under" }, [note])),
     ]);
   });

@@ -6,7 +6,7 @@ import { counted, dotted, formatted } from "../base/text.js";
 import { showGraph } from "../data/actions.js";
 import { textAt } from "../data/dataset.js";
 import { factsOf } from "../data/variables.js";
-import { graphPreview } from "../drawing/previews.js";
+import { graphPreview, smilesLine } from "../drawing/previews.js";
 import { runningText } from "../drawing/sentence.js";
 import { drawGraph } from "../drawing/structure.js";
 import { card, fillPanel, gallery, listRow, note, pagedList, part } from "./lists.js";
@@ -102,7 +102,7 @@ function graphContents(store, drawing, vertexFacts) {
     `outlier score ${data.graphs.scores[graph].toFixed(1)}`,
   ];
   const attributes = factsOf(
-    data.page.variables.filter(({ per }) => per === "graph"),
+    data.page.variables.filter(({ per, key }) => per === "graph" && key !== `graph:${data.page.smiles}`),
     graph,
   );
   const nearest = data.nearest(graph);
@@ -154,6 +154,7 @@ function drawInto(drawing, store) {
   replace(drawing, [
     data.page.kind === "sentence" && html("p", {}, runningText(data, graph, seen, vertex)),
     frame,
+    smilesLine(data, graph),
     drawn < size &&
       note(`Drawn: the ${formatted(drawn)} of ${counted(size, "vertex")} that are nearest to the marked one.`),
   ]);
