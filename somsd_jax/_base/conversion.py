@@ -1,5 +1,6 @@
 """Users' Python values as arrays, or an error that says why not."""
 
+import re
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -8,6 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .errors import InputError
+
+_WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))\.00?")
+"""Not 007.0, which is a code, nor 1.000, which may be a thousand."""
 
 
 def as_numbers(name: str, values: Any) -> np.ndarray:
@@ -36,13 +40,15 @@ def as_objects(name: str, values: Iterable[Any], count: int) -> np.ndarray:
 
 
 def as_classes(values: Iterable[Any], count: int) -> np.ndarray:
-    """A missing value, such as NaN or pandas' NA, does not equal itself, and means no class."""
+    """A missing value, such as NaN or pandas' NA, does not equal itself, and means no class. "1.0" is "1"."""
     classes = as_objects("classes", values, count)
     for i, name in enumerate(classes):
         if not isinstance(name, Hashable):
             raise InputError(f"a class must be a string or a number; got {name!r}")
         if (name == name) is not True:
             classes[i] = None
+        elif isinstance(name, str):
+            classes[i] = without_zero_fraction(name)
     return classes
 
 
@@ -64,13 +70,15 @@ def as_text(value: Any) -> str:
     """A scalar as a category, spelled the same whichever format it came from."""
     if isinstance(value, bool):
         return str(value).lower()
-    return (
-        ""
-        if value is None or value != value
-        else str(value).removesuffix(".0")
-        if isinstance(value, float)
-        else str(value)
-    )
+    if value is None or value != value:
+        return ""
+    return without_zero_fraction(str(value)) if isinstance(value, float) else str(value)
+
+
+def without_zero_fraction(text: str) -> str:
+    """1.0 as 1: pandas writes whole numbers so once their column has a gap."""
+    whole = _WHOLE.fullmatch(text)
+    return whole[1].replace("-0", "0") if whole else text
 
 
 def narrowed(objects: np.ndarray) -> np.ndarray:

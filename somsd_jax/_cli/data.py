@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import datasets
 from .._data.classes import are_of_vertices
+from .._data.graphs import left_out
 from .._formats import write
 from .arguments import Commands, add_command, check_outputs, read_data
 from .output import print_table
@@ -53,6 +54,7 @@ def _info(arguments: Namespace) -> None:
         "targets": int(np.isfinite(graphs.targets).sum()),
         "vertex_targets": int(np.isfinite(graphs.vertex_targets).sum()),
         **{name: list(getattr(graphs, name)) for name in ("attributes", "edge_attributes", "graph_attributes")},
+        "left_out": dict(left_out(graphs)),
     }
     if arguments.json:
         print(json.dumps(facts))
@@ -64,6 +66,8 @@ def _info(arguments: Namespace) -> None:
 
 
 def _shown(fact: object) -> object:
+    if isinstance(fact, dict):
+        return ", ".join(f"{name} ({reason})" for name, reason in fact.items()) or "-"
     if isinstance(fact, list):
         return ",".join(dict.fromkeys(fact)) or "-"
     return "none (cyclic)" if fact is None else fact

@@ -1,14 +1,16 @@
 """Users' labels as two tables: the numbers, and the categories."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.conversion import as_numbers
+from .._base.conversion import as_numbers, without_zero_fraction
 from .._base.errors import InputError
 
 CONSTANT = "constant"
+_CODE_OR_GAP = re.compile(r"-?[0-9]+(\.0)?|nan|<NA>|None|")
 
 
 class Columns(NamedTuple):
@@ -102,7 +104,17 @@ def _split(name: str, values: Any) -> Columns:
             f"{name} must be numbers or text, and not both in one column; row 0 has {table[0, column]!r} "
             f"and row {row} has {table[row, column]!r}"
         )
-    return Columns(as_numbers(name, table[:, ~is_text[0]]), table[:, is_text[0]])
+    categories = table[:, is_text[0]]
+    for column in categories.T:
+        _respell_codes(column)
+    return Columns(as_numbers(name, table[:, ~is_text[0]]), categories)
+
+
+def _respell_codes(column: np.ndarray) -> None:
+    """Whole numbers that became text by way of floats, as with `astype(str)`. Among words, 2.0 is a word."""
+    if all(map(_CODE_OR_GAP.fullmatch, column)):
+        spellings = {code: without_zero_fraction(code) for code in set(column)}
+        column[:] = [spellings[code] for code in column]
 
 
 def _as_array(values: Any) -> np.ndarray:

@@ -88,6 +88,7 @@ class Graphs:
     _is_reversed: bool = False
     _has_default_label: bool = False
     _names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    _left_out: Mapping[str, str] = field(default_factory=dict)
     _class_names: tuple[str, ...] = ()
     _target_names: tuple[str, ...] = ()
 
@@ -603,6 +604,18 @@ def is_reversed(graphs: Graphs) -> bool:
 def has_default_label(graphs: Graphs) -> bool:
     """Whether a reader chose the label, and not the user."""
     return graphs._has_default_label
+
+
+def left_out(graphs: Graphs) -> Mapping[str, str]:
+    """For each attribute that the reader passed over for the default labels, why."""
+    return graphs._left_out
+
+
+def on_vertices(graphs: Graphs, name: str) -> np.ndarray | None:
+    """(V,) an attribute of the vertices or, where they have none of this name, that of each one's graph."""
+    if name in graphs.attributes:
+        return graphs.attributes[name]
+    return graphs.graph_attributes[name][graphs.graph_index] if name in graphs.graph_attributes else None
 
 
 def outcome_names(graphs: Graphs) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base.conversion import without_zero_fraction
 from .._base.errors import InputError, check_choice, check_type
 
 Names = Mapping[str, Mapping[str, str]]
@@ -19,7 +20,7 @@ def checked(names: Any, columns: Collection[str]) -> dict[str, dict[str, str]]:
         check_choice("a column to name", column, dict.fromkeys(columns))
         check_type(f"the names of {column}", own, Mapping | list | tuple, "a dict or a list")
         pairs = own.items() if isinstance(own, Mapping) else enumerate(own)
-        known[column] = {str(code): str(name) for code, name in pairs}
+        known[column] = {_code(code): str(name) for code, name in pairs}
         for name, count in Counter(known[column].values()).most_common(1):
             if count > 1:
                 raise InputError(f"{count} codes of {column} have the name {name!r}, which would make them one")
@@ -31,8 +32,12 @@ def named(table: np.ndarray, columns: Sequence[str], names: Names) -> np.ndarray
     table = table.copy()
     for codes, column in zip(table.T, columns, strict=False):
         if own := names.get(column):
-            present = set(map(str, codes))
+            present = set(map(_code, codes))
             for taken in {own[code] for code in present & own.keys()} & (present - own.keys()):
                 raise InputError(f"{taken!r} is already a value of {column}, and cannot name another")
-            codes[:] = [code if code is None else own.get(str(code), code) for code in codes]
+            codes[:] = [code if code is None else own.get(_code(code), code) for code in codes]
     return table
+
+
+def _code(value: Any) -> str:
+    return without_zero_fraction(str(value))

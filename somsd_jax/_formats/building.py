@@ -1,8 +1,9 @@
 """From what the readers found to `Graphs`, with the user's choice of labels, class, target and direction."""
 
+import shlex
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -17,8 +18,9 @@ from .._data.topology import Edges
 from ..core._contexts.wiring import Schema
 from . import outcomes
 from .child_order import stated_order
+from .default_label import describing_graphs
 from .label_columns import columns_of
-from .labels import Layout, choose_label, find_attribute, label_like, names_in
+from .labels import Label, Layout, choose_label, find_attribute, label_like, names_in
 from .table import EMPTY_SLOT, Items, Table
 
 Names = str | Iterable[str]
@@ -58,37 +60,32 @@ class Choices:
         return cls(label, edge_label, _names("categorical", categorical), class_, target, bool(reverse))
 
 
+class _Shared(NamedTuple):
+    """The attributes of the vertices, and of the edges, that describe whole graphs."""
+
+    vertices: list[str]
+    edges: list[str]
+
+
 class _Plan(NamedTuple):
     """The choices, in the data's own spelling."""
 
     label: Layout
     edge_label: Layout
+    left_out: dict[str, str]
+    shared: _Shared
     class_: str | None
     target: str | None
     directed: bool
-    ordered: bool | None
-    reverse: bool
-    is_default_label: bool
 
 
 def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[Table], Graphs]:
     """A function that builds each of these tables, all with the same columns."""
     try:
-        known = names_in(items for table in tables for items in (table.vertices, table.graphs))
-        class_ = None if choices.class_ is None else find_attribute(choices.class_, known, "the class")
-        target = None if choices.target is None else find_attribute(choices.target, known, "the target")
-        reserved = {"class", *(table.on_vertices(name) for table in tables for name in (class_, target))}
-        directed = _is_directed(tables, choices, place)
-        orders = (stated_order(table, choices.reverse) for table in tables if directed)
-        structural = {*_STRUCTURAL, *(order.name for order in orders if order)}
-        label, edge_label = _choose_labels(tables, choices, reserved, structural, place)
+        plan = _plan(tables, choices, place)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    for name in reserved & label.keys() if choices.like and choices.label is None else ():
-        cause = f"{name} is in the model's label, so the map gives it away; train with the same --class or --target"
-        warnings.warn(f"{place}: {cause}", stacklevel=1)
-    plan = _Plan(label, edge_label, class_, target, directed, choices.ordered, choices.reverse, choices.label is None)
-    return lambda table: _build(table, plan)
+    return lambda table: _build(table, plan, choices)
 
 
 def finished(graphs: Graphs, choices: Choices) -> Graphs:
@@ -106,9 +103,6 @@ def rebuilt(graphs: Graphs, choices: Choices) -> Graphs:
         if targets.dtype == object:
             raise error_in(graphs, "a target must be one number for each vertex, with dim_target=1")
         graphs = replace(graphs.with_targets(targets, "vertex"), _target_names=("target",))
-    elif graphs.attributes:
-        cause = "the target columns are left out of the label; --target target makes them the number to predict"
-        warnings.warn(str(error_in(graphs, cause)), stacklevel=1)
     graphs = replace(graphs, ordered=not choices.undirected if choices.ordered is None else bool(choices.ordered))
     if not (choices.reverse or choices.undirected):
         return graphs
@@ -120,9 +114,50 @@ def rebuilt(graphs: Graphs, choices: Choices) -> Graphs:
     return outcomes.with_graph_classes(turned, graphs.classes)
 
 
+def _plan(tables: Sequence[Table], choices: Choices, place: str) -> _Plan:
+    shared = _Shared(
+        _give_to_graphs(tables, [table.vertices for table in tables]),
+        _give_to_graphs(tables, [table.edges(borrowed=()) for table in tables]),
+    )
+    known = names_in(items for table in tables for items in (table.vertices, table.graphs))
+    class_ = None if choices.class_ is None else find_attribute(choices.class_, known, "the class")
+    target = None if choices.target is None else find_attribute(choices.target, known, "the target")
+    directed = _is_directed(tables, choices, place)
+    label, edge_label = _choose_labels(tables, choices, [class_, target], shared, directed, place)
+    for flag, name in ("--class", class_), ("--target", target):
+        if name and name in label.layout and any(table.on_vertices(name) for table in tables):
+            raise _given_away(name, flag, "--label", label.layout, choices.label is None)
+        if name and name in edge_label.layout and any(table.edges_repeat(name) for table in tables):
+            raise _given_away(name, flag, "--edge-label", edge_label.layout, choices.edge_label is None)
+    left_out = label.left_out | {f"{name} of the edges": reason for name, reason in edge_label.left_out.items()}
+    return _Plan(label.layout, edge_label.layout, left_out, shared, class_, target, directed)
+
+
+def _give_to_graphs(tables: Sequence[Table], sets: Sequence[Items]) -> list[str]:
+    """Give the graphs those attributes of these, their vertices or edges, that describe them. Returns the names."""
+    names = describing_graphs(sets)
+    for table, items in zip(tables, sets, strict=True):
+        for name in names:
+            is_taken = name in table.graph_attributes or (items.noun == "edges" and name in table.attributes)
+            if items.attributes.get(name) and not is_taken:
+                table.graph_attributes[name] = {int(items.graphs[k]): v for k, v in items.attributes[name].items()}
+    return names
+
+
+def _given_away(name: str, flag: str, label_flag: str, label: Layout, is_the_models: bool) -> InputError:
+    role, outcome = label_flag.removeprefix("--").replace("-", " "), flag.removeprefix("--")
+    if not is_the_models:
+        return InputError(f"{name} is the {outcome}, so a map must not read it; take it out of {label_flag}")
+    others = ",".join(other for other in label if other != name)
+    command = shlex.join(["somsd", "train", "DATA", "-o", "MODEL", flag, name, label_flag, others])
+    return InputError(
+        f"{name} is in the model's {role}, so the map gives the {outcome} away; train without it: {command}"
+    )
+
+
 def _choose_labels(
-    tables: Sequence[Table], choices: Choices, reserved: Collection[str | None], structural: Collection[str], place: str
-) -> tuple[Layout, Layout]:
+    tables: Sequence[Table], choices: Choices, predicted: list[str | None], shared: _Shared, directed: bool, place: str
+) -> tuple[Label, Label]:
     like, edge_label, vertices = choices.like, choices.edge_label, [table.vertices for table in tables]
     of_model = like.edge_labelling if like else None
     wanted = of_model.names if of_model and edge_label is None else edge_label or ()
@@ -132,12 +167,17 @@ def _choose_labels(
     categorical = [name for name in choices.categorical if name not in forced]
 
     label, symbols, absent = label_like(like.labelling if like else None, vertices, choices.label, categorical)
-    layout = choose_label(vertices, label, symbols, reserved, place, absent)
+    reserved = {"class", *(table.on_vertices(name) for table in tables for name in predicted)}
+    of_vertices = choose_label(vertices, label, symbols, reserved, shared.vertices, place, absent)
+
     if of_model and edge_label is None:
         edge_label = tuple(name for name in wanted if name.casefold() in on_edges) or None
     categories = [*choices.categorical, *(set(of_model.category_names) - set(of_model.label_names) if of_model else ())]
     forced += [name for name in edge_label or () if name in categories]
-    return layout, choose_label(edges, edge_label, forced, structural, place)
+    orders = (stated_order(table, choices.reverse) for table in tables if directed)
+    reserved = {*_STRUCTURAL, *(order.name for order in orders if order)}
+    reserved |= {name for table in tables for name in ("class", *predicted) if name and table.edges_repeat(name)}
+    return of_vertices, choose_label(edges, edge_label, forced, reserved, shared.edges, place)
 
 
 def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
@@ -152,18 +192,25 @@ def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
     return True in directions
 
 
-def _build(table: Table, plan: _Plan) -> Graphs:
-    vertices, links, class_ = table.vertices, table.edges(borrowed=plan.edge_label), plan.class_ or table.default_class
+def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
+    vertices, links = table.vertices, table.edges(borrowed=plan.edge_label)
+    # A column `class` that the user has put in a label is data, and no class that a score could be given for.
+    is_data = "class" in plan.label or ("class" in plan.edge_label and table.edges_repeat("class"))
+    class_ = plan.class_ or (None if is_data else table.default_class)
     pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
     edge_label = edge_lists.as_edge_columns(_columns(links, plan.edge_label) or None, len(pairs))
     is_made_undirected = not plan.directed and table.directions != {False}
     one_way = edge_lists.surplus(pairs, edge_label) if is_made_undirected else None
-    order = stated_order(table, plan.reverse) if plan.directed else None
-    edges, listed, n_slots = _slotted(pairs, plan.reverse and plan.directed, one_way, order.slots if order else None)
+    order = stated_order(table, choices.reverse) if plan.directed else None
+    edges, listed, n_slots = _slotted(pairs, choices.reverse and plan.directed, one_way, order.slots if order else None)
     is_ordered = order.is_complete if order else table.is_ordered and plan.directed
-    # What the label, the class and the slots do not hold stays as an attribute.
-    used_class = [class_] if class_ == table.default_class else []
-    used_by_edges = [*plan.edge_label, order.name] if order and order.name == "slot" else [*plan.edge_label]
+
+    # Whatever the labels, the class and the slots do not hold stays as an attribute.
+    used = [class_] if class_ == table.default_class else []
+    of_vertices = [*plan.label, *used, *_held_by_graphs(table, vertices, plan.shared.vertices)]
+    of_edges = [*plan.edge_label, *_held_by_graphs(table, links, plan.shared.edges)]
+    of_edges += [name for name in table.shared_by_edges if name in (class_, plan.target)]
+    of_edges += ["slot"] if order and order.name == "slot" else []
     graphs = Graphs(
         **as_columns(_columns(vertices, plan.label) or constant_label(len(table)))._asdict(),
         **edge_fields(edge_label.take(listed)),
@@ -173,14 +220,15 @@ def _build(table: Table, plan: _Plan) -> Graphs:
         graph_ids=as_objects("graph_ids", table.graph_ids, len(table.starts)),
         vertex_ids=as_objects("vertex_ids", table.vertex_ids, len(table)),
         vertex_classes=outcomes.classes_of(vertices, table.on_vertices(class_)),
-        attributes=outcomes.kept_attributes(table.attributes, len(table), [*plan.label, *used_class]),
-        edge_attributes=outcomes.kept_attributes(table.edge_attributes, len(pairs), used_by_edges).take(listed),
-        graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), used_class),
+        attributes=outcomes.kept_attributes(table.attributes, len(table), of_vertices),
+        edge_attributes=outcomes.kept_attributes(table.edge_attributes, len(pairs), of_edges).take(listed),
+        graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), used),
         directed=plan.directed,
-        ordered=is_ordered if plan.ordered is None else bool(plan.ordered),
+        ordered=is_ordered if choices.ordered is None else bool(choices.ordered),
         source=table.source,
-        _is_reversed=plan.reverse,
-        _has_default_label=plan.is_default_label,
+        _is_reversed=choices.reverse,
+        _has_default_label=choices.label is None,
+        _left_out=plan.left_out,
     )
     _warn_of_namesakes(table)
     graphs = graphs.with_targets(outcomes.targets_of(table.graphs, plan.target))
@@ -188,6 +236,16 @@ def _build(table: Table, plan: _Plan) -> Graphs:
     if class_ in table.graph_attributes:
         graphs = outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
     return replace(graphs, _class_names=_outcome_name(table, class_), _target_names=_outcome_name(table, plan.target))
+
+
+def _held_by_graphs(table: Table, items: Items, names: Iterable[str]) -> list[str]:
+    """Those of the items' attributes that their graphs' give back in full, gaps included."""
+
+    def is_held(name: str) -> bool:
+        own, of_graphs = items.attributes.get(name, {}), table.graph_attributes.get(name, {})
+        return all(own.get(k) == of_graphs.get(graph) for k, graph in enumerate(items.graphs.tolist()))
+
+    return list(filter(is_held, names))
 
 
 def _outcome_name(table: Table, name: str | None) -> tuple[str, ...]:

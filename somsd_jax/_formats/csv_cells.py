@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice, product
 from typing import Any, NamedTuple
 
+from .._base.conversion import without_zero_fraction
 from .source import Source
 from .table import Values
 from .values import Numeral, shown, to_number
@@ -17,6 +18,7 @@ from .values import Numeral, shown, to_number
 DELIMITERS = ",;\t|"
 MOST_TITLE_LINES = 100
 LOOKS_NUMERIC = re.compile(r"[-+−(]?[$€£]? ?[-−]?[.,]?[0-9][0-9.,'’\s]*+(?:[eE][-+]?[0-9]++)? ?[%$€£)]?")
+_FRACTION = re.compile(r"-?[0-9]+[.,][0-9]+")
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -44,6 +46,12 @@ def with_roles(cells: list[str], roles: Mapping[str, tuple[str, ...]]) -> list[s
     return names
 
 
+def with_unnamed(names: list[str]) -> list[str]:
+    """A column without a name before one with a name, such as pandas' index, is called as pandas would."""
+    last = max((k for k, name in enumerate(names) if name), default=0)
+    return [f"unnamed: {k}" if not name and k < last else name for k, name in enumerate(names)]
+
+
 def find_header(
     text: str, roles: Mapping[str, tuple[str, ...]], needed: set[str] | Callable[[list[str]], bool]
 ) -> Header | None:
@@ -53,7 +61,7 @@ def find_header(
     for (number, line), delimiter in product(lines, DELIMITERS):
         cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
         if is_header(names := with_roles(cells, roles)):
-            return Header(number, delimiter, names, cells)
+            return Header(number, delimiter, with_unnamed(names), with_unnamed(cells))
     return None
 
 
@@ -70,6 +78,22 @@ def named_rows(source: Source, header: Header, required: Iterable[str]) -> list[
         if row.cells.get(role) == "":
             raise source.error(row.line, f"the cell for {role} is empty")
     return named
+
+
+def respell_ids(rows: list[Row], columns: list[str]) -> None:
+    """Give each id in these columns, which refer to the same things, one spelling: 1.0 is 1.
+
+    Beside ids such as 1.1 it may be a version or a section. It is then 1 only if that occurs, and not both as an `id`.
+    """
+    cells = {row.cells[column] for row in rows for column in columns if column in row.cells}
+    fractions = {cell: without_zero_fraction(cell.replace(",", ".")) for cell in cells if _FRACTION.fullmatch(cell)}
+    spellings = {cell: plain for cell, plain in fractions.items() if "." not in plain}
+    if len(spellings) < len(fractions):
+        listed = {row.cells.get("id") for row in rows}
+        spellings = {cell: plain for cell, plain in spellings.items() if plain in cells and not {cell, plain} <= listed}
+    for row, column in product(rows if spellings else (), columns):
+        if row.cells.get(column) in spellings:
+            row.cells[column] = spellings[row.cells[column]]
 
 
 def _rows(source: Source, header: Header) -> Iterator[tuple[int, list[str]]]:

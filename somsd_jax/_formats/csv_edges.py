@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from .._data.edge_lists import as_edge_columns, surplus
-from .csv_cells import Header, Row, find_header, mark_numbers, named_rows
+from .csv_cells import Header, Row, find_header, mark_numbers, named_rows, respell_ids
+from .identifiers import is_named_as_id, is_numbering
 from .source import Source
-from .table import Edge, Table, Vertex
+from .table import Edge, Table, Vertex, observed
+from .values import as_category
 
 _GRAPH = {"graph": ("graph", "graph_id")}
 _ROLES = _GRAPH | {
@@ -36,31 +38,41 @@ def parse(source: Source, header: Header, listing: Source | None) -> Table:
     # Gephi gives each edge's direction as its type.
     types = {row.cells.get("type", "").lower() for row in rows} - {""}
     is_typed = bool(types) and types <= _DIRECTED.keys()
+    listed = [] if listing is None else _listed(listing, "graph" in header.names)
+    respell_ids([*rows, *listed], ["graph"])
+    respell_ids([*rows, *listed], ["source", "target", "id"] if listed else ["source", "target"])
     edges: defaultdict[str | None, list[Edge]] = defaultdict(list)
     for line, cells in rows:
         directed = _DIRECTED.get(cells.pop("type").lower(), "directed" in types) if is_typed else True
         graph, ends = cells.pop("graph", None), (cells.pop("source"), cells.pop("target"))
         edges[graph].append(Edge(line, *ends, directed, _attributes(cells)))
     of_graphs = _shared_columns(edges) if "graph" in header.names else []
-    vertices = _ends(edges) if listing is None else _listed(listing, "graph" in header.names)
+    vertices = _ends(edges) if listing is None else _vertices(listing, listed, "graph" in header.names)
     for graph in vertices | edges:
         own = edges[graph]
         table.open_graph(
             graph, {name: edge.attributes[name] for edge in own for name in of_graphs if name in edge.attributes}
         )
         table.fill_graph(own[0].line if own else None, vertices.get(graph, ()), own, own[0].directed if own else None)
-    pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
-    table.is_edge_list, table.has_listing = not is_typed, listing is not None
-    for name in of_graphs:
-        del table.edge_attributes[name]
-    labels = {
-        name: [own.get(e, "") for e in range(len(pairs))] for name, own in table.edge_attributes.items() if name != "id"
-    }
-    if len(pairs) and not is_typed and not len(surplus(pairs, as_edge_columns(labels or None, len(pairs)))):
-        table.directions = {False}
+    table.is_edge_list, table.has_listing, table.shared_by_edges = not is_typed, listing is not None, tuple(of_graphs)
     for attributes in table.edge_attributes, table.attributes, table.graph_attributes:
         mark_numbers(attributes, header.delimiter)
+    if table.parents and not is_typed and _is_listed_both_ways(table):
+        table.directions = {False}
     return table
+
+
+def _is_listed_both_ways(table: Table) -> bool:
+    """With equal cells, but for those that number the rows."""
+    pairs, edges = np.column_stack([table.parents, table.children]).astype(np.int64), [table.edges(borrowed=())]
+    if len(surplus(pairs)):
+        return False
+    labels = {}
+    for name, own in table.edge_attributes.items():
+        column = observed(edges, name)
+        if not (name in ("id", *table.shared_by_edges) or is_named_as_id(name, column) or is_numbering(name, column)):
+            labels[name] = [as_category(own.get(e)) for e in range(len(pairs))]
+    return not len(surplus(pairs, as_edge_columns(labels or None, len(pairs))))
 
 
 def _shared_columns(edges: dict[str | None, list[Edge]]) -> list[str]:
@@ -80,12 +92,16 @@ def _ends(edges: dict[str | None, list[Edge]]) -> dict[str | None, list[Vertex]]
     return {graph: [Vertex(None, name, {}) for name in names] for graph, names in ids.items()}
 
 
-def _listed(listing: Source, has_graphs: bool) -> dict[str | None, list[Vertex]]:
+def _listed(listing: Source, has_graphs: bool) -> list[Row]:
     needed = {"id", "graph"} if has_graphs else {"id"}
     if (header := find_header(listing.text, _VERTEX_ROLES, needed)) is None:
         raise listing.error(1, f"no header names the column {' and '.join(sorted(needed))}, as in 'id,kind'")
+    return named_rows(listing, header, needed)
+
+
+def _vertices(listing: Source, listed: list[Row], has_graphs: bool) -> dict[str | None, list[Vertex]]:
     rows: defaultdict[str | None, dict[str, Row]] = defaultdict(dict)
-    for row in named_rows(listing, header, needed):
+    for row in listed:
         graph, name = row.cells.pop("graph") if has_graphs else None, row.cells.pop("id")
         if rows[graph].setdefault(name, row) is not row:
             raise listing.error(row.line, f"line {rows[graph][name].line} already has the id {name!r}")

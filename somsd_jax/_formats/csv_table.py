@@ -1,10 +1,9 @@
 """A table of vertices, each with its id and its parent's."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container
 
-from .csv_cells import Header, find_header, mark_numbers, named_rows
+from .csv_cells import Header, find_header, mark_numbers, named_rows, respell_ids
 from .source import Source
 from .table import Edge, Table, Vertex
 
@@ -13,7 +12,7 @@ _ROLES = {
     "id": ("id", "vertex_id", "node_id", "vertex", "node"),
     "parent": ("parent", "parent_id"),
 }
-_NO_PARENT = {"", "-", "-1", "0", "na", "n/a", "nan", "null", "none"}
+_NO_PARENT = {"", "-", "-1", "0", "-1.0", "0.0", "na", "n/a", "nan", "null", "none"}
 
 
 def header_of(text: str) -> Header | None:
@@ -25,7 +24,10 @@ def parse(source: Source, header: Header) -> Table:
     table = Table(str(source.path), label=("label",), candidates=tuple(names))
     table.attributes.update({name: {} for name in names})
     graphs: defaultdict[str | None, list[tuple[int, dict[str, str]]]] = defaultdict(list)
-    for line, row in named_rows(source, header, ("graph", "id")):
+    rows = named_rows(source, header, ("graph", "id"))
+    respell_ids(rows, ["graph"])
+    respell_ids(rows, ["id", "parent"])
+    for line, row in rows:
         graphs[row.get("graph")].append((line, row))
     for graph, members in graphs.items():
         ids = {row["id"] for _, row in members}
@@ -38,6 +40,4 @@ def parse(source: Source, header: Header) -> Table:
 
 
 def _parent(cell: str, ids: Container[str]) -> str | None:
-    # pandas writes whole numbers as 1.0 in a column that has gaps.
-    name = cell if cell in ids else re.sub(r"(?<=[0-9])[.,]0$", "", cell)
-    return name if name in ids else None if name.lower() in _NO_PARENT else cell
+    return None if cell not in ids and cell.lower() in _NO_PARENT else cell

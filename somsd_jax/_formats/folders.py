@@ -23,6 +23,7 @@ class Listing(NamedTuple):
     files: list[tuple[Path, str]]
     """Each data file with its format, sorted by path. A TU data set is listed once."""
     passed_over: list[Path]
+    """What might have been meant as data."""
 
 
 def list_folder(folder: Path, format: str | None, encoding: str | None) -> Listing:
@@ -43,14 +44,13 @@ def list_folder(folder: Path, format: str | None, encoding: str | None) -> Listi
     for path, name in found.items():
         if suffix_of(path) in by_suffix and (format or not name):
             files.setdefault(path, by_suffix[suffix_of(path)])
-    legends = {path.with_name(tu.NOTES) for path, name in files.items() if name == "tu"}
     passed_over += [path for path in paths if path not in files]
     if not files:
         raise InputError(
             f"{folder}: the folder holds no data in {f'the format {format}' if format else 'a known format'}"
         )
     units = [path for path, name in files.items() if name != "tu" or path == next(iter(tu.parts_of(path).values()))]
-    return Listing([(path, files[path]) for path in sorted(units)], sorted(set(passed_over) - legends))
+    return Listing([(path, files[path]) for path in sorted(units)], sorted(passed_over))
 
 
 def is_read_with(file: Path, data: Path) -> bool:
@@ -65,7 +65,7 @@ def is_read_with(file: Path, data: Path) -> bool:
 
 
 def _walk(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The files that may be data, and everything else. A link to a folder is followed once."""
+    """The files that may be data, and the rest but for notes and hidden files. A link to a folder is followed once."""
     files: list[Path] = []
     others: list[Path] = []
     pending, visited = [folder], {folder.resolve()}
@@ -73,8 +73,8 @@ def _walk(folder: Path) -> tuple[list[Path], list[Path]]:
         try:
             for path in sorted(pending.pop().iterdir()):
                 if _HIDDEN.fullmatch(path.name) or (_NOTES.fullmatch(path.name) and not path.is_dir()):
-                    others.append(path)
-                elif path.is_dir() and path.resolve() not in visited:
+                    continue
+                if path.is_dir() and path.resolve() not in visited:
                     visited.add(path.resolve())
                     pending.append(path)
                 else:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .._base.conversion import as_text
 from .source import Source
 from .table import Edge, Table, Vertex
-from .values import shown, untyped
+from .values import as_category, shown, untyped
 
 _TOKEN = re.compile(r'(?P<comment>#.*)|"[^"]*+"|[^\s\[\]"]++|\S')
 _KEY = re.compile(r"[^\W\d][\w.-]*")
@@ -34,7 +34,8 @@ class _Block(NamedTuple):
         found = self.values.pop(key, [])
         if len(found) != 1 or not isinstance(found[0], str):
             raise source.error(self.line, f"expected one {key}, a number or a string")
-        return int(found[0]) if re.fullmatch("-?[0-9]{1,18}", found[0]) else str(found[0])
+        name = as_category(found[0])
+        return int(name) if re.fullmatch("-?[0-9]{1,18}", name) else name
 
     def attributes(self) -> dict[str, Any]:
         """A repeated key is a list."""

@@ -47,17 +47,17 @@ def _as_node_link(records: list[Any]) -> dict[str, Any] | None:
         return None
     if all(item.keys() >= {"source", "target"} for item in records):
         ends = (item[end] for item in records for end in ("source", "target"))
-        nodes = {json.dumps(end): {"id": end} for end in ends}
+        nodes = {_key(end): {"id": end} for end in ends}
         return {"directed": True, "nodes": list(nodes.values()), "links": records}
     parent = next((key for item in records for key in item if key.lower() in _PARENT_KEYS), None)
     key = next((key for key in ("id", "name") if all(key in item for item in records)), None)
     if parent is None or key is None:
         return None
-    ids = {json.dumps(item[key]) for item in records}
-    if ids.isdisjoint(json.dumps(item.get(parent)) for item in records):
+    ids = {_key(item[key]) for item in records}
+    if ids.isdisjoint(_key(item.get(parent)) for item in records):
         return None
     links = [[item.pop(parent, None), item[key]] for item in records]
-    links = [link for link in links if json.dumps(link[0]) in ids or link[0] not in _NO_PARENT]
+    links = [link for link in links if _key(link[0]) in ids or link[0] not in _NO_PARENT]
     return {"directed": True, "nodes": [{"id": item.pop(key)} | item for item in records], "links": links}
 
 
@@ -154,7 +154,16 @@ def _id(table: Table, line: int | None, value: Any) -> Hashable:
         return json.dumps(value, ensure_ascii=False)
     if not is_scalar(value) or value != value:
         raise table.error(line, f"an id must be text or a number; got {shown(value)}")
-    return value
+    return _whole(value)
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _key(value: Any) -> str:
+    """Equal for equal ids, and hashable even for what is no id."""
+    return json.dumps(_whole(value))
 
 
 def _graph_name(attributes: dict[str, Any]) -> str | None:

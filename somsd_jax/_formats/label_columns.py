@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .._base.conversion import as_text
 from .._base.errors import InputError
 from .._data.graphs import FLOAT32_MAX
 from .table import Items
-from .values import Numeral, as_cells, is_gap, is_number, is_scalar, shown
+from .values import Numeral, as_category, as_cells, is_gap, is_number, is_scalar, shown
 
 Kinds = tuple[bool, ...]
 """For each column of an attribute, whether it holds numbers."""
@@ -73,4 +72,4 @@ def _mostly_numbers(column: Sequence[Any]) -> bool:
 def _category(cell: Any) -> str:
     if cell is not None and not is_scalar(cell):
         raise InputError(f"is {shown(cell)}, which is neither text nor a number")
-    return as_text(cell)
+    return as_category(cell)

@@ -72,7 +72,7 @@ def add_tree(table: Table, source: Source, start: int, name: str | None, taxa: M
         elif seen == _Seen.COLON:
             lengths[path[-1]], seen = _length(source, line, token), _Seen.LENGTH
             if len(path) > 1:
-                table.candidates = ("length",)
+                table.candidates, table.is_standard = ("length",), True
         elif match["text"] and seen < _Seen.NAME:
             text = unquoted(token)
             _check_no_decimal_comma(source, line, match)

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from .._base.conversion import is_given, narrowed
+from .._base.conversion import is_given, narrowed, without_zero_fraction
 from .._base.errors import InputError
 from .._data.attributes import Attributes, Column
 from .._data.graphs import Graphs, error_in
 from .label_columns import as_number
 from .table import Items, Values
-from .values import Numeral, is_gap, is_number, shown, to_number, untyped
+from .values import Numeral, as_category, is_gap, is_number, shown, to_number, untyped
 
 _NO_QUANTITY = re.compile(r"[-+]?0[0-9].*|[-+]?[0-9]{16,}")
 """A code such as 007, or an id that a float would round."""
@@ -29,8 +29,14 @@ def classes_of(items: Items, name: str | None) -> np.ndarray:
     for position, value in (numbers if has_gaps else values).items():
         if not isinstance(value, Hashable):
             raise items.error(position, f"the class must be text or a number; got {shown(value)}")
-        classes[position] = (str(value) or None) if isinstance(value, str) else value
+        classes[position] = _class(value)
     return classes
+
+
+def _class(value: Any) -> Any:
+    if isinstance(value, str):
+        return without_zero_fraction(as_category(value)) or None
+    return value
 
 
 def with_graph_classes(graphs: Graphs, classes: np.ndarray) -> Graphs:

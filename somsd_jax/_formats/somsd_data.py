@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.conversion import as_classes, as_text
 from .._base.errors import InputError
 from .._base.files import PathLike, write_bytes
 from .._base.replacing import WRITTEN_DATA, check_output
@@ -150,7 +151,7 @@ def parse(source: Source) -> Graphs:
     children = [row + [-1] * (slots - len(row)) for row in links]
     graphs = Graphs.from_arrays(labels, children, sizes=sizes, graph_ids=graph_ids, vertex_ids=vertex_ids)
     kept = kept_attributes({"target": targets}, len(labels))
-    return replace(graphs, vertex_classes=np.array(classes, object), attributes=kept, source=str(path))
+    return replace(graphs, vertex_classes=as_classes(classes, len(classes)), attributes=kept, source=str(path))
 
 
 def _graphs(source: Source) -> Iterator[_Graph]:
@@ -230,7 +231,7 @@ def write(graphs: Graphs, path: PathLike) -> None:
     elif not graphs.ordered and graphs.n_slots > 1:
         cause = "the format cannot say that children have no order; read it with ordered=False or --no-ordered"
         warnings.warn(f"{path}: {cause}", stacklevel=2)
-    numbers = [str(vertex_id) for vertex_id in graphs.vertex_ids]
+    numbers = [as_text(vertex_id) for vertex_id in graphs.vertex_ids]
     if not all(re.fullmatch(r"0|[1-9][0-9]{0,17}", number) for number in numbers):
         warnings.warn(f"{path}: the format takes only whole numbers as vertex ids; using positions", stacklevel=2)
         numbers = [str(position) for size in np.diff(graphs.offsets) for position in range(size)]

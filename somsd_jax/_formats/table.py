@@ -2,12 +2,16 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._base.conversion import without_zero_fraction
 from .._base.errors import InputError
 from .values import shown
 
@@ -37,7 +41,11 @@ class Items:
 
     Attributes:
         error: from an item's position and a cause to an error that names its place.
-        listings: how often an item is stored: twice for an undirected edge.
+        graphs: (size,) the position of each item's graph.
+        repeats: the positions of the second directions of undirected edges.
+        roots: the positions of the vertices without a parent.
+        of_graphs: attributes that the reader has found to describe the graphs.
+        is_standard: whether the format, and not the file's author, says what the candidates mean.
         has_own_labels: whether no two vertices of a graph share their attribute `label`, in a format that draws it.
     """
 
@@ -47,9 +55,14 @@ class Items:
     attributes: Values
     error: Callable[[int, str], InputError]
     broken: Mapping[str, InputError]
+    graphs: np.ndarray
     label: tuple[str, ...] = ()
     candidates: tuple[str, ...] | None = ()
-    listings: int = 1
+    repeats: ArrayLike = ()
+    roots: ArrayLike = ()
+    of_graphs: tuple[str, ...] = ()
+    is_standard: bool = False
+    is_series: bool = False
     may_be_drawn: bool = False
     is_network: bool = False
     has_own_labels: bool = False
@@ -62,6 +75,48 @@ class Items:
     @property
     def flag(self) -> str:
         return "--" + self.role.replace(" ", "-")
+
+
+class Observed(NamedTuple):
+    """The values that one attribute has in a data set, graph after graph. An undirected edge counts once."""
+
+    values: list[Any]
+    graphs: np.ndarray
+    """For each value, the position of its graph."""
+    sizes: np.ndarray
+    """(G,) the items of each graph, with a value or without."""
+    is_on_roots: bool
+    """Whether no other item has a value."""
+    is_series: bool
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether most values are those of a graph's only item, as in a plain table of vectors."""
+        return bool(2 * np.sum(self.sizes[self.graphs] == 1) > len(self.values))
+
+    def where(self, mask: ArrayLike) -> "Observed":
+        kept = np.flatnonzero(mask)
+        return self._replace(values=[self.values[k] for k in kept.tolist()], graphs=self.graphs[kept])
+
+
+def values_of(sets: Sequence[Items], name: str) -> list[Any]:
+    return [value for items in sets for value in items.attributes.get(name, {}).values()]
+
+
+def observed(sets: Sequence[Items], name: str) -> Observed:
+    values, graphs, sizes, is_on_roots = list[Any](), [], list[int](), True
+    for items in sets:
+        own = items.attributes.get(name, {})
+        counted = np.ones(items.size, bool)
+        counted[np.asarray(items.repeats, int)] = False
+        places = np.fromiter(own, int, len(own))
+        places = places[counted[places]]
+        places = places[np.lexsort((places, items.graphs[places]))]
+        values += map(own.__getitem__, places.tolist())
+        graphs.append(len(sizes) + items.graphs[places])
+        sizes += np.bincount(items.graphs[counted]).tolist()
+        is_on_roots = is_on_roots and bool(np.isin(places, items.roots).all())
+    return Observed(values, np.concatenate(graphs), np.array(sizes, int), is_on_roots, sets[0].is_series)
 
 
 @dataclass
@@ -78,9 +133,12 @@ class Table:
         is_network: whether the format is one of programs that draw graphs, and so may hold sizes and names to show.
         is_ordered: whether the order of a vertex's edges in the file is that of its children.
         is_edge_list: whether the file does not say if its edges are directed.
+        is_series: whether the vertices are steps in time, whose values may rise as a running number does.
+        is_standard: whether the format says what the vertices' candidates mean, as Newick does of `length`.
         has_own_attributes: whether the reader named the vertices' attributes, so that the user's for graphs come first.
         has_listing: whether the vertices came from a table of their own.
         names: attributes of the vertices that are known to be their names.
+        shared_by_edges: attributes of the edges that the reader has given to their graphs too.
         broken: for "vertices", "edges" and "graphs", the attributes that cannot be read, until one is asked for.
         refusals: an error for each record that was left out.
     """
@@ -103,9 +161,12 @@ class Table:
     is_network: bool = False
     is_ordered: bool = True
     is_edge_list: bool = False
+    is_series: bool = False
+    is_standard: bool = False
     has_listing: bool = False
     has_own_attributes: bool = False
     names: tuple[str, ...] = ()
+    shared_by_edges: tuple[str, ...] = ()
     broken: defaultdict[str, dict[str, InputError]] = field(default_factory=lambda: defaultdict(dict))
     refusals: list[InputError] = field(default_factory=list)
 
@@ -123,7 +184,12 @@ class Table:
         distinct = {(bisect_right(self.starts, row), str(label)) for row, label in labels.items()}
         return Items(
             *("vertices", self.source, len(self), self.attributes, self.vertex_error, self.broken["vertices"]),
-            *(self.label, self.candidates),
+            graphs=np.repeat(np.arange(len(self.starts)), np.diff([*self.starts, len(self)])),
+            label=self.label,
+            candidates=self.candidates,
+            roots=np.setdiff1d(np.arange(len(self)), self.children) if self.candidates != () else (),
+            is_series=self.is_series,
+            is_standard=self.is_standard,
             may_be_drawn=self.candidates is None,
             is_network=self.is_network,
             has_own_labels=len(distinct) == len(self) > 2 * len(self.starts),
@@ -135,11 +201,18 @@ class Table:
         def error(graph: int, cause: str) -> InputError:
             return InputError(f"{self._place(self.lines[self.starts[graph]], graph)}: {cause}")
 
-        return Items("graphs", self.source, len(self.starts), self.graph_attributes, error, self.broken["graphs"])
+        size = len(self.starts)
+        return Items("graphs", self.source, size, self.graph_attributes, error, self.broken["graphs"], np.arange(size))
 
     def on_vertices(self, name: str | None) -> str | None:
         """The name of a class or a target, unless it means the graphs' alone."""
         return None if self.has_own_attributes and name in self.graph_attributes else name
+
+    def edges_repeat(self, name: str) -> bool:
+        """Whether an edge label of this name holds what the vertices or the graphs have under it."""
+        if name in self.edge_attributes:
+            return name in self.graph_attributes and not self.has_own_attributes
+        return name in self.attributes
 
     def edges(self, borrowed: Iterable[str]) -> Items:
         """An attribute in `borrowed` that only vertices have, such as a word's relation, is on the edge to each."""
@@ -155,10 +228,17 @@ class Table:
             )
 
         held = self.edge_attributes.keys() | self.broken["edges"].keys()
+        parents, children = np.array(self.parents, int), np.array(self.children, int)
+        is_repeat = parents > children
+        if self.directions != {False}:  # Among directed edges, an undirected one is followed by its return.
+            is_repeat = (parents == np.roll(children, 1)) & (children == np.roll(parents, 1)) & (parents != children)
         return Items(
             *("edges", self.source, len(self.parents), attributes, error, self.broken["edges"]),
             candidates=tuple(sorted(held) if self.edge_label is None else (n for n in self.edge_label if n in held)),
-            listings=2 if False in self.directions else 1,
+            graphs=np.searchsorted(self.starts, parents, "right") - 1,
+            repeats=np.flatnonzero(is_repeat) if False in self.directions else (),
+            of_graphs=self.shared_by_edges,
+            is_standard=self.edge_label is not None,
             may_be_drawn=self.is_network,
             is_network=self.is_network,
         )
@@ -209,14 +289,20 @@ class Table:
             raise self.error(line, "it has no vertices")
         self.directions |= set() if directed is None else {directed}
         for edge in edges:
-            for end in (edge.source, edge.target):
-                if end not in rows:
-                    raise self.error(edge.line, f"it has an edge at {shown(end)}, but no vertex with that id")
-            parent, child = rows[edge.source], rows[edge.target]
+            parent, child = self._row_of(edge.source, rows, edge.line), self._row_of(edge.target, rows, edge.line)
             self.link(parent, child, edge.attributes)
             self.directions.add(edge.directed)
             if not edge.directed and parent != child:
                 self.link(child, parent, edge.attributes)
+
+    def _row_of(self, end: Hashable, rows: Mapping[Hashable, int], line: int | None) -> int:
+        if end in rows:
+            return rows[end]
+        if isinstance(end, str):
+            for spelling in without_zero_fraction(end), f"{end}.0":
+                if spelling in rows:
+                    return rows[spelling]
+        raise self.error(line, f"it has an edge at {shown(end)}, but no vertex with that id")
 
     def error(self, line: int | None, cause: str) -> InputError:
         """An error in the graph last opened."""

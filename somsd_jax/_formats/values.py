@@ -3,10 +3,13 @@
 import math
 import re
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from .._base.conversion import as_text, without_zero_fraction
+
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
+_NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,18})([^0-9]*)")
 _NO_NUMBER = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 
 
@@ -39,6 +42,25 @@ def whole_number(value: Any) -> float:
     """NaN for anything but a whole number."""
     number = value.value if isinstance(value, Numeral) else value
     return float(number) if is_number(number) and abs(number) < 2**64 and number % 1 == 0 else math.nan
+
+
+def as_category(value: Any) -> str:
+    """A scalar as a category or a class. 1.0 is 1, but 007 is not 7, nor is 1.10 1.1."""
+    if isinstance(value, Numeral) and value.value % 1 == 0:
+        plain = without_zero_fraction(value.replace(",", "."))
+        return str(value) if "." in plain else plain
+    return as_text(value)
+
+
+def numbers_in_names(values: Iterable[Any]) -> list[int] | None:
+    """The numbers of names that differ in nothing else, such as n7 and n10."""
+    numbers, frames = [], set()
+    for value in values:
+        if not (isinstance(value, str) and (parts := _NUMBERED.fullmatch(value))):
+            return None
+        numbers.append(int(parts[2]))
+        frames.add((parts[1], parts[3]))
+    return numbers if len(frames) == 1 else None
 
 
 def is_gap(value: Any) -> bool:

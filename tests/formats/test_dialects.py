@@ -21,13 +21,13 @@ CASES = DATA / "cases"
         ("yed-labels.graphml", [[1, 2], [], []], ["Pump", "Valve", "Valve"], None),
         ("flat-parents.json", [[1, 2], [], []], ["top", "leaf", "leaf"], None),
         ("quotes.tsv", [[1, 2, 3], [], [], []], ['"', "a", '"', "b"], None),
-        ("names-as-label.gml", [[1], [0, 2], [1, 3], [2]], ["C", "C", "N", "O"], r"label \(names\)"),
+        ("names-as-label.gml", [[1], [0, 2], [1, 3], [2]], ["C", "C", "N", "O"], None),
         ("escaped-pair.mrg", [[1, 2, 3], [], [], []], ["S", "SYM", "NN", "SYM"], None),
         ("hybrid.nwk", [[1, 5], [2, 3], [], [4], [], [6, 7], [], []], [""] * 8, "the hybrid #H1 is 2 vertices"),
         ("missing-number.gml", [[1, 2], [0], [0]], ["hub", "end", "end"], "vertex 2: .*lat on 1 of 3"),
         ("some-lengths.nwk", [[1, 4], [2, 3], [], [], []], [""] * 5, "length on 1 of 5"),
         ("edge-list.csv", [[1], [2], []], ["vertex"] * 3, None),
-        ("id-and-ID.json", [[1], [0, 2], [1]], ["vertex"] * 3, "leaves out ID"),
+        ("id-and-ID.json", [[1], [0, 2], [1]], ["vertex"] * 3, None),
         ("keyed-nodes.json", [[1], []], ["x", "y"], None),
         ("repeated-key.gml", [[1], [0], []], ["a", "b", "b"], r"member \(lists of different lengths\)"),
     ],
@@ -83,10 +83,9 @@ def test_names_and_drawing_are_no_default_label(tmp_path, format):
     for v, node in enumerate(graph):
         graph.add_node(node, role="ab"[v % 2], x=1.0 * v, y=2.0, size=3.0 + v, color="red")
     getattr(nx, f"write_{format}")(graph, path := tmp_path / f"a.{format}")
-    with pytest.warns(UserWarning, match=r"color \(drawing\), .*size \(drawing\), x \(drawing\), y \(drawing\)"):
-        graphs = somsd.read(path)
+    graphs = somsd.read(path)
     assert (graphs.label_names, graphs.category_names, graphs.attributes["x"].tolist()) == ((), ("role",), [0, 1, 2])
-    model = somsd.fit(somsd.read(path, label=["x", "y"]), seed=0, grid=(3, 2), context=somsd.Context("pooled", 1))
+    model = somsd.fit(somsd.read(path, label=["x", "y"]), seed=0, grid=(5, 4), context=somsd.Context("pooled", 1))
     assert somsd.read(path, like=model).label_names == ("x", "y")
 
 
@@ -115,7 +114,7 @@ def test_undirected_lists(load, content, options):
 
 def test_a_model_of_undirected_graphs_reads_a_list_of_edges_so(load):
     graphs = load("a.csv", EDGES, undirected=True)
-    model = somsd.fit(graphs, seed=0, grid=(3, 2), context=somsd.Context("pooled", 2))
+    model = somsd.fit(graphs, seed=0, grid=(5, 4), context=somsd.Context("pooled", 2))
     np.testing.assert_array_equal(model.encode(load("a.csv", EDGES, like=model)), model.encode(graphs))
 
 
@@ -170,7 +169,7 @@ def test_the_advice_in_an_error_works(folder, files, options, advice, remedy, n_
 
 def test_two_directions_with_different_weights_are_directed(load):
     assert load("a.csv", "source,target,weight\na,b,1\nb,a,5\n").directed
-    model = somsd.fit(load("a.csv", "source,target\na,b\n"), seed=0, grid=(3, 2))
+    model = somsd.fit(load("a.csv", "source,target\na,b\n"), seed=0, grid=(5, 4))
     for options in {"like": model}, {"undirected": False}:
         assert load("a.csv", "source,target\na,b\nb,a\n", **options).directed
 
@@ -187,9 +186,8 @@ def test_a_parent_that_names_no_record_is_only_an_attribute(load):
 
 
 def test_a_model_finds_its_label_among_what_the_default_leaves_out(load):
-    nodes = [{"id": v, "x": v / 2, "y": v % 2, "color": "rgb"[v], "role": "a"} for v in range(3)]
+    nodes = [{"id": v, "x": v / 2, "y": v % 2, "color": "rgb"[v], "role": "aab"[v]} for v in range(3)]
     text = json.dumps({"directed": True, "nodes": nodes, "links": [[0, 1], [0, 2]]})
     model = somsd.fit(chosen := load("a.json", text, label=["color", "role", "x", "y"]), seed=0, grid=(5, 4))
-    with pytest.warns(UserWarning, match="drawing"):
-        graphs = load("a.json", text)
+    graphs = load("a.json", text)
     assert somsd.evaluate(model, graphs) == somsd.evaluate(model, chosen)

@@ -29,11 +29,11 @@ def test_ids_get_their_file_only_where_they_would_collide(folder):
     assert somsd.read(folder({"b.conllu": CONLLU})).graph_ids[1:3].tolist() == ["a.conllu:s2", "b.conllu:s1"]
 
 
-def test_what_is_passed_over_is_listed(folder):
+def test_what_is_passed_over_is_listed_unless_it_is_a_note(folder):
     others = {"README.md": "<p/>", "SOURCE.txt": "(a b)", ".git/x.xml": "<x/>", "p.png": b"\x89PNG", "t.nwk": "(a,b);"}
     path = folder(DOCUMENTS | others)
     (path / "loop").symlink_to(path)
-    with pytest.warns(UserWarning, match=r"not read as data: \.git, README.md, SOURCE.txt, loop, p.png, t.nwk$"):
+    with pytest.warns(UserWarning, match=r"not read as data: loop, p.png, t.nwk$"):
         assert len(somsd.read(path)) == 4
 
 

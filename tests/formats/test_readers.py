@@ -120,8 +120,8 @@ def test_json_trees(load):
     assert graphs.children()[0].tolist() == [1, -1, 2]
     assert (graphs.graph_ids.tolist(), graphs.classes.tolist()) == (["t1", "t2"], ["x", "y"])
     assert_same_graphs(load("a.json", f"[{','.join(samples.JSON_LINES.splitlines())}]"), graphs)
-    graphs = load("a.json", '{"Label": [1, "a"], "ok": true, "Children": [{"label": [2.5, "b"]}]}')
-    assert (graphs.labels.tolist(), symbols(graphs)) == ([[1], [2.5]], ["a/true", "b/"])
+    graphs = load("a.json", '{"Label": [1, "a"], "ok": true, "Children": [{"label": [2.5, "b"], "ok": false}]}')
+    assert (graphs.labels.tolist(), symbols(graphs)) == ([[1], [2.5]], ["a/true", "b/false"])
 
 
 def test_a_table_of_vertices(load):
@@ -149,10 +149,10 @@ def test_tu(folder):
 
 
 def test_names_ids_and_words_are_left_out_of_the_default_label(load):
-    nodes = [{"id": v, "index": v, "name": f"v{v}", "word": "a", "kind": "k", "box": {}} for v in range(20)]
+    nodes = [{"id": v, "index": v, "name": f"v{v}", "word": "a", "kind": "kl"[v % 2], "box": {}} for v in range(20)]
     content = json.dumps({"nodes": nodes, "links": []})
-    with pytest.warns(UserWarning, match=r"leaves out box \(nested.*index \(ids.*name \(nearly every.*word"):
-        graphs = load("a.json", content)
+    graphs = load("a.json", content)
+    assert sorted(graphs.attributes) == ["box", "index", "name"]
     assert (graphs.label_names, graphs.category_names) == ((), ("kind",))
     assert symbols(load("a.json", content, label=["name", "index"], categorical="index"))[3] == "v3/3"
 
@@ -187,7 +187,6 @@ def test_the_authors_format_is_reversed_and_takes_no_categories(load, tmp_path):
         somsd.write(load("a.tree", samples.INEX), tmp_path / "out.txt")
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     ("name", "counts"),
     [

@@ -38,11 +38,6 @@ def test_a_file_from_a_spreadsheet_reads_like_a_clean_one(load, saved):
     assert_same_graphs(load("b.csv", saved, format="series"), load("a.csv", SERIES, format="series"))
 
 
-def test_times_that_cannot_be_ordered_are_reported(load):
-    with pytest.warns(UserWarning, match="line 2: the time .* is no number and no ISO date"):
-        assert links(load("a.csv", "date,x\n02/01/24,1\n01/01/24,2\n", format="series")) == [[], [0]]
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [

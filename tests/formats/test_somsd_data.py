@@ -83,9 +83,9 @@ def test_repeated_graph_names_are_reported(read):
         assert len(read(CLEAN.replace("graph:gap", "graph:chain"))) == 4
 
 
-def test_targets_are_not_dropped_silently(read):
-    with pytest.warns(UserWarning, match="target columns are left out"):
-        assert read("dim_label=1\ndim_target=2\nformat=target,nodelabel\ngraph\n1 2 3\n").labels.tolist() == [[3]]
+def test_targets_are_kept_outside_the_label(read):
+    graphs = read("dim_label=1\ndim_target=2\nformat=target,nodelabel\ngraph\n1 2 3\n")
+    assert (graphs.labels.tolist(), graphs.attributes["target"].tolist()) == ([[3]], [["1", "2"]])
 
 
 @pytest.mark.parametrize(
