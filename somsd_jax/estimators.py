@@ -1,6 +1,6 @@
 """scikit-learn estimators on graphs. `X` is a `Graphs`, or a list of single graphs, as a split of one is."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sized
 from typing import Any, Self
 
 import numpy as np
@@ -18,16 +18,10 @@ from sklearn.utils.validation import check_is_fitted
 from ._analysis.embedding import column_names
 from ._analysis.features import Features, n_blocks
 from ._analysis.kernels import Kernel
-from ._analysis.prediction import (
-    Explanation,
-    Outcome,
-    Predictor,
-    choose_task,
-    linear_explanation,
-    outcomes_of,
-    outputs_for,
-)
-from ._base.conversion import as_classes
+from ._analysis.outcomes import Outcome, check_not_in_label, check_outcomes, choose_task, outcomes_of
+from ._analysis.prediction import Explanation, Predictor, linear_explanation, outputs_for
+from ._analysis.sequences import are_sequences, causal_levels
+from ._base.conversion import as_classes, is_given
 from ._base.errors import InputError, check_choice, check_type
 from ._data.classes import Per, are_of_vertices
 from ._data.graphs import Graphs, error_in
@@ -46,6 +40,7 @@ __all__ = ["SomClassifier", "SomRegressor", "SomTransformer"]
 _SETTINGS = "seed", "grid", "rule", "mu", "context", "labels", "slots", "distance", "backend"
 _MOST_VERTICES = 300_000
 """Of the graphs that a default stack is trained on. The read-out learns from all."""
+_BY_DATA: Any = "by the data"
 
 
 class SomTransformer(TransformerMixin, BaseEstimator):
@@ -55,7 +50,8 @@ class SomTransformer(TransformerMixin, BaseEstimator):
         seed, grid, rule, mu, context, labels, slots, distance, backend: as in `somsd_jax.fit`.
         spread: as in `embed`.
         weighting: "sqrt" takes the square roots of the hits and scales each row to length 1; "counts" keeps them.
-        per: "vertex" gives a row for each vertex: its own units, then its children's, then any parents'.
+        per: "vertex" gives a row for each vertex: its own units, then its children's, then any parents'. The steps
+            of sequences get nothing from their parents, which are their future.
 
     Attributes:
         model_: the trained `Model`.
@@ -84,6 +80,8 @@ class SomTransformer(TransformerMixin, BaseEstimator):
     @classmethod
     def suiting(cls, graphs: Graphs, per: Per = "graph") -> Self:
         """The stack that the estimators train by default with a kernel, or for vertices."""
+        if per == "vertex" and are_sequences(graphs):
+            return cls(context=Context("merge"), per=per)
         if per == "vertex" or graphs.depth is None or not graphs.directed:
             context = Context("pooled", 5 if per == "graph" else 2, anchors=6)
             return cls(context=context, rule=Batch(epochs=10), per=per)
@@ -92,29 +90,43 @@ class SomTransformer(TransformerMixin, BaseEstimator):
     def fit(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> Self:
         check_choice("the weighting", self.weighting, ("sqrt", "counts"))
         settings = {name: getattr(self, name) for name in _SETTINGS}
-        self.model_ = fit(_as_graphs(X), progress=False, **settings)
+        graphs = _as_graphs(X)
+        _check_y(graphs, y, self.per)
+        self.model_, self._of_sequences = fit(graphs, progress=False, **settings), are_sequences(graphs)
         return self
 
     def fit_transform(self, X: Graphs | Iterable[Graphs], y: ArrayLike | None = None) -> scipy.sparse.csr_array:
         graphs = _as_graphs(X)  # A generator can be read only once.
-        return self.fit(graphs).transform(graphs)
+        return self.fit(graphs, y).transform(graphs)
 
     def transform(self, X: Graphs | Iterable[Graphs]) -> scipy.sparse.csr_array:
         """(G, L·N), or a row for each vertex; sparse unless scikit-learn is set to give data frames."""
         check_is_fitted(self)
-        rows = _weighted(Features(self.model_, _as_graphs(X), self.per, self.spread), self.weighting)
+        rows = _weighted(self._features(X), self.weighting)
         output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
         return rows if output == "default" else rows.toarray()
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        owners = ["", "children_", "parents_"][: n_blocks(self.model_, self.per)]
-        return np.array([owner + name for owner in owners for name in column_names(self.model_)], object)
+        model = causal_levels(self.model_) if self._causal else self.model_
+        owners = ["", "children_", "parents_"][: n_blocks(model, self.per, self._causal)]
+        return np.array([owner + name for owner in owners for name in column_names(model)], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
+
+    @property
+    def _causal(self) -> bool:
+        return self.per == "vertex" and self._of_sequences
+
+    def _features(self, X: Graphs | Iterable[Graphs]) -> Features:
+        return Features(self.model_, _as_graphs(X), self.per, self.spread, self._causal)
+
+
+class _DefaultFeatures(SomTransformer):
+    """Changes to an estimator's default stack, which is not known before the data. What is "by the data" stays."""
 
 
 class _OnFeatures(BaseEstimator):
@@ -126,9 +138,10 @@ class _OnFeatures(BaseEstimator):
 
     def set_params(self, **params: Any) -> Self:
         # A search may name a setting of a part that was left at its default.
-        for name, part in self._parts().items():
-            if any(key.startswith(f"{name}__") for key in params):
-                params.setdefault(name, part)
+        for name, default in self._default_parts().items():
+            is_named = any(key.startswith(f"{name}__") for key in params)
+            if is_named and params.get(name, getattr(self, name)) is None:
+                params[name] = default
         return super().set_params(**params)
 
     def __sklearn_tags__(self) -> Tags:
@@ -142,14 +155,22 @@ class _OnFeatures(BaseEstimator):
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         return float(metric(truth[known].tolist(), predicted[known], sample_weight=weights))
 
-    def _parts(self) -> dict[str, Any]:
-        return {"features": SomTransformer() if self.features is None else self.features}
+    def _default_parts(self) -> dict[str, Any]:
+        return {"features": _DefaultFeatures(context=_BY_DATA, rule=_BY_DATA, slots=_BY_DATA)}
+
+    def _part(self, name: str) -> Any:
+        given = getattr(self, name)
+        return self._default_parts()[name] if given is None else given
 
     def _unfitted_features(self, graphs: Graphs) -> Any:
         """Any transformer serves a classifier of graphs, such as a union of several maps."""
-        if self.features is None and (self.kernel is not None or self.per == "vertex"):
-            return SomTransformer.suiting(graphs, self.per)
-        features = clone(self._parts()["features"])
+        features = clone(self._part("features"))
+        if isinstance(features, _DefaultFeatures):
+            settings = features.get_params(deep=False).items()
+            changes = {name: value for name, value in settings if not (isinstance(value, str) and value == _BY_DATA)}
+            is_stack = self.kernel is not None or self.per == "vertex"
+            features = SomTransformer.suiting(graphs, self.per) if is_stack else SomTransformer()
+            features.set_params(**changes)
         return features.set_params(per=self.per) if isinstance(features, SomTransformer) else features
 
     def _fit_predictor(self, graphs: Graphs, of: Outcome) -> None:
@@ -158,7 +179,8 @@ class _OnFeatures(BaseEstimator):
         sample = np.random.default_rng(0).permutation(len(graphs))[
             : len(graphs) * _MOST_VERTICES // graphs.n_vertices + 1
         ]
-        self.features_ = features.fit(graphs[sample] if self.features is None and len(sample) < len(graphs) else graphs)
+        is_sampled = isinstance(self._part("features"), _DefaultFeatures) and len(sample) < len(graphs)
+        self.features_ = features.fit(graphs[sample] if is_sampled else graphs)
         options = {"per": self.per, "kernel": self.kernel, "spread": self.features_.spread}
         self.predictor_ = Predictor(self.features_.model_, graphs, of=of, **options)
 
@@ -194,13 +216,14 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
         graphs = graphs if y is None else graphs.with_classes(_as_array(y), self.per)
         classes, known = outcomes_of(graphs, "classes", self.per)
         if not known.any():
-            hint = ", and these classes are the vertices'; give per='vertex'" * are_of_vertices(graphs)
+            hint = ", and these classes are the vertices'; give per='vertex'" if are_of_vertices(graphs) else ""
             raise error_in(graphs, f"each of the {len(graphs)} graphs needs a class, or at least some{hint}")
+        check_outcomes(None, graphs, "classes", self.per)
         if self.kernel is None:
             self.features_ = self._unfitted_features(graphs)
             with config_context(transform_output="default"):  # The features stay sparse.
                 rows = self.features_.fit_transform(graphs)[known]
-                self.classifier_ = clone(self._parts()["classifier"]).fit(rows, classes[known].tolist())
+                self.classifier_ = clone(self._part("classifier")).fit(rows, classes[known].tolist())
             self.classes_ = self.classifier_.classes_
         elif self.classifier is None:
             self._fit_predictor(graphs, "classes")
@@ -215,7 +238,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
             return self._call("predict", X)
         return self.classes_[self.predictor_.scores(_as_graphs(X)).argmax(axis=1)]
 
-    @available_if(lambda self: self.kernel or hasattr(self._parts()["classifier"], "decision_function"))
+    @available_if(lambda self: self.kernel or hasattr(self._part("classifier"), "decision_function"))
     def decision_function(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
         check_is_fitted(self)
         if self.kernel is None:
@@ -223,7 +246,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
         scores = self.predictor_.scores(_as_graphs(X))
         return scores[:, 1] - 0.5 if scores.shape[1] == 2 else scores
 
-    @available_if(lambda self: hasattr(self._parts()["classifier"], "predict_proba"))
+    @available_if(lambda self: hasattr(self._part("classifier"), "predict_proba"))
     def predict_proba(self, X: Graphs | Iterable[Graphs]) -> np.ndarray:
         check_is_fitted(self)
         return self._call("predict_proba", X)
@@ -245,7 +268,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
         )
         if len(weights) == 1:
             weights, intercepts = np.vstack([-weights, weights]), np.r_[-intercepts, intercepts]
-        features = Features(self.features_.model_, _as_graphs(X), self.per, self.features_.spread)
+        features = self.features_._features(X)  # noqa: SLF001
         rows = _weighted(features, self.features_.weighting)
         outputs = outputs_for(rows @ weights.T + intercepts, self.classes_.tolist(), class_)
         return linear_explanation(features, rows, weights, intercepts, outputs)
@@ -254,9 +277,8 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
         with config_context(transform_output="default"):
             return getattr(self.classifier_, method)(self.features_.transform(X))
 
-    def _parts(self) -> dict[str, Any]:
-        usual = LinearSVC(C=10, dual=False)
-        return super()._parts() | {"classifier": usual if self.classifier is None else self.classifier}
+    def _default_parts(self) -> dict[str, Any]:
+        return super()._default_parts() | {"classifier": LinearSVC(C=10, dual=False)}
 
 
 class SomRegressor(RegressorMixin, _OnFeatures):
@@ -280,7 +302,7 @@ class SomRegressor(RegressorMixin, _OnFeatures):
         """Without `y`, the targets are the data's own. Those that are NaN shape only the map."""
         graphs = _as_graphs(X)
         graphs = graphs if y is None else graphs.with_targets(_as_array(y), self.per)
-        choose_task(graphs, "targets", self.per)
+        check_outcomes(None, graphs, *choose_task(graphs, "targets", self.per))
         self._fit_predictor(graphs, "targets")
         return self
 
@@ -296,6 +318,17 @@ class SomRegressor(RegressorMixin, _OnFeatures):
         """As `Predictor.explain`."""
         check_is_fitted(self)
         return self.predictor_.explain(_as_graphs(X))
+
+
+def _check_y(graphs: Graphs, y: Any, per: Per) -> None:
+    """A pipeline hands a transformer its `y`, which may be classes or numbers, or have any other shape."""
+    if not isinstance(y, Sized):
+        return
+    values, count = _as_array(y), len(graphs) if per == "graph" else graphs.n_vertices
+    if values.shape == (count,) and all(isinstance(value, Hashable) for value in values):
+        of: Outcome = "targets" if values.dtype.kind == "f" else "classes"
+        outcomes = as_classes(values, count)
+        check_not_in_label(None, graphs, of, per, outcomes, is_given(outcomes))
 
 
 def _weighted(features: Features, weighting: str) -> scipy.sparse.csr_array:

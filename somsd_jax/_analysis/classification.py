@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from .. import core
-from .._base.conversion import is_given, narrowed
+from .._base.conversion import narrowed
 from .._base.errors import InputError, check_choice
 from .._data.classes import (
     Per,
@@ -26,6 +26,8 @@ from .._inputs.packing import by_row
 from .._models.model import Encoding, Model, check_model
 from ..core._steps.packed import unpack
 from ..core._steps.search import search
+from .outcomes import check_outcomes
+from .sequences import are_sequences, causal_levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +72,18 @@ def classify(model: Model, train: Graphs, test: Graphs, *, per: Per | None = Non
     vertex counts as one. Ties between classes go to the first in sorted order.
 
     With `per="vertex"`, every vertex votes with its own class and gets one. That is the default where the classes
-    are the vertices' and do not tell the training graphs apart.
+    are the vertices'. The class of a step of a sequence depends on that step and its past alone.
     """
     check_model(model)
+    per = choose_per(train, per)
+    model = levels_that_classify(model, train, per)
     return classify_encoded(model.som, train, model.encode(train), test, model.encode_levels(test)[-1], per)
+
+
+def levels_that_classify(model: Model, train: Graphs, per: Per) -> Model:
+    """Those that read neither the classes nor the future of a step; an error if there are none."""
+    check_outcomes(model, train, "classes", per)
+    return causal_levels(model, train.source) if per == "vertex" and are_sequences(train) else model
 
 
 def choose_per(train: Graphs, per: Per | None) -> Per:
@@ -84,13 +94,7 @@ def choose_per(train: Graphs, per: Per | None) -> Per:
         if per == "graph" and not sorted_classes(train.classes):
             raise error_in(train, "the classes are the vertices', and no graph has one; classify per vertex")
         return per
-    if not are_of_vertices(train):
-        return "graph"
-    if len(sorted_classes(train.classes)) < 2 or _lacks_a_class(train):
-        return "vertex"
-    cause = "the classes are the vertices', and each graph takes its root's; choose with --per graph or --per vertex"
-    warnings.warn(str(error_in(train, f"{cause}, in Python per=")), stacklevel=3)
-    return "graph"
+    return "vertex" if are_of_vertices(train) else "graph"
 
 
 def classify_encoded(
@@ -116,9 +120,3 @@ def classify_encoded(
     truth = class_numbers(truth, classes)
     pairs = np.column_stack(np.unique(np.column_stack([truth, predicted])[truth >= 0], axis=0, return_counts=True))
     return Classification(narrowed(np.fromiter(classes, object)[predicted]), classes, pairs, test.source, per)
-
-
-def _lacks_a_class(graphs: Graphs) -> bool:
-    """Whether some graph has vertices with classes, and none of its own."""
-    owners = graphs.graph_index[is_given(graphs.vertex_classes)]
-    return None in graphs.classes[np.unique(owners)].tolist()

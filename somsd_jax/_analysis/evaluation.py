@@ -10,8 +10,9 @@ from .._data.graphs import Graphs
 from .._models.model import Model
 from ..core._measures.names import parse_name
 from ..indices._scores import OTHER_NAMES, Scores, score_levels
-from .classification import choose_per, classify_encoded
-from .prediction import Predictor, has_targets
+from .classification import choose_per, classify_encoded, levels_that_classify
+from .outcomes import has_targets
+from .prediction import Predictor
 
 _OTHER_NAMES = "accuracy", *OTHER_NAMES
 _MOST_CLASSES = 10_000
@@ -46,7 +47,10 @@ def report(
         if all(name is None for name in graphs.vertex_classes):
             return {"levels": levels, "accuracy": None, **extra}
     per = choose_per(graphs, per)
-    for summary, level, encoded in zip(levels, scores, model.encode_levels(test), strict=True):
+    for summary in levels:
+        summary["accuracy"] = None  # It stays so on a level that reads a sequence's future.
+    encodings = levels_that_classify(model, graphs, per).encode_levels(test)
+    for summary, level, encoded in zip(levels, scores, encodings, strict=False):
         result = classify_encoded(level.som, level.graphs, level.encoding.winners, test, encoded, per)
         summary["accuracy"] = result.accuracy
     counts = result.confusion.tolist() if len(result.classes) <= most_classes else None
@@ -89,13 +93,16 @@ class Monitor:
                 parse_name(name, _OTHER_NAMES)
 
     def __call__(self, model: Model) -> dict[str, float]:
-        scores = score_levels(model, self.graphs)[-1]
+        scores = score_levels(model, self.graphs)
+        return {
+            self.prefix + name: self._accuracy(model, scores) if name == "accuracy" else scores[-1].value(name)
+            for name in self.names
+        }
 
-        def value(name: str) -> float:
-            if name != "accuracy":
-                return scores.value(name)
-            train = self.train or self.graphs
-            winners = (model.encode_levels(train)[-1] if self.train else scores.encoding).winners
-            return classify_encoded(model.som, train, winners, self.graphs, scores.encoding).accuracy
-
-        return {self.prefix + name: value(name) for name in self.names}
+    def _accuracy(self, model: Model, scores: list[Scores]) -> float:
+        train = self.train or self.graphs
+        per = choose_per(train, None)
+        model = levels_that_classify(model, train, per)
+        tested = scores[len(model.levels) - 1].encoding
+        winners = (model.encode_levels(train)[-1] if self.train else tested).winners
+        return classify_encoded(model.som, train, winners, self.graphs, tested, per).accuracy

@@ -9,6 +9,7 @@ from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._models.model import Model, check_model, encode_and_warn, record_of
 from .embedding import activation_mask
+from .sequences import causal_levels
 
 _VERTICES_AT_ONCE = 400_000
 
@@ -17,18 +18,20 @@ class Features:
     """`rows` has one for each graph, as `embed` gives it, or for each vertex: its own units, then its neighbours'.
 
     Those are the children's and then the parents' or, for a model of undirected graphs, all of them together.
+    With `causal`, which is for the steps of sequences, nothing comes from a parent: no block, and no level.
     """
 
-    def __init__(self, model: Model, graphs: Graphs, per: Per, spread: float = 0.0) -> None:
+    def __init__(self, model: Model, graphs: Graphs, per: Per, spread: float = 0.0, causal: bool = False) -> None:
         check_model(model)
         check_choice("per", per, ("graph", "vertex"))
+        model = causal_levels(model, graphs.source) if causal else model
         n, (parent, _, child), vertices = graphs.n_vertices, graphs.edges, np.arange(graphs.n_vertices)
         mask, self._per = activation_mask(model.lattice, spread), per
         self._hits = scipy.sparse.hstack([mask[own] for own in winners_of_levels(model, graphs)], format="csr")
         if per == "graph":
             self._members = [_counts(graphs.graph_index, vertices, (len(graphs), n))]
         else:
-            pairs = [(vertices, vertices), (parent, child), (child, parent)][: n_blocks(model, per)]
+            pairs = [(vertices, vertices), (parent, child), (child, parent)][: n_blocks(model, per, causal)]
             self._members = [_counts(*pair, (n, n)) for pair in pairs]
         rows = scipy.sparse.hstack([members @ self._hits for members in self._members], format="csr").sorted_indices()
         # scikit-learn's linear models take 32-bit indices only.
@@ -45,9 +48,11 @@ class Features:
         return blocks[0].sum(axis=0) if self._per == "graph" else sum(blocks[1:], blocks[0])
 
 
-def n_blocks(model: Model, per: Per) -> int:
+def n_blocks(model: Model, per: Per, causal: bool) -> int:
     """How many times a row holds the L·N units."""
-    return 1 if per == "graph" else 2 + record_of(model).wiring.directed
+    if per == "graph":
+        return 1
+    return 3 if record_of(model).wiring.directed and not causal else 2
 
 
 def winners_of_levels(model: Model, graphs: Graphs) -> np.ndarray:

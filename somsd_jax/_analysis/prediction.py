@@ -1,24 +1,30 @@
 """Classes and targets of graphs or vertices, from the units that they land on."""
 
-from collections import Counter
-from typing import Any, Literal, NamedTuple, get_args
+import warnings
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._base.conversion import is_given
 from .._base.errors import InputError, check_choice
-from .._data.classes import Per, are_of_vertices, classes_by_vertex
+from .._data.classes import Per, class_numbers, sorted_classes
 from .._data.graphs import Graphs, error_in
-from .._data.joining import check_graphs
 from .._models.model import Model, check_model
 from .features import Features
+from .holdout import Holdout, holdout_for
 from .kernels import Kernel
+from .outcomes import Outcome, check_outcomes, choose_task, outcomes_of
+from .outcomes import has_targets as has_targets
 from .readout import Readout, best_readout
-
-Outcome = Literal["classes", "targets"]
+from .sequences import are_sequences, causal_levels
 
 _FEWEST_LEVELS = 3
+_HELD_OUT_BY = {
+    "graphs": "each graph left out with its copies",
+    "vertices": "each vertex left out",
+    "parts": "a third of the graphs left out at a time",
+    "forward": "later steps predicted from earlier ones",
+}
 
 
 class Explanation(NamedTuple):
@@ -39,7 +45,8 @@ class Explanation(NamedTuple):
 class Predictor:
     """Kernel ridge regression on a trained map's hits. docs/predicting.md describes it.
 
-    The penalty, and whether to leave out the top two levels of a deep stack, are chosen by leave-one-out.
+    The penalty, and whether to leave out the top two levels of a deep stack, are chosen on held-out data. A prediction
+    for a step of a sequence depends on that step and its past alone.
 
     Args:
         model: a map, or a stack.
@@ -47,13 +54,14 @@ class Predictor:
         of: "targets" or "classes"; by default targets, if there are any.
         per: "graph" or "vertex"; by default graphs, unless the classes are the vertices' own or only
             vertices have targets.
-        kernel: "minmax", "linear" or "sqrt"; by default leave-one-out chooses that too.
+        kernel: "minmax", "linear" or "sqrt"; by default held-out data chooses that too.
         spread: as in `embed`.
 
     Attributes:
         of, per, kernel, levels: what was chosen.
         classes: sorted, or None for targets.
-        held_out: the scores of the leave-one-out predictions, as `score` gives them.
+        held_out: the scores, as `score` gives them, of predictions for data that was left out of the fit.
+        held_out_by: how it was left out, in words.
     """
 
     def __init__(
@@ -73,19 +81,20 @@ class Predictor:
         outcomes, known = outcomes_of(graphs, self.of, self.per)
         if known.sum() < 2:
             raise error_in(graphs, f"to learn from, at least two need {self.of}, one for each {self.per}")
-        rows, n_levels, n_units = (
-            Features(model, graphs, self.per, spread).rows[known],
-            len(model.levels),
-            model.lattice.n_units,
-        )
-        is_deep = self.per == "graph" and n_levels - 2 >= _FEWEST_LEVELS
-        widths = [rows.shape[1], *[(n_levels - 2) * n_units] * is_deep]
-        self._readout: Readout = best_readout(rows, outcomes[known], [kernel] if kernel else get_args(Kernel), widths)
+        check_outcomes(model, graphs, self.of, self.per)
+        _warn_of_supervision(model, graphs)
+        self._causal = self.per == "vertex" and are_sequences(graphs)
+        self._model, self._spread = causal_levels(model, graphs.source) if self._causal else model, spread
+        rows, holdout = self._features(graphs).rows[known], holdout_for(graphs, self.per, outcomes, known)
+        outcomes, n_levels, widths = outcomes[known], len(self._model.levels), [rows.shape[1]]
+        if self.per == "graph" and n_levels - 2 >= _FEWEST_LEVELS:
+            widths.append((n_levels - 2) * model.lattice.n_units)
+        self._readout: Readout = best_readout(rows, outcomes, [kernel] if kernel else get_args(Kernel), widths, holdout)
         self.kernel, self.classes = self._readout.kernel, self._readout.classes
         self.levels = n_levels if self._readout.width == rows.shape[1] else n_levels - 2
-        self._model, self._spread = model.level(self.levels - 1), spread
-        self._guess = _trivial_guess(outcomes[known])
-        self.held_out = _scores(self._readout.held_out, outcomes[known], self._guess)
+        self._model, self._guess = model.level(self.levels - 1), _trivial_guess(outcomes, np.ones(len(outcomes)))
+        self.held_out = _scores(self._readout.held_out, outcomes, _held_out_guess(outcomes, holdout), holdout.weights)
+        self.held_out_by = _HELD_OUT_BY[holdout.scheme]
 
     def __repr__(self) -> str:
         return f"Predictor({self.of} per {self.per}, kernel {self.kernel}, {self.levels} level(s))"
@@ -114,42 +123,7 @@ class Predictor:
         return Explanation(shares, self._readout.constant[outputs], scores[np.arange(len(scores)), outputs])
 
     def _features(self, graphs: Graphs) -> Features:
-        return Features(self._model, graphs, self.per, self._spread)
-
-
-def choose_task(graphs: Graphs, of: Outcome | None, per: Per | None) -> tuple[Outcome, Per]:
-    check_graphs(graphs)
-    of = ("targets" if has_targets(graphs) else "classes") if of is None else of
-    check_choice("of", of, get_args(Outcome))
-    if per is None:
-        of_vertices = are_of_vertices(graphs) if of == "classes" else np.isnan(graphs.targets).all()
-        per = "vertex" if of_vertices else "graph"
-    check_choice("per", per, get_args(Per))
-    if not outcomes_of(graphs, of, per)[1].any():
-        other: Per = "vertex" if per == "graph" else "graph"
-        remedy = (
-            f"give --per {other}, in Python per="
-            if outcomes_of(graphs, of, other)[1].any()
-            else "name them with --class or --target"
-        )
-        raise error_in(graphs, f"no {per} has any {of}; {remedy}")
-    return of, per
-
-
-def has_targets(graphs: Graphs) -> bool:
-    return not (np.isnan(graphs.targets).all() and np.isnan(graphs.vertex_targets).all())
-
-
-def outcomes_of(graphs: Graphs, of: Outcome, per: Per) -> tuple[np.ndarray, np.ndarray]:
-    """Floats, or classes as objects; and where they are known."""
-    check_graphs(graphs)
-    if of == "targets":
-        targets = graphs.targets if per == "graph" else graphs.vertex_targets
-        return targets, ~np.isnan(targets)
-    classes = graphs.classes.astype(object) if per == "graph" else graphs.vertex_classes
-    if per == "vertex" and np.array_equal(classes, graphs.with_classes(graphs.classes).vertex_classes):
-        classes = classes_by_vertex(graphs)  # They are the graphs', and only stand on the roots.
-    return classes, is_given(classes)
+        return Features(self._model, graphs, self.per, self._spread, self._causal)
 
 
 def outputs_for(scores: np.ndarray, classes: list[Any] | None, class_: Any) -> np.ndarray:
@@ -172,16 +146,38 @@ def linear_explanation(
     )
 
 
-def _trivial_guess(outcomes: np.ndarray) -> Any:
-    return Counter(outcomes.tolist()).most_common(1)[0][0] if outcomes.dtype == object else float(outcomes.mean())
+def _warn_of_supervision(model: Model, graphs: Graphs) -> None:
+    if "supervised" in model.settings:
+        cause = "the map was trained with classes, so the held-out score is too high for graphs that it was trained on"
+        warnings.warn(str(error_in(graphs, f"{cause}; score a test set, or train without --supervised")), stacklevel=3)
 
 
-def _scores(predicted: np.ndarray, truth: np.ndarray, guess: Any) -> dict[str, float]:
+def _trivial_guess(outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(1,) the mean, or the commonest class and of equals the first that occurs."""
+    if outcomes.dtype != object:
+        return np.average(outcomes, weights=weights, keepdims=True)
+    numbers = class_numbers(outcomes, sorted_classes(outcomes))
+    return outcomes[[np.bincount(numbers, weights)[numbers].argmax()]]
+
+
+def _held_out_guess(outcomes: np.ndarray, holdout: Holdout) -> np.ndarray:
+    """(n,) or (1,). Only time holds it out: without one of two equal classes' graphs, it would always be wrong."""
+    if holdout.scheme != "forward":
+        return _trivial_guess(outcomes, holdout.weights)
+    guesses = outcomes.copy()
+    for learned, held in holdout.splits():
+        guesses[held] = _trivial_guess(outcomes[learned], np.ones(learned.sum()))
+    return guesses
+
+
+def _scores(
+    predicted: np.ndarray, truth: np.ndarray, guess: np.ndarray, weights: np.ndarray | None = None
+) -> dict[str, float]:
     scores = {}
-    for prefix, given in ("", predicted.astype(truth.dtype)), ("trivial_", np.fromiter([guess], truth.dtype)):
+    for prefix, given in ("", predicted.astype(truth.dtype)), ("trivial_", guess):
         if truth.dtype == object:
-            scores[f"{prefix}accuracy"] = float(np.mean(given == truth))
+            scores[f"{prefix}accuracy"] = float(np.average(given == truth, weights=weights))
         else:
-            scores[f"{prefix}rmse"] = float(np.sqrt(np.mean((given - truth) ** 2)))
-            scores[f"{prefix}mae"] = float(np.mean(np.abs(given - truth)))
+            scores[f"{prefix}rmse"] = float(np.sqrt(np.average((given - truth) ** 2, weights=weights)))
+            scores[f"{prefix}mae"] = float(np.average(np.abs(given - truth), weights=weights))
     return scores

@@ -1,4 +1,4 @@
-"""Kernel ridge regression on sparse rows, which chooses its penalty by leaving each row out.
+"""Kernel ridge regression on sparse rows, which chooses its penalty by predicting rows that it leaves out.
 
 Ridge regression gives every left-out prediction in closed form, for all penalties, from one eigendecomposition.
 """
@@ -13,9 +13,11 @@ import scipy.linalg
 import scipy.sparse
 from scipy.sparse import csr_array
 
-from .._base.arrays import identify_runs
+from .._base.arrays import identify_runs, offsets_of
 from .._base.conversion import narrowed
 from .._data.classes import class_numbers, sorted_classes
+from .copies import pair_numbers
+from .holdout import Holdout
 from .kernels import Kernel, column_shares, similarities
 
 MOST_EXACT = 5000
@@ -23,7 +25,7 @@ MOST_EXACT = 5000
 _MOST_LANDMARKS, _FEWEST_LANDMARKS, _MOST_CELLS = 4000, 300, 3 * 10**8
 _PENALTIES = np.logspace(-3, 2, 16)
 """As multiples of a row's mean similarity to itself."""
-_CHUNK, _SAMPLE = 4096, 3000
+_CHUNK, _BATCH, _SAMPLE = 4096, 64, 3000
 
 
 class _Basis(NamedTuple):
@@ -44,6 +46,52 @@ class _Basis(NamedTuple):
     energies: np.ndarray
 
 
+class _Ridge:
+    """The fits of (n, C) values, for all the penalties."""
+
+    def __init__(self, kernel: Kernel, rows: csr_array, values: np.ndarray) -> None:
+        self.kernel, self.mean = kernel, values.mean(axis=0)
+        self._values = values - self.mean
+        distinct, self._groups = _distinct(rows)
+        self.basis = basis = _basis(kernel, distinct, np.bincount(self._groups))
+        sums = _sums_by(self._groups, self._values)
+        self._moments = sum(basis.features[part].T @ sums[part] for part in _chunks(len(sums)))
+
+    def solution(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
+        """The landmarks' weights, (m, C), and the constant, (C,)."""
+        weights = self.basis.projection @ (self._moments * self._inverses(penalty)[:, None])
+        return weights, self.mean + self.basis.offset * weights.sum(axis=0)
+
+    def scores(self, rows: csr_array, penalties: np.ndarray) -> list[np.ndarray]:
+        """For each penalty, (n, C)."""
+        weights, constants = zip(*map(self.solution, penalties), strict=True)
+        found = _scores(self.kernel, rows, self.basis.landmarks, np.hstack(weights)) + np.hstack(constants)
+        return np.hsplit(found, len(penalties))
+
+    def left_out(self, folds: np.ndarray, penalties: np.ndarray) -> Iterator[np.ndarray]:
+        """For each penalty, (n, C) the scores of the training rows by fits without their folds.
+
+        A cell is the equal rows of one fold, with their count c and the sum s of their values. If f is the whole
+        fit and H its hat matrix on a fold's cells, the fit z without them solves z = f − H (s − c z).
+        """
+        features, cells = self.basis.features, pair_numbers(folds, self._groups)
+        _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
+        groups, sums = self._groups[firsts], _sums_by(cells, self._values)
+        batches = list(_batches(np.unique(folds[firsts], return_counts=True)[1]))
+        for penalty in penalties:
+            inverses = self._inverses(penalty).astype(features.dtype)
+            fitted = (features @ (self._moments * inverses[:, None]).astype(features.dtype))[groups].astype(np.float64)
+            for batch in batches:
+                own = features[groups[batch]]
+                hat = ((own * inverses) @ own.mT).astype(np.float64)
+                rest = np.eye(batch.shape[1]) - hat * counts[batch][:, None]
+                fitted[batch] = np.linalg.solve(rest, fitted[batch] - hat @ sums[batch])
+            yield fitted[cells] + self.mean
+
+    def _inverses(self, penalty: float) -> np.ndarray:
+        return 1 / (self.basis.energies + self.basis.offset * penalty)
+
+
 class Readout:
     """Learns a number or a class for each row. A class is learned as a column of 0 and 1.
 
@@ -51,36 +99,39 @@ class Readout:
         rows: (n, F), with no negative value.
         outcomes: (n,) floats, or classes as objects.
         kernel: how rows are compared.
+        holdout: by default each row is left out alone.
 
     Attributes:
         classes: sorted, or None for numbers.
-        held_out: (n,) each row's prediction by a model without it.
-        error: their mean squared error.
+        held_out: (n,) each row's prediction by a model without its fold. It means nothing where the row's weight is 0.
+        error: the least mean squared error of such predictions, which chose the penalty.
         constant: (C,) the score of a row that is like no other.
     """
 
-    def __init__(self, rows: csr_array, outcomes: np.ndarray, kernel: Kernel) -> None:
+    def __init__(self, rows: csr_array, outcomes: np.ndarray, kernel: Kernel, holdout: Holdout | None = None) -> None:
         self.kernel, self.width, self.error = kernel, rows.shape[1], np.inf
         self.classes = sorted_classes(outcomes) if outcomes.dtype == object else None
         if self.classes is None:
             values = outcomes[:, None].astype(np.float64)
         else:
             values = class_numbers(outcomes, self.classes)[:, None] == np.arange(len(self.classes))
-        mean, (distinct, groups) = values.mean(axis=0), _distinct(rows)
-        basis = _basis(kernel, distinct, np.bincount(groups))
-        for weights, left_out in _fits(basis, groups, values - mean):
-            scores = left_out + mean
+        holdout = holdout or Holdout.of_single_rows(len(outcomes))
+        tuning, ridge = holdout.tuning or holdout, _Ridge(kernel, rows, values)
+        trials = _refitted(kernel, rows, values, tuning) if tuning.refits else ridge.left_out(tuning.folds, _PENALTIES)
+        for penalty, scores in zip(_PENALTIES, trials, strict=True):
             # A score beyond 0 or 1 is no mistake about a class.
-            error = float(np.mean(((scores if self.classes is None else scores.clip(0, 1)) - values) ** 2))
+            misses = (scores if self.classes is None else scores.clip(0, 1)) - values
+            error = float(np.average((misses**2).mean(axis=1), weights=tuning.weights))
             if error < self.error:
-                self.error, self.held_out, self._weights = error, self._decide(scores), basis.projection @ weights
-        self._landmarks, self.constant = basis.landmarks, mean + basis.offset * self._weights.sum(axis=0)
+                self.error, best_penalty, best_scores = error, penalty, scores
+        if holdout.tuning:
+            (best_scores,) = ridge.left_out(holdout.folds, np.array([best_penalty]))
+        self.held_out, self._landmarks = self._decide(best_scores), ridge.basis.landmarks
+        self._weights, self.constant = ridge.solution(best_penalty)
 
     def scores(self, rows: csr_array) -> np.ndarray:
         """(n, C) for each class, or the number as one column."""
-        distinct, groups = _distinct(rows)
-        parts = (similarities(self.kernel, distinct[part], self._landmarks) for part in _chunks(distinct.shape[0]))
-        return np.vstack([part @ self._weights for part in parts])[groups] + self.constant
+        return _scores(self.kernel, rows, self._landmarks, self._weights) + self.constant
 
     def predict(self, rows: csr_array) -> np.ndarray:
         return self._decide(self.scores(rows))
@@ -98,15 +149,34 @@ class Readout:
 
 
 def best_readout(
-    rows: csr_array, outcomes: np.ndarray, kernels: Sequence[Kernel], widths: Sequence[int] = ()
+    rows: csr_array,
+    outcomes: np.ndarray,
+    kernels: Sequence[Kernel],
+    widths: Sequence[int] = (),
+    holdout: Holdout | None = None,
 ) -> Readout:
     """The one with the least error, of these kernels on so many leading columns. Many rows choose by a sample."""
     choices = list(product(kernels, widths or rows.shape[1:]))
     if len(choices) > 1 and len(outcomes) > MOST_EXACT:
         sample = np.random.default_rng(0).permutation(len(outcomes))[:_SAMPLE]
-        best = best_readout(rows[sample], outcomes[sample], kernels, widths)
+        best = best_readout(rows[sample], outcomes[sample], kernels, widths, holdout and holdout.take(sample))
         choices = [(best.kernel, best.width)]
-    return min((Readout(rows[:, :width], outcomes, kernel) for kernel, width in choices), key=attrgetter("error"))
+    readouts = (Readout(rows[:, :width], outcomes, kernel, holdout) for kernel, width in choices)
+    return min(readouts, key=attrgetter("error"))
+
+
+def _refitted(kernel: Kernel, rows: csr_array, values: np.ndarray, holdout: Holdout) -> Iterator[np.ndarray]:
+    """For each penalty, (n, C) the scores of each fold's rows by a new fit; 0 for those that none predicts."""
+    scores = np.zeros((len(_PENALTIES), *values.shape))
+    for learned, held in holdout.splits():
+        scores[:, held] = _Ridge(kernel, rows[learned], values[learned]).scores(rows[held], _PENALTIES)
+    return iter(scores)
+
+
+def _scores(kernel: Kernel, rows: csr_array, landmarks: csr_array, weights: np.ndarray) -> np.ndarray:
+    distinct, groups = _distinct(rows)
+    parts = (similarities(kernel, distinct[part], landmarks) for part in _chunks(distinct.shape[0]))
+    return np.vstack([part @ weights for part in parts])[groups]
 
 
 def _distinct(rows: csr_array) -> tuple[csr_array, np.ndarray]:
@@ -161,17 +231,16 @@ def _spectrum(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return energies[kept], directions[:, kept]
 
 
-def _fits(basis: _Basis, groups: np.ndarray, values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each penalty, the features' weights, (r, C), and each training row's left-out prediction, (n, C)."""
-    features, parts = basis.features, list(_chunks(len(basis.features)))
-    sums = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups))))) @ values
-    inverses = 1 / (basis.energies[:, None] + basis.offset * _PENALTIES)
-    leverages = np.vstack([features[part] ** 2 @ inverses for part in parts])
-    moments = sum(features[part].T @ sums[part] for part in parts)
-    for inverse, own in zip(inverses.T, leverages.T, strict=True):
-        weights, leverage = moments * inverse[:, None], own[groups, None]
-        fitted = (features @ weights.astype(features.dtype))[groups]
-        yield weights, (fitted - leverage * values) / (1 - leverage)
+def _sums_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return csr_array((np.ones(len(groups)), (groups, np.arange(len(groups))))) @ values
+
+
+def _batches(sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """The items of consecutive runs of these sizes, as tables with a run in each row, and few enough to stay cached."""
+    starts = offsets_of(sizes)[:-1]
+    for size in np.unique(sizes):
+        runs = starts[sizes == size, None] + np.arange(size)
+        yield from np.array_split(runs, min(len(runs), runs.size // _BATCH + 1))
 
 
 def _chunks(n: int) -> Iterator[slice]:

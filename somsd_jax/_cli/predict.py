@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import Any, get_args
 
 from .._analysis.kernels import Kernel
+from .._analysis.outcomes import choose_task
 from .._analysis.prediction import Predictor
 from .._base.errors import InputError, check_whole
 from .._base.files import is_stream
@@ -20,32 +21,32 @@ def add_commands(commands: Commands) -> None:
     for parser in predict, markers:
         parser.add_model()
         parser.add_data()
+        parser.add_argument("--per", choices=get_args(Per), help="default: graph, unless the vertices have their own")
     predict.add_argument("--query", required=True, metavar="DATA", help="the graphs to predict for")
     predict.add_output("FILE.csv", "with the columns graph,prediction or graph,vertex,prediction")
-    predict.add_argument("--per", choices=get_args(Per), default="graph", help="default: graph")
-    predict.add_argument("--kernel", choices=get_args(Kernel), help="default: chosen by leave-one-out")
+    predict.add_argument("--kernel", choices=get_args(Kernel), help="default: chosen on held-out data")
     predict.add_argument(
         "--why", metavar="FILE.csv", help="write graph,vertex,share: each vertex's part in its graph's"
     )
-    markers.add_argument("--per", choices=get_args(Per), help="default: graph, unless the vertices have the classes")
     markers.add_argument("--top", type=int, default=10, metavar="N", help="for each class (default: 10)")
     markers.add_argument("--json", action="store_true", help="print JSON")
 
 
 def _predict(arguments: Namespace) -> None:
     check_outputs([arguments.output, arguments.why], [arguments.model, arguments.data, arguments.query])
-    if arguments.why and arguments.per == "vertex":
-        raise InputError("--why explains the predictions for graphs; for vertices, use Predictor.explain in Python")
     model, graphs = model_and_data(arguments)
+    _, per = choose_task(graphs, None, arguments.per)
+    if arguments.why and per == "vertex":
+        raise InputError("--why explains the predictions for graphs; for vertices, use Predictor.explain in Python")
     query = graphs if arguments.query == arguments.data else read_data(arguments.query, arguments, model, classes=False)
-    predictor = Predictor(model, graphs, per=arguments.per, kernel=arguments.kernel)
+    predictor = Predictor(model, graphs, per=per, kernel=arguments.kernel)
     predicted = predictor.predict(query).tolist()
     ids = _vertices(query) if predictor.per == "vertex" else {"graph": query.graph_ids}
     write_csv(arguments.output, [*ids, "prediction"], zip(*ids.values(), predicted, strict=True))
     if arguments.why:
         shares = predictor.explain(query).shares.tolist()
         write_csv(arguments.why, ["graph", "vertex", "share"], zip(*_vertices(query).values(), shares, strict=True))
-    how = f"kernel {predictor.kernel} on {predictor.levels} level(s); with each {predictor.per} of DATA held out"
+    how = f"per {per}, kernel {predictor.kernel} on {predictor.levels} level(s); on DATA, with {predictor.held_out_by}"
     print_scores(how, predictor.held_out, to_error=is_stream(arguments.output))
 
 

@@ -31,6 +31,15 @@ def planted(seed, count=120):
     return somsd.concatenate(rings)
 
 
+def without_copies(graphs):
+    """A ring may be another one read backwards."""
+    firsts = {}
+    for g, ring in enumerate(graphs):
+        atoms = "".join(ring.categories[:, 0])
+        firsts.setdefault(min(atoms[1:], atoms[:0:-1]), g)
+    return graphs[list(firsts.values())]
+
+
 @pytest.fixture(scope="module")
 def rings():
     return planted(0), planted(1, 40)
@@ -130,12 +139,14 @@ def test_markers_find_the_planted_pair_and_nothing_in_noise(rings, pooled, of):
 def test_a_marker_s_p_is_fisher_s_times_the_tests(rings, pooled):
     from scipy.stats import fisher_exact
 
-    train = rings[0]
+    train = without_copies(rings[0])
     best, holds = somsd.find_markers(pooled, train, of="classes")[0], somsd.embed(pooled, train).toarray() > 0
     inside, is_member = holds[:, best.level * 96 + best.y * 12 + best.x], train.classes == best.class_
     table = [[np.sum(a & b) for b in (is_member, ~is_member)] for a in (inside, ~inside)]
     expected = fisher_exact(table, "greater").pvalue * 2 * holds.any(axis=0).sum()
-    assert (best.p, best.mean, best.base) == pytest.approx((expected, is_member[inside].mean(), 0.5), 1e-6, 0)
+    assert (best.p, best.mean, best.base) == pytest.approx(
+        (expected, is_member[inside].mean(), is_member.mean()), 1e-6, 0
+    )
 
 
 def beside_nitrogen(graphs):
@@ -163,7 +174,7 @@ def test_vertices_get_numbers_and_unknown_ones_are_left_out(rings):
 
 
 def test_per_vertex_a_graph_s_class_is_that_of_all_its_vertices(rings, pooled):
-    train = rings[0]
+    train = without_copies(rings[0])
     share = np.mean(train.classes[train.graph_index] == "active")
     assert Predictor(pooled, train, of="classes", per="vertex").held_out["trivial_accuracy"] == max(share, 1 - share)
 
@@ -192,7 +203,7 @@ def test_large_data_is_mapped_in_parts_and_trains_the_default_stack_by_a_sample(
     np.testing.assert_array_equal(Predictor(pooled, rings[0]).predict(rings[1]), whole)
     fitted = SomRegressor().fit(rings[0])
     assert fitted.features_.model_.lattice.n_units < 200  # The default for all 1,200 vertices is about 350.
-    assert fitted.predictor_.held_out["trivial_rmse"] == pytest.approx(rings[0].targets.std())
+    assert fitted.predictor_.held_out["trivial_rmse"] == pytest.approx(without_copies(rings[0]).targets.std())
 
 
 def test_the_default_stack_reads_as_many_levels_as_help(rings):
@@ -255,14 +266,16 @@ def test_a_small_ring_is_not_identical_to_a_part_of_a_large_one(pooled):
 @pytest.mark.parametrize(("degrees", "slots"), [([2, 6], 6), ([2, 30], 3), ([2] * 200 + [10], 8)])
 def test_automatic_slots_fold_only_long_lists(degrees, slots):
     graphs = Graphs.from_nested([("a", ["b"] * degree) for degree in degrees])
-    assert somsd.fit(graphs, seed=0, grid=(3, 2), rule=somsd.Batch(epochs=1), slots="auto").n_slots == slots
+    assert somsd.fit(graphs, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=1), slots="auto").n_slots == slots
 
 
-def test_a_target_marker_s_p_is_the_rank_sum_test_s_times_the_units(rings, pooled):
-    from scipy.stats import mannwhitneyu
+def test_a_target_marker_s_p_is_fisher_s_for_a_tail_times_the_tests(rings, pooled):
+    from scipy.stats import fisher_exact
 
-    train = rings[0].with_targets(rings[0].targets.round())
+    train = without_copies(rings[0])
+    train = train.with_targets(np.minimum(train.targets.round(), 3))  # Two values, so a high tail and a low one.
     best, holds = somsd.find_markers(pooled, train, of="targets")[0], somsd.embed(pooled, train).toarray() > 0
-    inside = holds[:, best.level * 96 + best.y * 12 + best.x]
-    test = mannwhitneyu(train.targets[inside], train.targets[~inside], use_continuity=False, method="asymptotic")
-    assert best.p == pytest.approx(test.pvalue * holds.any(axis=0).sum(), 1e-6, 0)
+    inside, is_high = holds[:, best.level * 96 + best.y * 12 + best.x], train.targets == 3
+    table = [[np.sum(a & b) for b in (is_high, ~is_high)] for a in (inside, ~inside)]
+    expected = fisher_exact(table, "greater" if best.mean > best.base else "less").pvalue * 2 * holds.any(axis=0).sum()
+    assert (best.p, best.mean) == pytest.approx((expected, train.targets[inside].mean()), 1e-6, 0)

@@ -4,14 +4,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-ROWS = [f"m{n}{end},{'C' * n}{end},{n + 5 * (end == 'O')},{end}\n" for n in range(1, 13) for end in "ON"]
-ROWS += ["glycol,OCCO,12,O\n", "triol,OCC(O)CO,18,O\n"]
+ROWS = [
+    f"m{n}{end},{'C' * n}{end},{n + 5 * (end == 'O')},{end},{int(end == 'O')}\n" for n in range(1, 13) for end in "ON"
+]
+ROWS += ["glycol,OCCO,12,O,2\n", "triol,OCC(O)CO,18,O,3\n"]
 
 
 def test_targets_classes_and_their_reasons(run):
-    Path("a.csv").write_text("name,smiles,y,class\n" + "".join(ROWS))
+    Path("a.csv").write_text("name,smiles,y,class,polar\n" + "".join(ROWS))
     Path("q.smi").write_text("CCCCO butanol\nCCCCN butylamine\n")
-    run("train a.csv -o m.npz --grid 8x6 --levels 2 --slots auto")
+    run("train a.csv -o m.npz --grid 12x8 --levels 2 --slots auto")
     out = run("predict m.npz a.csv --target y --query q.smi -o p.csv --why why.csv").out
     assert "for guessing the mean" in out
     predicted, shares = pd.read_csv("p.csv", index_col="graph")["prediction"], pd.read_csv("why.csv")
@@ -29,11 +31,11 @@ def test_targets_classes_and_their_reasons(run):
         ("N", "N", 1),
     }
     assert run("markers m.npz a.csv").out.split()[:2] == ["class", "level"]
-    assert run("markers m.npz a.csv --target y").out.split()[:4] == ["level", "x", "y", "holders"]
+    assert run("markers m.npz a.csv --target polar").out.split()[:4] == ["level", "x", "y", "holders"]
     assert run("similar m.npz a.csv --query a.csv --graph triol -k 1").out.split().count("OCC(O)CO") == 2
     assert "(identical)" in run("similar m.npz a.csv --query q.smi --graph butanol --vertex 4 --steps 2").out
 
-    run("predict m.npz a.csv --class hydrogens --per vertex --query q.smi -o p.csv")
+    run("predict m.npz a.csv --class hydrogens --query q.smi -o p.csv")
     assert pd.read_csv("p.csv").iloc[:5].to_numpy().tolist() == [["butanol", v, f"H{n}"] for v, n in enumerate("32221")]
-    assert "the map gives it away" in run("predict m.npz a.csv --class element --per vertex --query q.smi -o p.csv").err
-    assert "--per" in run("predict m.npz a.csv --class hydrogens --query q.smi -o p.csv", 2).err
+    assert "--class element" in run("predict m.npz a.csv --class element --per vertex --query q.smi -o p.csv", 2).err
+    assert "--per" in run("predict m.npz a.csv --class hydrogens --per graph --query q.smi -o p.csv", 2).err

@@ -1,0 +1,50 @@
+"""Which graphs, and which vertices, are copies of each other and so are one observation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._data import fingerprints
+from .._data.graphs import Graphs
+
+_STEPS = 12
+"""How far the vertices of a graph with cycles look, to tell it from others."""
+_COMMON, _MOST_CASES = 5, 20
+
+
+class Copies(NamedTuple):
+    """Of G graphs. Copies have the same labels and edges, whatever their ids, their outcomes and the order of rows.
+
+    Attributes:
+        kinds: (G,) numbers that agree among copies.
+        rare_kinds: (G,) the same, but each copy of a common graph, which will come again, has a number of its own.
+    """
+
+    kinds: np.ndarray
+    rare_kinds: np.ndarray
+
+    @classmethod
+    def of(cls, graphs: Graphs) -> "Copies":
+        below = fingerprints.of_substructures(graphs, fingerprints.of_labels(graphs), _STEPS)
+        prints = fingerprints.of_graphs(graphs, below)
+        _, kinds, counts = np.unique(prints, return_inverse=True, return_counts=True)
+        rare_kinds = np.where(counts[kinds] < _COMMON, kinds, len(counts) + np.arange(len(graphs)))
+        # A few common graphs are all the cases that there are, and each that occurs is an observation.
+        are_cases = len(counts) <= _MOST_CASES and np.median(counts) >= _COMMON
+        return cls(rare_kinds if are_cases else kinds, rare_kinds)
+
+
+def counterparts(graphs: Graphs, kinds: np.ndarray) -> np.ndarray:
+    """(V,) numbers that agree among the vertices that have one place in graphs of one kind, (G,)."""
+    places = np.arange(graphs.n_vertices)
+    is_copied = np.bincount(kinds)[kinds] > 1
+    if is_copied.any():
+        copied = graphs[is_copied]
+        prints = fingerprints.refined(copied, fingerprints.of_labels(copied))
+        places[is_copied[graphs.graph_index]] = np.unique(prints, return_inverse=True)[1]
+    return pair_numbers(kinds[graphs.graph_index], places)
+
+
+def pair_numbers(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(n,) numbers from 0 that agree where both of these do."""
+    return np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]
