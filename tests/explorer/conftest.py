@@ -1,6 +1,7 @@
 """The explorer, in a real browser, opened from a file."""
 
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -21,24 +22,45 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a file, which must raise no error and fetch nothing."""
-    pages, faults = [], []
+def new_tab(browser, phone=False, **options):
+    size = {"width": 390, "height": 700} if phone else {"width": 1400, "height": 900}
+    tab = browser.new_page(viewport=size, has_touch=phone, is_mobile=phone, **options)
+    tab.set_default_timeout(15_000)
+    return tab
 
-    def visit(path, view="", *, phone=False, **options):
-        size = {"width": 390, "height": 700} if phone else {"width": 1400, "height": 900}
-        pages.append(page := browser.new_page(viewport=size, has_touch=phone, is_mobile=phone, **options))
-        page.set_default_timeout(15_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: sent.url.startswith((path.as_uri(), "blob:")) or faults.append(sent.url))
+
+@pytest.fixture(scope="session")
+def shared_tab(browser):
+    """Opening a tab takes longer than most tests do."""
+    return new_tab(browser)
+
+
+@pytest.fixture
+def visit(browser, shared_tab):
+    """Opens a file, which must raise no error and fetch nothing. With any option of `new_tab`, it gets its own."""
+    faults = []
+
+    def visit(path, view="", **options):
+        def note_request(sent):
+            if not sent.url.startswith((path.as_uri(), "blob:")):
+                faults.append(sent.url)
+
+        if options:
+            page = cleanup.enter_context(new_tab(browser, **options))
+        else:
+            page = shared_tab
+            page.goto("about:blank")
+            page.mouse.move(0, 0)
+            page.context.new_cdp_session(page).send("Page.resetNavigationHistory")
+        for event, listener in {"pageerror": lambda error: faults.append(error), "request": note_request}.items():
+            page.on(event, listener)
+            cleanup.callback(page.remove_listener, event, listener)
         page.goto(f"{path.as_uri()}#{view}")
         wait_until_drawn(page.frames[-1])
         return page
 
-    yield visit
-    for page in pages:
-        page.close()
+    with ExitStack() as cleanup:
+        yield visit
     assert faults == []
 
 

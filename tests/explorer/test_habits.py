@@ -124,9 +124,9 @@ def test_a_notebook_shows_it_inline(visit, tmp_path, marked, stack):
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="needs axe-core; run npm ci")
-@pytest.mark.parametrize(("scheme", "phone"), [("light", False), ("dark", True)])
-def test_it_passes_an_accessibility_check(visit, report, scheme, phone):
-    page = visit(report, phone=phone, color_scheme=scheme)
+@pytest.mark.parametrize(("scheme", "options"), [("light", {}), ("dark", {"phone": True, "color_scheme": "dark"})])
+def test_it_passes_an_accessibility_check(visit, report, scheme, options):
+    page = visit(report, **options)
     assert page.get_attribute("html", "data-theme") == scheme
     page.add_script_tag(path=AXE)
     for view in "find=4&tab=markers&colour=hits", "unit=2,1&graph=0&vertex=0&find=4":
