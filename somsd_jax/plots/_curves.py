@@ -1,6 +1,5 @@
 """Curves over the epochs of a run, or over the settings of a sweep."""
 
-import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
@@ -47,8 +46,8 @@ def sweep_curves(
     """The mean of the column `y` at each `x`, with a curve for each value of `by`.
 
     The band is the mean's `confidence` interval by Student's t, as in `summarize`, or with "sd" ± one standard
-    deviation. Where `x` is text, the means are points with error bars. All rows that agree in `x` and `by` count as
-    repeats, so first select the level and any other setting.
+    deviation. Where `x` is text, the means are points with error bars. Rows that agree in `x` and `by` are repeats;
+    a sweep's that differ in their level or another setting are refused.
     """
     keys = [x] if by is None else [x, by]
     _check_known("the table", [*keys, y], table.columns)
@@ -57,7 +56,7 @@ def sweep_curves(
     check_confidence(confidence)
     if not pd.api.types.is_numeric_dtype(table[y]) or table[[x, y]].dropna().empty:
         raise InputError(f"the table has no numbers to draw in the column {y!r}")
-    _warn_of_mixed_settings(table.dropna(subset=[x, y]), keys, y)
+    _check_unmixed(table.dropna(subset=[x, y]), keys, y)
     is_text = not pd.api.types.is_numeric_dtype(table[x])
     names = list(table[x].dropna().unique())
     groups = [(None, table)] if by is None else list(table.groupby(by, sort=False, dropna=False))
@@ -93,11 +92,11 @@ def _means(
     return list(found), mean, sd if band == "sd" else high - mean
 
 
-def _warn_of_mixed_settings(table: pd.DataFrame, keys: list[str], y: str) -> None:
+def _check_unmixed(table: pd.DataFrame, keys: list[str], y: str) -> None:
     """A sweep's levels or settings would pass for more seeds, and narrow the band."""
     is_repeated = {"run", "seed"} <= set(table) and table.duplicated([*keys, "seed"]).any()
     if is_repeated and (hidden := hidden_settings(table, keys, [y])):
-        warnings.warn(f"rows that differ in {hidden} are averaged together; select one, or give by=", stacklevel=3)
+        raise InputError(f"rows that differ in {hidden} would count as separate seeds; select one, or give by=")
 
 
 def _label_with_symbols(ax: Axes, x: str, y: str) -> None:

@@ -177,8 +177,9 @@ def test_a_band_is_not_cut_at_the_values_seen(options, ends):
 
 def test_axes_have_the_papers_symbols_and_levels_are_not_taken_for_seeds(ax):
     table = pd.DataFrame({"run": "r", "seed": 0, "level": [0, 1], "mu1": 0.1, "C_pi_1": [1, 2]})
-    with pytest.warns(UserWarning, match="rows that differ in level are averaged together"):
+    with refused("rows that differ in level would count as separate seeds"):
         plots.sweep_curves(ax, table, "mu1", "C_pi_1")
+    plots.sweep_curves(ax, table, "mu1", "C_pi_1", by="level")
     assert (ax.get_xlabel(), ax.get_ylabel()) == (r"$\mu_1$", r"$C_\pi(1)$")
     plots.unit_map(ax, Lattice(2, 1), [1, 2], label="C_0")
     assert ax.collections[-1].colorbar.ax.get_ylabel() == "$C(0)$"
