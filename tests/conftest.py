@@ -1,3 +1,8 @@
+import gc
+import os
+import subprocess
+import sys
+
 import jax
 import pytest
 
@@ -6,6 +11,43 @@ from tests.support import random_dags
 
 jax.config.update("jax_numpy_rank_promotion", "raise")
 jax.config.update("jax_num_cpu_devices", 3)
+
+# Tracing makes many objects and little garbage.
+gc.set_threshold(200_000)
+
+QUICK_COMPILER = "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--optimized", action="store_true", help="compile as users do, which takes far longer")
+
+
+def pytest_configure(config):
+    """Most programs here run once, on tiny data, so compiling them is most of the time.
+
+    Workers and commands inherit these settings through the environment.
+    """
+    if hasattr(config, "workerinput"):
+        return
+    settings = {"jax_persistent_cache_min_compile_time_secs": 0}
+    if hasattr(config, "cache") and not jax.config.jax_compilation_cache_dir:
+        settings["jax_compilation_cache_dir"] = str(config.cache.mkdir("jax"))
+    if not config.getoption("optimized"):
+        settings["jax_disable_most_optimizations"] = True
+        if xla_knows(QUICK_COMPILER):
+            os.environ["XLA_FLAGS"] = f"{QUICK_COMPILER} {os.environ.get('XLA_FLAGS', '')}"
+    for name, value in settings.items():
+        jax.config.update(name, value)
+        os.environ[name.upper()] = str(value)
+    # The workers already fill the cores, and BLAS threads spin while they wait.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def xla_knows(flags):
+    """XLA aborts on a flag that it does not know, so another process tries them."""
+    trial = [sys.executable, "-c", "import jax; jax.devices()"]
+    environment = os.environ | {"XLA_FLAGS": flags, "JAX_PLATFORMS": "cpu"}
+    return subprocess.run(trial, env=environment, capture_output=True).returncode == 0
 
 
 @pytest.fixture

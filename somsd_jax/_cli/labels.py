@@ -16,7 +16,7 @@ Add = Callable[..., object]
 
 
 def add_label_flags(add: Add) -> None:
-    add("--scale", choices=get_args(Scale), default="auto", help="of the numbers (auto: standard beside categories)")
+    add("--scale", choices=get_args(Scale), default="auto", help="of the numbers (auto: standard unless all are alike)")
     add(
         "--max-categories",
         type=int,

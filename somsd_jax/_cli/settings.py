@@ -26,7 +26,7 @@ from .labels import labels_from
 def fit_settings(
     arguments: Namespace, graphs: Graphs, start: Any, usual: Callable[[], str], team: Team
 ) -> dict[str, Any]:
-    """`usual` names the context that the data gets by default, and warns if it is not the papers'."""
+    """`usual` names the context that the data gets by default."""
     like = start if isinstance(start, Model) else None
     is_chosen = like or arguments.context or arguments.slots not in (None, "auto") or arguments.parent_slots is not None
     context = context_from(arguments, "parents" if is_chosen else usual())

@@ -9,7 +9,7 @@ from .._base.files import is_stream
 from .._base.tables import write_csv
 from .._formats.storage import save
 from .._models.model import Model, record_of
-from .._training.checkpoints import check_replaceable, earlier_release, kind_of_file
+from .._training.checkpoints import check_replaceable, earlier_release, kind_of_file, with_defaults_of
 from .._training.fit import fit
 from ..core._contexts.schemas import usual_context
 from .arguments import Commands, add_command, check_outputs, read_data
@@ -50,6 +50,8 @@ def _train(arguments: Namespace) -> None:
     if checkpoint and not (arguments.resume or team.rank):
         _check_unused(checkpoint)
     graphs = read_data(arguments.data, arguments, like or (earlier_release(checkpoint) if arguments.resume else None))
+    if arguments.resume:
+        graphs, _ = with_defaults_of(checkpoint, graphs, None, team)
     settings = fit_settings(arguments, graphs, start, lambda: usual_context(graphs, team), team)
     monitors = monitors_from(arguments, graphs, like)
     try:

@@ -18,9 +18,9 @@ from ..core._contexts.wiring import Schema, Wiring
 from ..core._run.weights import check_weights
 
 FORMAT = "somsd_jax model"
-VERSION = 3
+VERSION = 4
 
-_LISTS = "label_names", "category_names", "centres", "scales", "means", "gapped"
+_LISTS = "label_names", "category_names", "centres", "scales", "means", "gapped", "flags"
 _NUMBER = int | float
 _PART = {"name": str, "results": [_NUMBER]}
 _FORM = {
@@ -30,6 +30,7 @@ _FORM = {
     "slots": int,
     "directed": bool,
     "strict": bool,
+    "sorts_children": bool,
     "checkpoint": bool,
     "labelling": {
         "n_numbers": int,
@@ -39,6 +40,7 @@ _FORM = {
         "scales": [_NUMBER],
         "means": [_NUMBER],
         "gapped": [int],
+        "flags": [int],
     },
     "categories": [[str]],
     "parts": {str: _PART},
@@ -67,6 +69,7 @@ def header_of(model: Model) -> dict[str, Any]:
         "version": VERSION,
         **wiring.describe(),
         "strict": wiring.strict,
+        "sorts_children": wiring.sorts_children,
         "labelling": {name: getattr(wiring.labelling, name) for name in ("n_numbers", *_LISTS)},
         "categories": [code.known for code in wiring.labelling.codes],
         "edge_labelling": wiring.edge_labelling and asdict(wiring.edge_labelling),
@@ -95,7 +98,9 @@ def read_header(header: Any) -> dict[str, Any]:
             "parts": {},
             "levels": [level | {"parted": False} for level in header["levels"]],
         }
-    header["labelling"] = {"means": header["labelling"]["centres"], "gapped": []} | header["labelling"]
+    if header["version"] < 4:
+        header["sorts_children"] = False
+    header["labelling"] = {"means": header["labelling"]["centres"], "gapped": [], "flags": []} | header["labelling"]
     _check_form(header, _FORM, "header")
     check_whole("its slots", header["slots"], 0)
     check_whole("its epochs", header["settings"].get("epochs", 0), 0)
@@ -125,7 +130,8 @@ def wiring_from(header: Mapping[str, Any], vectors: list[np.ndarray | None], par
     lattice = parts.get("lattice") or Lattice(**header["lattice"])
     try:
         context = Context(**header["context"], blocks=parts["context"].blocks if "context" in parts else None)
-        schema = Schema(context, labelling, header["slots"], header["directed"], header["strict"], of_edges)
+        reading = {name: header[name] for name in ("slots", "directed", "strict", "sorts_children")}
+        schema = Schema(context, labelling, edge_labelling=of_edges, **reading)
         wiring = schema.on(lattice, parts.get("distance"))
         given = describe_parts(wiring)
     except InputError as error:
@@ -152,6 +158,8 @@ def _labelling(header: Mapping[str, Any], vectors: list[np.ndarray | None]) -> L
     is_filled = len(labelling.means) == labelling.n_numbers and np.isfinite(labelling.means).all()
     if (labelling.means or labelling.gapped) and not is_filled:
         raise ValueError("its label's means are not finite, or not one for each number")
+    if not set(labelling.flags) <= set(range(labelling.n_numbers)):
+        raise ValueError("its label's flags are not among its numbers")
     if any(len(set(code.known)) < len(code.known) for code in codes):
         raise ValueError("a vocabulary lists a category twice")
     return labelling

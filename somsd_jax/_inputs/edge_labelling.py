@@ -1,7 +1,6 @@
 """From an edge's label to the shares in which it joins a vertex's sums."""
 
 import warnings
-from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +11,7 @@ from .._data.columns import Columns
 from .._data.graphs import Graphs, edge_columns, error_in, names_given
 from .labelling import places_in
 from .labels import Labels, moments_around_gaps, vocabulary_of
+from .matching import missing_names, spelled_as
 
 MOST_KINDS = 64
 """Of one column of categories. Each costs a sum of its own."""
@@ -52,18 +52,15 @@ class EdgeLabelling:
         return np.hstack(shares, dtype=np.float32)
 
     def _matched(self, graphs: Graphs) -> Columns:
-        own, wanted = edge_columns(graphs), (self.label_names, self.category_names)
-        lacking = Counter(self.label_names) - Counter(own.label_names)
-        lacking += Counter(self.category_names) - Counter(own.category_names)
-        if lacking and len(graphs.edges.child):
-            is_renamed = [*map(len, own[2:])] == [*map(len, wanted)] and set(own.names).isdisjoint(self.names)
-            fate = "they are matched by position" if is_renamed else f"{', '.join(lacking)} is taken as unknown"
-            ours, theirs = ", ".join(self.names), ", ".join(own.names) or "none"
-            theirs += " with other kinds of value" * (not lacking.keys().isdisjoint(own.names))
+        own, wanted = spelled_as(edge_columns(graphs), tuple(self.names)), (self.label_names, self.category_names)
+        missing = missing_names(own, *wanted) if own.names else self.names
+        if missing and len(graphs.edges.child):
+            ours, theirs, listed = ", ".join(self.names), ", ".join(own.names) or "none", ", ".join(missing)
             cause = f"the model reads the edge label {ours}, and these edges have {theirs}"
-            warnings.warn(str(error_in(graphs, f"{cause}; {fate}")), stacklevel=3)
-            if is_renamed:
-                return own
+            if set(own.names) - (set(self.names) - set(missing)):
+                raise error_in(graphs, f"{cause}; they lack {listed}, as columns are matched by name and kind")
+            # No other column could be meant, so these are gaps, as where only some edges have a value.
+            warnings.warn(str(error_in(graphs, f"{cause}; {listed} is taken as unknown")), stacklevel=3)
         return own.by_name(*wanted)
 
 

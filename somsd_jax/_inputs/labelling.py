@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.conversion import as_numbers, as_text
-from .._data.graphs import Graphs, coded_categories, error_in, has_default_label, names_given, vertex_columns
+from .._base.conversion import without_zero_fraction
+from .._data.graphs import Graphs, coded_categories, error_in, names_given, vertex_columns
 from .._data.joining import describe_label
+from .matching import missing_names, spelled_as, with_label_of
 
 OTHER = "\0other"
 """Stands for every category outside a vocabulary. The NUL keeps it apart from a user's own "other"."""
@@ -40,6 +41,7 @@ class Labelling:
     """What was learned from the training labels. Without `centres` and `scales`, numbers stay as they are.
 
     `means` fills the gaps among the numbers, and each column in `gapped` had one in training, and has a mark.
+    The columns in `flags` held only 0 and 1, as a category that the user has coded does.
     """
 
     n_numbers: int
@@ -50,6 +52,7 @@ class Labelling:
     scales: tuple[float, ...] = ()
     means: tuple[float, ...] = ()
     gapped: tuple[int, ...] = ()
+    flags: tuple[int, ...] = ()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Labelling) and self._content == other._content
@@ -60,7 +63,8 @@ class Labelling:
     @property
     def _content(self) -> tuple[Any, ...]:
         """Without the means, which no compiled function reads."""
-        return self.n_numbers, self.label_names, self.category_names, self.centres, self.scales, self.digest
+        names = self.label_names, self.category_names
+        return self.n_numbers, names, self.centres, self.scales, self.flags, self.digest
 
     @property
     def changes_numbers(self) -> bool:
@@ -96,14 +100,16 @@ class Labelling:
         """
         if not (self.codes or self.scales or self.gapped):
             return None
-        digest = hashlib.sha256(ascii(([code.known for code in self.codes], bool(self.scales))).encode())
+        is_only_centred = set(self.scales) == {1} and not (self.codes or self.gapped)
+        scaling = "centred" if is_only_centred else bool(self.scales)
+        digest = hashlib.sha256(ascii(([code.known for code in self.codes], scaling)).encode())
         for code in self.codes:
             digest.update(b"" if code.vectors is None else code.vectors.tobytes())
         digest.update(np.array(self.gapped, "<i8").tobytes())
         return digest.hexdigest()
 
     def apply(self, graphs: Graphs, *, warn: bool = True) -> Coded:
-        graphs = _with_label_of(graphs, self.label_names, self.category_names)
+        graphs = with_label_of(graphs, self.label_names, self.category_names)
         self._check(graphs)
         gaps = np.isnan(graphs.labels)
         filled = self._filled(graphs, gaps, warn) if gaps.any() else graphs.labels
@@ -128,7 +134,7 @@ class Labelling:
 
     def as_seen(self, graphs: Graphs) -> Graphs:
         """The graphs with the labels that the map reads, for the indices."""
-        graphs = _with_label_of(graphs, self.label_names, self.category_names)
+        graphs = with_label_of(graphs, self.label_names, self.category_names)
         if self.digest is None and not np.isnan(graphs.labels).any():
             return graphs
         numbers, entries, _ = self.apply(graphs, warn=False)
@@ -170,34 +176,17 @@ class Labelling:
         theirs = graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names
         ours = self.n_numbers, self.label_names, len(self.codes), self.category_names
         clash = f"the data has {describe_label(*theirs)}, but the model has {describe_label(*ours)}"
+        own = spelled_as(vertex_columns(graphs), self.label_names + self.category_names)
+        if missing := missing_names(own, self.label_names, self.category_names):
+            raise error_in(graphs, f"the label lacks {', '.join(missing)}: {clash}; columns are matched by name")
         if theirs[::2] != ours[::2]:
             raise error_in(graphs, f"{clash}; check --label, or read it with like=model")
-        renamed = [(a, b) for a, b in zip(theirs[1::2], ours[1::2], strict=True) if a and b and a != b]
-        if any(name != own and name in b for a, b in renamed for name, own in zip(a, b, strict=True)):
-            raise error_in(graphs, f"{clash}, in another order; read it with like=model, or without --label")
-        # The same kind of label has other names in other formats, so this may be meant.
-        if renamed:
-            warnings.warn(str(error_in(graphs, f"{clash}; they are matched by position")), stacklevel=3)
 
 
 def places_in(vocabulary: Mapping[str, int], categories: list[str], names: Mapping[str, str] | None) -> np.ndarray:
     """The place of each category, or the one after the last. With `names`, one may be known by its code."""
+    # A stored vocabulary may spell 1 as 1.0 or 1,0.
+    respelled = {without_zero_fraction(known.replace(",", ".")): place for known, place in vocabulary.items()}
+    places = {known: place for known, place in respelled.items() if known.lstrip("-").isdecimal()} | dict(vocabulary)
     codes, other = {name: code for code, name in (names or {}).items()}, len(vocabulary)
-    return np.array([vocabulary.get(c, vocabulary.get(codes.get(c, c), other)) for c in categories], np.int32)
-
-
-def _with_label_of(graphs: Graphs, label_names: tuple[str, ...], category_names: tuple[str, ...]) -> Graphs:
-    """The graphs with this label, if the reader chose another by default and kept what it lacks as attributes."""
-    own, wanted = vertex_columns(graphs), label_names + category_names
-    lacking = [name for name in wanted if name not in own.names]
-    if not (
-        has_default_label(graphs) and lacking and all(wanted.count(n) == 1 and n in graphs.attributes for n in lacking)
-    ):
-        return graphs
-    chosen = own.by_name(label_names, category_names)
-    for name in lacking:
-        if name in label_names:
-            chosen.labels[:, label_names.index(name)] = as_numbers(f"the attribute {name}", graphs.attributes[name])
-        else:
-            chosen.categories[:, category_names.index(name)] = list(map(as_text, graphs.attributes[name].tolist()))
-    return replace(graphs, **chosen._asdict())
+    return np.array([places.get(c, places.get(codes.get(c, c), other)) for c in categories], np.int32)

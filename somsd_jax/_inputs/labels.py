@@ -1,6 +1,5 @@
 """How a label is learned from the training data: its scaling, and its vocabularies."""
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from .._base.errors import InputError, check_choice, check_type, check_whole
 from .._base.team import Team
 from .._data.graphs import Graphs, coded_categories, error_in
 from .labelling import Code, Coded, Labelling
+from .scaling import MOST_OFFSET, Summary, can_keep_units, check_unscaled, has_offset
 
 Scale = Literal["auto", "none", "standard"]
 
@@ -25,8 +25,9 @@ class Labels:
     """How `fit` learns a label from the data. What it learns is saved with the model.
 
     Attributes:
-        scale: "standard" gives each column of numbers the mean 0 and the variance 1. "auto" does so where
-            there are categories or gaps too, and otherwise leaves the numbers as they are, like "none".
+        scale: "standard" gives each column of numbers the mean 0 and the variance 1. "none" leaves them as they
+            are. "auto" is "standard" unless the label is numbers alone, in columns that are alike; those keep their
+            units, and lose any large offset.
         max_categories: the most entries in a column's vocabulary. The commonest are kept, and categories
             that tie with the first one left out are left out too.
         min_count: the fewest vertices that a category needs for an entry of its own.
@@ -47,25 +48,42 @@ class Labels:
             check_type("vectors", table, Mapping, "a dict for each column, such as {'word': {'cat': [0.1, 0.2]}}")
 
 
-def learn_labels(labels: Labels, graphs: Graphs, masses: np.ndarray | None, team: Team) -> Labelling:
-    """`masses`, (V,), says how many times each vertex counts."""
+def learn_labels(
+    labels: Labels, graphs: Graphs, masses: np.ndarray | None, team: Team, most_offset: float = MOST_OFFSET
+) -> Labelling:
+    """`masses`, (V,), says how many times each vertex counts. `most_offset` is in spreads."""
     tables = {_position(graphs, column): table for column, table in labels.vectors.items()}
     codes = tuple(
         _as_vectors(tables[column]) if column in tables else Code(vocabulary_of(labels, names, places, masses, team))
         for column, (names, places) in enumerate(coded_categories(graphs))
     )
     gapped = tuple(np.flatnonzero(team.most(np.isnan(graphs.labels).any(axis=0))).tolist())
-    means, variances = _moments(graphs.labels, masses, team)
-    varies = team.most(graphs.labels.max(axis=0)) > team.least(graphs.labels.min(axis=0))
-    spreads = np.where(varies, np.sqrt(variances), 0)
+    numbers = _summary(graphs.labels, gapped, masses, team)
+    names, means = (graphs.label_names, graphs.category_names), tuple(numbers.means.tolist())
+    labelling = Labelling(graphs.label_width, *names, codes, means=means, gapped=gapped)
+    if labels.scale == "none":
+        check_unscaled(graphs, numbers)
+    elif labels.scale == "standard" or codes or gapped or not can_keep_units(numbers):
+        scales = np.where(numbers.spreads > 0, numbers.spreads, 1)
+        return replace(labelling, centres=means, scales=tuple(scales.tolist()))
+    elif has_offset(numbers, most_offset):
+        return replace(labelling, centres=means, scales=(1.0,) * len(means))
+    return replace(labelling, flags=_flags(graphs.labels, numbers, team))
+
+
+def _summary(values: np.ndarray, gapped: tuple[int, ...], masses: np.ndarray | None, team: Team) -> Summary:
+    means, variances = _moments(values, masses, team)
+    least, most = team.least(values.min(axis=0)), team.most(values.max(axis=0))
+    spreads = np.where(most > least, np.sqrt(variances), 0)
     for k in gapped:
-        means[k], spreads[k] = moments_around_gaps(graphs.labels[:, k], masses, team)
-    names = graphs.label_names, graphs.category_names
-    labelling = Labelling(graphs.label_width, *names, codes, means=tuple(means.tolist()), gapped=gapped)
-    if labels.scale == "none" or (labels.scale == "auto" and not (codes or gapped)):
-        _check_spread(graphs)
-        return labelling
-    return replace(labelling, centres=labelling.means, scales=tuple(np.where(spreads > 0, spreads, 1).tolist()))
+        means[k], spreads[k] = moments_around_gaps(values[:, k], masses, team)
+    return Summary(means, spreads, least, most)
+
+
+def _flags(values: np.ndarray, numbers: Summary, team: Team) -> tuple[int, ...]:
+    spanning = np.flatnonzero((numbers.least == 0) & (numbers.most == 1))
+    has_others = team.most(np.array([np.any(values[:, k] % 1) for k in spanning], bool))
+    return tuple(spanning[has_others == 0].tolist())
 
 
 def moments_around_gaps(column: np.ndarray, masses: np.ndarray | None, team: Team) -> tuple[float, float]:
@@ -107,26 +125,6 @@ def vocabulary_of(
     counts = sum(map(Counter, team.gather(own)), Counter[str]())
     first_left_out = max(sorted(counts.values(), reverse=True)[labels.max_categories :], default=0)
     return tuple(sorted(name for name, count in counts.items() if count >= max(labels.min_count, first_left_out + 1)))
-
-
-def _check_spread(graphs: Graphs) -> None:
-    """Maps are float32, so labels must differ by more than it rounds away."""
-    varying = graphs.labels[:, np.ptp(graphs.labels, axis=0) > 0]
-    if not varying.size:
-        return
-    spread = float(np.sqrt(varying.var(axis=0).sum()))
-    if spread < 1e-12:
-        raise error_in(
-            graphs,
-            f"the labels differ by about {spread:.1g}, too little for float32; use --scale standard, or rescale them",
-        )
-    rounding = float(np.spacing(np.float32(np.abs(varying).max())))
-    if rounding > spread / 100:
-        warnings.warn(
-            f"float32 rounds the labels to steps of {rounding:.2g}, and they vary by only {spread:.2g}; "
-            "use --scale standard, or subtract their mean first",
-            stacklevel=4,
-        )
 
 
 def _position(graphs: Graphs, column: Any) -> int:

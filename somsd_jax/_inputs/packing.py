@@ -12,11 +12,9 @@ from .._data.graphs import Graphs, error_in
 from .._data.topology import Edges, identify_substructures
 from .labelling import Coded
 from .layout import Layout, Search
+from .scaling import LARGEST_LABEL
 from .table import Links, Table, as_links, owners_of, tabulate
 from .vertices import Vertices, first_of_equals
-
-LARGEST_LABEL = 1e15
-"""Beyond this, sums of squared differences overflow float32."""
 
 
 @jax.tree_util.register_dataclass

@@ -13,10 +13,11 @@ from .._base.machine import check_not_forked, note_use_of_jax
 from .._data.graphs import Graphs
 from .._inputs.labelling import Code, Labelling
 from .._inputs.lattice import Lattice, places_of
-from .._inputs.layout import Backend
+from .._inputs.layout import Backend, Distance
 from ..core._contexts.context import Context
 from ..core._contexts.feed import Feed
 from ..core._contexts.frozen import Sent
+from ..core._contexts.provenance import marked, wiring_of
 from ..core._contexts.sweeping import encode_level
 from ..core._contexts.wiring import Schema, Wiring
 from ..core._run.mu_plan import n_groups
@@ -24,8 +25,7 @@ from ..core._steps.backend import uses_kernel
 from ..core._steps.idle import near_copies
 from ..core._steps.packed import Packed
 from ..core._steps.search import winners_of
-from ..core._steps.som import Som, check_fits, plain
-from .provenance import marked, wiring_of
+from ..core._steps.som import Som, SomWithDistance, check_fits, plain
 from .record import Record, levels_in_state
 from .shards import sharded_winners
 
@@ -83,23 +83,30 @@ class Model:
         *,
         label_width: int | None = None,
         vocabularies: Sequence[Sequence[str]] = (),
+        distance: Distance | None = None,
         like: "Model | None" = None,
     ) -> "Model":
         """A model from a map that the functions of `somsd_jax.core` trained, to evaluate, draw, save or export it.
 
-        For a plain SOM-SD, `label_width` is the data's, and `vocabularies` those of `core.pack`. For a map that
-        went on from a `Model.som`, give that model as `like`: its labels, context and lower levels are kept.
+        For a plain SOM-SD, `label_width` is the data's, and `vocabularies` and `distance` those of `core.pack`. For
+        a map that went on from a `Model.som`, give that model as `like`: its labels, context and lower levels are kept.
         """
         check_fits(som, som.codebook.shape[-1])
         if like is not None:
             check_model(like)
             record = Record(like._wiring, below=like._record.below)
+        elif isinstance(som, SomWithDistance):
+            if distance is None:
+                raise InputError("the map was trained with a distance of your own; give from_som the same distance=")
+            record = Record(_plain_wiring(som, label_width, vocabularies))
         elif (wiring := wiring_of(som, _GIVE_LIKE)) is not None:
             if wiring.layouts[0].n_columns != som.codebook.shape[1]:
                 raise InputError(f"the map reads the levels below it; {_GIVE_LIKE}")
             record = Record(replace(wiring, context=replace(wiring.context, levels=1)))
         else:
             record = Record(_plain_wiring(som, label_width, vocabularies))
+        if distance is not None:
+            record = record._replace(wiring=record.wiring.on(record.wiring.lattice, distance, record.wiring.backend))
         layout, weights = record.wiring.layouts[len(record.below)], np.asarray(som.weights)
         if (som.lattice, len(weights)) != (record.wiring.lattice, layout.n_columns):
             raise InputError(f"the map must have the model's lattice and its {layout.n_columns} columns")

@@ -5,12 +5,17 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from .._base.errors import InputError
 from .._base.files import PathLike, check_writable, is_stream, read_bytes, write_bytes
 from .._base.team import Team
-from .._formats.model_header import progress_of
+from .._data.graphs import Graphs
+from .._data.joining import check_graphs
+from .._formats.model_header import VERSION, progress_of
 from .._formats.storage import as_bytes, header_in, is_archive, parse
+from .._inputs.labels import Labels
+from .._inputs.matching import with_label_of
 from .._models.model import Model, record_of
 from ..core._contexts.parts import describe_parts
 from .run import Run, identity_of
@@ -83,10 +88,32 @@ class Checkpoints:
 
 
 def earlier_release(path: PathLike | None) -> Model | None:
-    """The checkpoint, if it is from before format version 3. Its run read no edge labels, and other default labels."""
-    if path is None or kind_of_file(path) in (None, "other") or header_in(read_bytes(path), path)["version"] >= 3:
+    """The checkpoint, if it is of an earlier format version. Its run may have read other default labels."""
+    return None if path is None or _earlier_header(path) is None else parse(read_bytes(path), path)
+
+
+def with_defaults_of(
+    path: PathLike | None, graphs: Graphs, labels: Labels | None, team: Team
+) -> tuple[Graphs, Labels | None]:
+    """The graphs and labels that give a checkpoint's run again, if an earlier release began it with its defaults."""
+    header = team.gather(None if path is None or team.rank else _earlier_header(path))[0]
+    if header is None:
+        return graphs, labels
+    check_graphs(graphs)
+    labelling = header["labelling"]
+    graphs = with_label_of(graphs, tuple(labelling["label_names"]), tuple(labelling["category_names"]))
+    if not header.get("edge_labelling"):
+        graphs = graphs.with_edge_labels(None)
+    if labels in (None, Labels()) and labelling["n_numbers"] and not labelling["scales"]:
+        labels = Labels(scale="none")
+    return replace(graphs, ordered=True), labels
+
+
+def _earlier_header(path: PathLike) -> dict[str, Any] | None:
+    if kind_of_file(path) in (None, "other"):
         return None
-    return parse(read_bytes(path), path)
+    header = header_in(read_bytes(path), path)
+    return header if header["version"] < VERSION else None
 
 
 def kind_of_file(path: PathLike) -> str | None:

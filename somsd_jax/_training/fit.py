@@ -12,7 +12,6 @@ from .._base.files import PathLike
 from .._base.machine import check_not_forked
 from .._base.team import Team
 from .._data.graphs import Graphs
-from .._data.joining import check_graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
 from .._inputs.layout import Backend, Distance
@@ -22,7 +21,7 @@ from ..core._contexts.context import Context
 from ..core._run.examples import Supervised
 from ..core._run.mu_plan import Mu
 from ..core._run.rules import Rule
-from .checkpoints import Checkpoints, earlier_release
+from .checkpoints import Checkpoints, with_defaults_of
 from .loop import Watcher
 from .memory import check_memory
 from .restarts import Restarts
@@ -62,7 +61,8 @@ def fit(
         rule: `Batch()` or `Online()`; by default the one that suits the context.
         mu: the weights. By default automatic. A number A means (A, 1 − A); a tuple is (μ1, μ2) or
             (μ1, μ2, μ3); a `Decay` or an optax schedule gives μ1 by epoch; `AdaptiveMu()` steers it.
-        context: the contextual model; by default plain SOM-SD, or a pooled one for data with cycles.
+        context: the contextual model; by default plain SOM-SD, or a pooled one for data with cycles, with labels
+            on its edges, or whose children have no order.
         labels: how the vocabulary and the scaling are learned; by default `Labels()`.
         slots: the child slots, o; by default the data's, up to 1,024, and with "auto" fewer for wide trees.
             Further children are folded into the last.
@@ -90,9 +90,9 @@ def fit(
     check_not_forked()
     team = Team(shard)
     with team.together():
-        if team.most(bool(resume and not team.rank and earlier_release(checkpoint))):
-            check_graphs(graphs)
-            graphs = graphs.with_edge_labels(None)
+        team.agree({"resume": bool(resume)})
+        if resume:
+            graphs, labels = with_defaults_of(checkpoint, graphs, labels, team)
         run = Run(
             graphs,
             seed,
@@ -113,7 +113,6 @@ def fit(
         )
         check_memory(run.wiring, run.graphs)
         checkpoints = Checkpoints(checkpoint, team)
-        team.agree({"resume": bool(resume)})
         begun = checkpoints.restore(run) if resume else checkpoints.start_afresh(run)
         total, done = n_epochs(run, begun, monitors), sum(len(record_of(level).rows) for level in begun)
         with progress_bar(total, done, "epoch", progress and not team.rank) as bar:

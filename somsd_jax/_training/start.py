@@ -14,7 +14,7 @@ from .._inputs.labelling import Coded
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice, as_lattice
 from .._inputs.layout import Backend
-from .._inputs.packing import LARGEST_LABEL
+from .._inputs.scaling import LARGEST_LABEL
 from .._models.model import Model, record_of
 from ..core._contexts.context import Context
 from ..core._contexts.feed import Feed

@@ -9,8 +9,8 @@ from .._base.tracing import as_real, column_blocks, in_namespace
 from .._data.graphs import Graphs, error_in, filled_labels
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
-from .._models.provenance import wiring_of
 from ..core._contexts.feed import Feed
+from ..core._contexts.provenance import wiring_of
 from ..core._measures import purity, quantization
 from ..core._measures.index import Index, as_winners
 from ..core._steps.packed import Packed, pack, unpack

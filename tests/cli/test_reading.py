@@ -31,7 +31,8 @@ def test_a_model_reads_later_data_as_it_read_its_own(run):
     assert Path("given.csv").read_text() == Path("remembered.csv").read_text() != Path("forward.csv").read_text()
     out, err = run("similar model.npz data.csv --class kind --query query.csv -k 1 --json")
     assert (json.loads(out), err) == ([[{"graph": "b", "score": 1, "identical": True}]], "")
-    assert "in another order" in run("map model.npz data.csv -o - --label charge,mass,code", status=2).err
+    run("map model.npz data.csv -o reordered.csv --label charge,mass,code")
+    assert Path("reordered.csv").read_text() == Path("remembered.csv").read_text()
 
 
 def test_a_model_of_shapes_alone_reads_no_label(run):
@@ -41,20 +42,20 @@ def test_a_model_of_shapes_alone_reads_no_label(run):
     assert "model.npz: this is a model" in run("map trees.ptb model.npz -o winners.csv", status=2).err
 
 
-def test_a_label_of_other_attributes_is_matched_by_position(run):
+def test_a_label_of_other_attributes_is_refused(run):
     Path("trees.ptb").write_text("(S (NP a) (VP b))")
     Path("query.json").write_text('{"label": "S", "children": ["NP", "VP"]}')
     run("train trees.ptb -o model.npz --grid 5x4 --epochs 1")
-    out, err = run("similar model.npz trees.ptb --query query.json")
-    assert "(identical)" in out
-    assert "matched by position" in err
+    assert "the label lacks tag" in run("similar model.npz trees.ptb --query query.json", 2).err
+    Path("query.json").write_text('{"tag": "S", "children": [{"tag": "NP"}, {"tag": "VP"}]}')
+    assert "1.000" in run("similar model.npz trees.ptb --query query.json").out
 
 
 def test_molecules_train_and_map_with_no_flag(run, tmp_path):
     (tmp_path / "a.csv").write_text("name,smiles,y\n=ethanal,CC=O,0.5\nbenzene,c1ccccc1,2\nbad,C1,1\n")
     assert "row 3" in run("train a.csv -o m.npz", 2).err
     out, err = run("train a.csv -o m.npz --skip-broken --grid 5x4 --levels 2 --target y")
-    assert "so the context is pooled" in err
+    assert "pooled" not in err
     assert "context pooled, 2 level(s)" in out
     run("map m.npz a.csv --skip-broken --show element,Y -o w.csv")
     header, first = (line.split(",") for line in (tmp_path / "w.csv").read_text().splitlines()[:2])

@@ -48,9 +48,6 @@ def test_the_command_leaves_out_a_tables_other_columns_and_says_so(run):  # noqa
     assert "cost" in titles(text)
     assert "cost" not in left_out
     assert "secret" not in text
-    held, left_out = run(f"report model.npz {data} -o map.html --target cost").out.splitlines()
-    assert "targets" in held
-    assert "cost" not in left_out
     assert "there is no attribute 'costs'" in run(f"report model.npz {data} -o map.html --show costs", 2).err
 
 

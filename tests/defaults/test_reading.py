@@ -12,6 +12,7 @@ import somsd_jax as somsd
 from somsd_jax import Graphs
 from somsd_jax._cli import main
 from somsd_jax._data.graphs import outcome_names
+from somsd_jax._inputs.labelling import places_in
 from tests.formats.samples import SAMPLES, TU, links
 from tests.support import DATA, refused
 
@@ -331,3 +332,15 @@ def test_the_case_of_falling_dates_and_a_date_beside_its_time(load):
 def test_times_that_cannot_be_ordered_are_refused(load, times, message):
     with refused(message):
         load(pd.DataFrame({"date": times, "x": 1}).to_csv(index=False), format="series")
+
+
+def test_a_model_finds_its_label_whatever_the_default_chose(leaky, load):
+    path = CASES / "leak_outcome.csv"
+    expected = leaky.encode(somsd.read(path, like=leaky))
+    np.testing.assert_array_equal(leaky.encode(somsd.read(path)), expected)
+    wider = pd.read_csv(path).assign(extra=np.arange(400) / 7).to_csv(index=False)
+    np.testing.assert_array_equal(leaky.encode(load(wider)), expected)
+
+
+def test_a_stored_vocabulary_may_spell_whole_numbers_with_a_fraction():
+    assert places_in({"1.0": 0, "1.10": 1, "2,0": 2}, ["1", "1.1", "2"], None).tolist() == [0, 3, 2]

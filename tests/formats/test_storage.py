@@ -119,8 +119,8 @@ def test_a_strict_file_of_format_version_2_stays_strict():
 
 
 def test_a_newer_file_is_refused(saved):
-    with refused("format version 4, newer than this release's 3; upgrade"):
-        somsd.load(rewritten(saved, {"version": 4}))
+    with refused("format version 5, newer than this release's 4; upgrade"):
+        somsd.load(rewritten(saved, {"version": 5}))
 
 
 @pytest.mark.parametrize(

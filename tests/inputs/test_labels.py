@@ -28,7 +28,7 @@ def test_numbers_beside_categories_are_scaled_and_the_model_keeps_both(dags, tmp
     np.testing.assert_allclose(inputs_of(model, few)[0][:, :10], np.c_[scaled, one_hot][: few.n_vertices], atol=1e-6)
 
 
-def test_numbers_alone_are_scaled_only_if_asked(dags, model):
+def test_numbers_that_are_alike_are_scaled_only_if_asked(dags, model):
     np.testing.assert_array_equal(inputs_of(model, dags)[0][:, :2], dags.labels)
     constant = dags.with_labels(np.c_[1e9 + dags.labels[:, 0], np.full(dags.n_vertices, 0.1)])
     inputs, _ = inputs_of(somsd.fit(constant, labels=Labels(scale="standard"), **QUICK), constant)

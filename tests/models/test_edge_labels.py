@@ -89,14 +89,13 @@ def test_edges_that_the_model_does_not_know_get_a_warning():
 def test_an_ordered_model_warns_that_it_does_not_read_them(dags, model):
     graphs = dags.with_edge_labels(np.arange(len(dags.edges.child)))
     with pytest.warns(UserWarning, match="does not read the edges' labels"):
-        assert_same_model(somsd.fit(graphs, **SMALL), model)
+        assert_same_model(somsd.fit(graphs, **SMALL, context=Context(levels=1)), model)
 
 
-@pytest.mark.parametrize(("directed", "cause"), [(True, "cycles"), (False, "undirected edges")])
-def test_data_with_cycles_gets_the_pooled_context(directed, cause):
+@pytest.mark.parametrize("directed", [True, False])
+def test_data_with_cycles_gets_the_pooled_context(directed):
     graphs = network(directed)
-    with pytest.warns(UserWarning, match=f"has {cause}, so the context is pooled"):
-        assert_same_model(somsd.fit(graphs, **SMALL), somsd.fit(graphs, **SMALL, context=Context("pooled")))
+    assert_same_model(somsd.fit(graphs, **SMALL), somsd.fit(graphs, **SMALL, context=Context("pooled")))
     for ordered in {"context": Context("parents")}, {"slots": 2}:
         with refused("it lies on the cycle"):
             somsd.fit(graphs, **SMALL, **ordered)

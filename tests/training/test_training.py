@@ -101,13 +101,14 @@ def test_data_that_does_not_fit_the_model_is_refused(model):
         model.with_strict().encode(Graphs.from_nested([((1, 1), [None, None, None, (2, 2)])]))
 
 
-def test_labels_that_float32_cannot_hold_are_reported():
+def test_unscaled_labels_that_float32_cannot_hold_are_reported():
+    options = {"seed": 0, "labels": somsd.Labels(scale="none")}
     with refused("vertex 0: the label .* is beyond"):
-        somsd.fit(Graphs.from_arrays([1e20, 0]), seed=0)
+        somsd.fit(Graphs.from_arrays([1e20, 0]), **options)
     with refused("too little for float32"):
-        somsd.fit(Graphs.from_arrays([1e-20, 0]), seed=0)
+        somsd.fit(Graphs.from_arrays([1e-20, 0]), **options)
     with pytest.warns(UserWarning, match="subtract their mean"):
-        somsd.fit(Graphs.from_arrays([1e9, 1e9 + 1]), seed=0, rule=Batch(epochs=1))
+        somsd.fit(Graphs.from_arrays([1e9, 1e9 + 1]), **options, grid=(5, 4), rule=Batch(epochs=1))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._analysis.depiction import kind_of, words_of
 from ..._base.errors import InputError, check_type
-from ..._data.attributes import Attributes, Column
+from ..._data.attributes import Attributes
 from ..._data.columns import CONSTANT
 from ..._data.graphs import Graphs
 from ..._data.legends import NAME_SUFFIX, as_texts, text_column
@@ -58,9 +58,8 @@ def holdings_of(graphs: Graphs, show: str | Iterable[str]) -> Holdings:
 
     of_graphs = [name for name in graphs.graph_attributes if name in smiles + asked]
     of_vertices = [name for name in graphs.attributes if name in words + atoms + asked]
-    left_out = _others(graphs.graph_attributes, of_graphs, [graphs.graph_ids, graphs.classes, graphs.targets])
-    on_vertices = [graphs.vertex_ids, graphs.vertex_classes, graphs.vertex_targets]
-    left_out += _others(graphs.attributes, of_vertices + label, on_vertices)
+    left_out = [name for name in graphs.graph_attributes if name not in of_graphs and not _are_ids(graphs, name)]
+    left_out += [name for name in graphs.attributes if name not in of_vertices + label]
     of_edges = *graphs.edge_label_names, *graphs.edge_category_names, *graphs.edge_attributes
     left_out += [f"{name} (edges)" for name in of_edges if name not in edge_label]
     return Holdings(next(iter(smiles), None), of_graphs, of_vertices, held, list(dict.fromkeys(left_out)))
@@ -101,22 +100,8 @@ def _smiles_column(graphs: Graphs) -> list[str]:
     return sorted(names, key=len)[:1]
 
 
-def _others(attributes: Attributes, held: list[str], shown: list[np.ndarray]) -> list[str]:
-    """The attributes that are neither held nor the source of what is shown, such as the ids or the targets."""
-    rest = {name: column for name, column in attributes.columns.items() if name not in held}
-    texts = list(map(_plain_texts, shown)) if rest else []
-    return [name for name, column in rest.items() if not any(_is_source(column, own) for own in texts)]
-
-
-def _is_source(column: Column, texts: np.ndarray) -> bool:
-    shown = texts if column.places is None else texts[column.places]
-    is_given = shown != ""
-    return bool(is_given.any()) and np.array_equal(_plain_texts(column.values[is_given]), shown[is_given])
-
-
-def _plain_texts(values: np.ndarray) -> np.ndarray:
-    """(n,) in which 1.0 is 1."""
-    return np.array([text.removesuffix(".0") for text in as_texts(values)], object)
+def _are_ids(graphs: Graphs, name: str) -> bool:
+    return np.array_equal(as_texts(graphs.graph_attributes[name]), as_texts(graphs.graph_ids))
 
 
 def _listed(title: str, names: list[str]) -> str:

@@ -13,6 +13,7 @@ import jax.numpy as jnp
 from ..._base.errors import InputError, check_choice, check_type, check_whole
 from ..._inputs.lattice import MOST_UNITS, Lattice, places_of
 from ..._inputs.layout import CHILDREN, PARENTS
+from ..._inputs.scaling import MOST_OFFSET
 from .._steps.checks import check_shape
 from .._steps.som import Som
 
@@ -97,6 +98,7 @@ class Kind(NamedTuple):
         weights: from the `Context`, the groups' variances D_k and the share of the run that is done, the automatic μ.
         online: whether it trains best under the online rule, with a small last radius and a low rate.
         most_units: the largest default grid.
+        most_offset: how many spreads from 0 the label's numbers may lie, before the automatic scale centres them.
     """
 
     blocks: Callable[[Any, int], tuple[Block, ...]]
@@ -104,6 +106,7 @@ class Kind(NamedTuple):
     weights: Callable[[Any, Any, Any], Any] | None = None
     online: bool = False
     most_units: int = MOST_UNITS
+    most_offset: float = MOST_OFFSET
 
 
 def group_of(block: Block) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 from ..._base.conversion import as_whole_numbers
 from ..._data.graphs import Graphs, error_in
 from ..._data.joining import check_graphs
+from ..._data.siblings import with_sorted_children
 from ..._data.topology import Edges
 from ..._inputs.layout import Layout, Search
 from ..._inputs.packing import Inputs, pack_inputs, vertices_of
@@ -89,12 +90,18 @@ class Feed:
         return self.schema.edge_labelling.apply(self.graphs)
 
     @cached_property
+    def _in_slots(self) -> Graphs:
+        if self.schema.sorts_children:
+            return with_sorted_children(self.schema.labelling.as_seen(self.graphs))
+        return self.graphs
+
+    @cached_property
     def _children(self) -> Edges:
-        return child_slots(self.graphs, self.schema.slots, self.schema.strict)
+        return child_slots(self._in_slots, self.schema.slots, self.schema.strict)
 
     @cached_property
     def _parents(self) -> Edges:
-        return parent_slots(self.graphs, self.schema.context.parent_slots or 0, self.schema.strict)
+        return parent_slots(self._in_slots, self.schema.context.parent_slots or 0, self.schema.strict)
 
 
 def _check_sequences(graphs: Graphs, context: Context) -> None:

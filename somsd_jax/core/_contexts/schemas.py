@@ -10,21 +10,25 @@ from ..._base.errors import InputError, check_type, check_whole
 from ..._base.team import ALONE, Team
 from ..._data.graphs import Graphs, edge_columns, error_in
 from ..._data.joining import describe_kind
+from ..._data.siblings import lacks_order
 from ..._inputs.edge_labelling import learn_edge_labels
 from ..._inputs.labels import Labels, learn_labels
 from ..._inputs.slots import DEFAULT_SLOTS, Slots, automatic_slots
 from .blocks import Block, reads_sequences
-from .context import Context, blocks_of, has_parent_slots
+from .context import Context, blocks_of, has_parent_slots, kind_of
 from .wiring import Schema
 
 
 def usual_context(graphs: Graphs, team: Team = ALONE) -> str:
-    """The name of the context for data that is given none. A warning says so unless it is the papers'."""
-    if not team.most(graphs.depth is None):
-        return "parents"
-    cause = f"the data has {'cycles' if graphs.directed else 'undirected edges'}, so the context is pooled"
-    warnings.warn(str(error_in(graphs, f"{cause} (--context pooled, in Python Context('pooled'))")), stacklevel=2)
-    return "pooled"
+    """The name of the context for data that is given none: the papers', unless it would miss or invent something."""
+    needs_pooling = graphs.depth is None or lacks_order(graphs) or _edges_differ(graphs)
+    return "pooled" if team.most(needs_pooling) else "parents"
+
+
+def _edges_differ(graphs: Graphs) -> bool:
+    """A label that all edges share says nothing."""
+    numbers_differ = any(len(np.unique(column)) > 1 for column in graphs.edge_labels.T)
+    return numbers_differ or any(len(set(column)) > 1 for column in graphs.edge_categories.T)
 
 
 def learn_schema(
@@ -45,7 +49,7 @@ def learn_schema(
     check_type("labels", labels, Labels | None, "Labels(...)")
     team.agree({"the kind of graphs (see --label)": describe_kind(graphs)})
     labels, blocks = labels or Labels(), blocks_of(context, 1)
-    labelling = learn_labels(labels, graphs, masses, team)
+    labelling = learn_labels(labels, graphs, masses, team, kind_of(context).most_offset)
     if context.parent_slots is None and has_parent_slots(blocks):
         context = replace(context, parent_slots=min(int(team.most(graphs.in_degrees.max())), DEFAULT_SLOTS))
     if context.levels == "auto":
@@ -56,13 +60,14 @@ def learn_schema(
         has_choice = any(b.links == "children" and b.gather != "sum" and not reads_sequences(b) for b in blocks)
         slots = automatic_slots(graphs, team) if has_choice else None
     slots = _slots_for(int(team.most(graphs.n_slots)), context, blocks, slots)
-    schema = Schema(context, labelling, slots, graphs.directed, bool(strict))
+    sorts_children = any(block.gather != "sum" for block in blocks) and bool(team.most(lacks_order(graphs)))
+    schema = Schema(context, labelling, slots, graphs.directed, bool(strict), sorts_children=sorts_children)
     if (context.levels != 1 or context.sweeps) and any(block.by_edge for block in blocks):
         return replace(schema, edge_labelling=learn_edge_labels(labels, graphs, masses, team))
-    if (names := edge_columns(graphs).names) and (graphs.depth is not None or schema.live is None):
+    if _edges_differ(graphs) and (graphs.depth is not None or schema.live is None):
         cause = (
-            f"this model does not read the edges' labels ({', '.join(names)}); a pooled one of two levels or more "
-            "does. To confirm, give --edge-label '', in Python graphs.with_edge_labels(None)"
+            f"this model does not read the edges' labels ({', '.join(edge_columns(graphs).names)}); a pooled one of "
+            "two levels or more does. To confirm, give --edge-label '', in Python graphs.with_edge_labels(None)"
         )
         warnings.warn(str(error_in(graphs, cause)), stacklevel=2)
     return schema

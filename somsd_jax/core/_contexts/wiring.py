@@ -29,6 +29,8 @@ class Schema:
     directed: bool = True
     strict: bool = False
     edge_labelling: EdgeLabelling | None = None
+    sorts_children: bool = False
+    """Whether its slots were trained on children that had no order of their own."""
 
     @property
     def label_width(self) -> int:
@@ -96,6 +98,7 @@ class Wiring(Schema):
         lattice = {name: getattr(self.lattice, name) for name in ("width", "height", "topology")}
         lattice |= {"periodic": True} if self.lattice.periodic else {}
         sizes = {"label_width": self.label_width, "slots": self.slots, "directed": self.directed}
+        sizes |= {"sorts_children": True} if self.sorts_children else {}
         return {"lattice": lattice, "context": describe_context(self.context), **sizes}
 
     @property

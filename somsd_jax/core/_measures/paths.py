@@ -9,6 +9,7 @@ import numpy as np
 from ..._base.arrays import gather_runs
 from ..._base.errors import check_whole
 from ..._data.graphs import Graphs, error_in
+from ..._data.siblings import in_some_order
 
 MAX_PATHS = 20_000_000
 """The most (start vertex, path) pairs of one length. Data with more edges than this may have one for each edge."""
@@ -35,6 +36,7 @@ class Paths:
 def list_paths(graphs: Graphs, j: int) -> Paths:
     check_whole("the path length j", j, 1, MAX_LENGTH)
     check_path_count(graphs, j)
+    graphs = in_some_order(graphs)
     (starts, first_slots, ends), n_slots = graphs.edges, max(graphs.n_slots, 1)
     offsets, paths = (
         graphs.edges.offsets(graphs.n_vertices),

@@ -9,6 +9,7 @@ from ..._base.arrays import identify_runs
 from ..._base.errors import InputError
 from ..._base.tracing import as_number, as_real, count_by, in_namespace, max_by, number_pairs
 from ..._data.graphs import Graphs
+from ..._data.siblings import in_some_order
 from ..._data.topology import identify_substructures
 from .index import Index, means_of
 
@@ -33,7 +34,7 @@ def shapes_below(graphs: Graphs, categories: ArrayLike | None = None) -> np.ndar
     if categories is not None and np.shape(categories) != (n,):
         raise InputError(f"categories must have one entry for each of the {n} vertices; got {np.shape(categories)}")
     own = np.zeros(n, int) if categories is None else np.unique(np.asarray(categories), return_inverse=True)[1]
-    return identify_substructures(own, graphs.edges, graphs.heights)
+    return identify_substructures(own, in_some_order(graphs).edges, graphs.heights)
 
 
 def shapes_of_graphs(graphs: Graphs, below: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ and on the state before it alone.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -13,7 +14,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray
 
 from ..._base.errors import InputError
-from ..._base.tracing import as_real, in_namespace, is_traced, namespace, sum_by, when
+from ..._base.tracing import as_real, count_by, in_namespace, is_traced, namespace, sum_by, when
 from ..._inputs.lattice import Lattice
 from ..._inputs.packing import Inputs
 from .._contexts.frozen import Neighbours
@@ -27,6 +28,7 @@ from .._steps.idle import SMALL_RADIUS, near_copies, part_idle_units
 from .._steps.online import online_obstacles, online_step
 from .._steps.search import winners_of
 from .._steps.som import EpochInfo, Som, start_between
+from .._steps.splitting import SPLIT_RADIUS, count_ones, minorities, split_units
 from .._steps.teacher import Teacher
 from .examples import Supervised
 from .keys import keys_of_level
@@ -167,6 +169,10 @@ def update(
         return part_idle_units(som, hits, may_move, epoch.is_last)
 
     som = when(is_narrow | epoch.is_last, part, som)
+    if not method.is_online and (method.wiring.labelling.flags or inputs.layout.vocabularies):
+        # The parents of what moves need another epoch to follow it.
+        is_due = (info["radius"] < SPLIT_RADIUS) & ~epoch.is_last
+        som = when(is_due, partial(_split, method.wiring.labelling.flags, inputs, seen.winners, devices), som)
     return state._replace(som=som, teacher=teacher, balance=info.get("balance", state.balance)), info
 
 
@@ -191,6 +197,15 @@ def _with_weights(method: Method, state: LevelState, level: Level, epoch: Epoch)
     if teacher and method.supervised and teacher.form == "append":
         teacher = replace(teacher, strength=method.supervised.strength * spread)
     return state._replace(som=state.som._replace(weights=weights), mu=mu, teacher=teacher)
+
+
+def _split(flags: tuple[int, ...], inputs: Inputs, winners: Any, devices: Devices, som: Som) -> Som:
+    n_units, layout = som.lattice.n_units, inputs.layout
+    hits = devices.total(count_by(winners, n_units)).astype(np.float32)
+    ones = devices.total(count_ones(inputs, winners, flags, n_units)).astype(np.float32)
+    columns = np.array([*flags, *range(layout.n_numbers, layout.label_width)], np.int32)
+    can_split = minorities(ones, hits).any() & (hits == 0).any()
+    return when(can_split, lambda som: split_units(som, ones, hits, columns), som)
 
 
 def _online_epoch(method: Method, state: LevelState, inputs: Inputs, epoch: Epoch) -> tuple[Som, EpochInfo, Any]:

@@ -19,6 +19,7 @@ from ..._inputs.layout import Backend, Distance
 from ..._inputs.packing import Inputs
 from .._contexts.frozen import Sent
 from .._contexts.parts import describe_parts
+from .._contexts.provenance import marked
 from .._contexts.sweeping import encode_level
 from .._measures.names import parse_name
 from .._steps.backend import resolve
@@ -60,7 +61,7 @@ class State:
     @property
     def maps(self) -> tuple[Som, ...]:
         """One for each level. Those that the run has not reached are at their start."""
-        return tuple(own.som for own in self.levels)
+        return tuple(marked(own.som, self.method.wiring, number) for number, own in enumerate(self.levels))
 
     @property
     def n_steps(self) -> int:
@@ -192,10 +193,10 @@ def _update_level(number: int, state: State, data: Data) -> tuple[State, dict[st
 
 def _climb(number: int, inputs: Inputs, data: Data, state: State) -> State:
     """From a finished level to the inputs of the next."""
-    wiring = state.method.wiring
-    winners = _with(state.winners, number, winners_of(state.maps[number], inputs))
-    above = inputs_above(data, wiring, list(map(Sent, state.maps, winners[: number + 1])))
-    variances = column_variances(wiring, number + 1, state.maps[number + 1], above, data.neighbours, data.label_spread)
+    wiring, maps = state.method.wiring, [own.som for own in state.levels]
+    winners = _with(state.winners, number, winners_of(maps[number], inputs))
+    above = inputs_above(data, wiring, list(map(Sent, maps, winners[: number + 1])))
+    variances = column_variances(wiring, number + 1, maps[number + 1], above, data.neighbours, data.label_spread)
     return replace(
         state,
         winners=winners,

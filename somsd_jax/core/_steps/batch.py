@@ -16,9 +16,9 @@ from ..._inputs.table import Table
 from .checks import check_indices, check_shape
 from .columns import read_places
 from .neighbourhood import Neighbourhood, smooth
-from .packed import Packed, unpack
+from .packed import Packed
 from .search import by_vertex, search, search_densely
-from .som import EpochInfo, Som, check_fits, plain
+from .som import EpochInfo, Som, check_fits, inputs_for, plain
 from .sums import LEAST_WEIGHT, in_chunks, sums_in_cells
 
 
@@ -52,7 +52,7 @@ def batch_epoch(
 ) -> tuple[Som, EpochInfo]:
     """Encode all graphs, then update once. The rule draws no random numbers, so it takes no key."""
     check_shape("the radius", radius, ())
-    inputs = unpack(packed, backend)
+    inputs = inputs_for(som, packed, backend)
     moved, winners, error = batch_step(plain(som), inputs.table, radius, neighbourhood)
     return som._replace(codebook=moved.codebook), EpochInfo(by_vertex(winners, inputs.rows), error)
 

@@ -12,7 +12,7 @@ from .checks import check_indices, check_shape
 from .columns import fixed_columns, live_context, read_places
 from .packed import Packed, unpack
 from .search import by_vertex, search
-from .som import Som, check_places
+from .som import Som, check_places, inputs_for
 
 
 def build_inputs(
@@ -57,5 +57,5 @@ def _build(inputs: Inputs, winners: Array, lattice: Lattice, vertices: Array | N
 
 def encode(som: Som, packed: Packed, *, backend: Backend | None = None) -> Int[Array, " V"]:
     """The winner of every vertex, found bottom-up with the codebook held still. Its gradient is 0."""
-    inputs = unpack(packed, backend)
+    inputs = inputs_for(som, packed, backend)
     return by_vertex(search(som, inputs.table), inputs.rows)

@@ -10,7 +10,8 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
 
 from ... import _kernel
-from ..._base.tracing import count_by, fenced
+from ..._base.errors import InputError
+from ..._base.tracing import count_by, fenced, is_traced, namespace
 from ..._inputs.lattice import Lattice, has_own_distance, places_of
 from ..._inputs.layout import Backend
 from ..._inputs.packing import Inputs
@@ -18,8 +19,8 @@ from .backend import uses_kernel
 from .checks import check_indices, check_shape
 from .columns import fixed_columns, join, live_context, message
 from .neighbourhood import Neighbourhood, around, check_neighbourhood
-from .packed import Packed, unpack
-from .som import EpochInfo, Som, as_float32, check_fits, check_reads, plain
+from .packed import Packed
+from .som import EpochInfo, Som, as_float32, check_fits, check_reads, inputs_for, plain
 from .teacher import Teacher
 from .winners import add_distances, as_columns, first_minimum, measure
 
@@ -70,11 +71,12 @@ def online_epoch(
 
     The graphs come in the order `jax.random.permutation(key, G)`, and a graph's vertices by height and then
     in input order. `rate` (α) and `radius` (σ) are scalars, or (V,) with a value for each presentation.
+    A rate outside 0 to 1 is refused where it is known. Under `jit`, it makes the codebook NaN.
     """
     for name, values in ("the rate", rate), ("the radius", radius):
         if np.size(values) > 1:
             check_shape(name, values, (packed.n_vertices,), ", or be a number")
-    moved, info, _ = online_step(key, plain(som), unpack(packed, backend), rate, radius, neighbourhood)
+    moved, info, _ = online_step(key, plain(som), inputs_for(som, packed, backend), rate, radius, neighbourhood)
     return som._replace(codebook=moved.codebook), info
 
 
@@ -83,7 +85,13 @@ def online_step(
 ) -> tuple[Som, EpochInfo, Any]:
     check_reads(som, inputs.table)
     check_neighbourhood(neighbourhood)
-    som, steps = as_float32(som), _steps(key, inputs, rate, radius)
+    xp = namespace(rate)
+    rate = xp.asarray(rate)
+    # The kernel keeps the product of all the 1 − α, which must not change its sign.
+    is_rate = (rate >= 0) & (rate <= 1)
+    if not (is_traced(rate) or is_rate.all()):
+        raise InputError(f"the rate must be from 0 to 1; got {rate[~is_rate][0]:g}")
+    som, steps = as_float32(som), _steps(key, inputs, xp.where(is_rate, rate, 0), radius)
     if uses_kernel(inputs.table.search, online_obstacles(som.lattice, neighbourhood, teacher is not None)):
         shapes = (som.codebook.shape, jnp.float32), ((inputs.n_vertices,), jnp.int32), ((), jnp.float32)
         results = tuple(jax.ShapeDtypeStruct(*shape) for shape in shapes)
@@ -91,6 +99,8 @@ def online_step(
         codebook, winners, error = _kernel.call("online", results, (som.lattice, neighbourhood == "bubble"), *arrays)
     else:
         codebook, winners, error, teacher = _scan(neighbourhood, som, inputs, steps, teacher)
+    if is_traced(rate):
+        codebook = jnp.where(is_rate.all(), codebook, jnp.nan)
     return som._replace(codebook=codebook), EpochInfo(winners, error), teacher
 
 

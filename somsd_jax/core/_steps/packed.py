@@ -1,12 +1,13 @@
 """Graphs for the pure functions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import jax
 
 from ..._base.errors import check_type, check_whole
 from ..._data.graphs import Graphs, coded_categories
+from ..._data.siblings import in_some_order
 from ..._inputs.labelling import Code, Labelling
 from ..._inputs.lattice import Lattice, places_of
 from ..._inputs.layout import Backend, Distance, Layout, Search
@@ -20,6 +21,8 @@ class Packed:
     """Graphs as a pytree for the functions of `somsd_jax.core`. Make it with `pack`; its fields are private."""
 
     _inputs: Inputs
+    is_raw: bool = field(default=False, metadata={"static": True})
+    """Whether `pack` made it, and not a model."""
 
     @property
     def n_graphs(self) -> int:
@@ -59,8 +62,9 @@ def pack(
     coded = Labelling(graphs.label_width, codes=tuple(Code(tuple(names)) for names in known)).apply(graphs)
     width = 2 if lattice is None else places_of(lattice).shape[1]
     layout = Layout(graphs.label_width, coded.sizes, (), int(slots), width, int(slots) * width)
-    heights, edges = graphs.heights, child_slots(graphs, slots, strict=False)
-    return Packed(pack_inputs(graphs, vertices_of(graphs, coded), edges, heights, layout, Search(distance=distance)))
+    heights, edges = graphs.heights, child_slots(in_some_order(graphs), slots, strict=False)
+    inputs = pack_inputs(graphs, vertices_of(graphs, coded), edges, heights, layout, Search(distance=distance))
+    return Packed(inputs, is_raw=True)
 
 
 def unpack(packed: Packed, backend: Backend | None = None) -> Inputs:

@@ -12,7 +12,8 @@ from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 from ..._base.errors import InputError
 from ..._base.tracing import fenced
 from ..._inputs.lattice import Lattice, places_of
-from ..._inputs.layout import Layout
+from ..._inputs.layout import Backend, Layout
+from ..._inputs.packing import Inputs
 from ..._inputs.table import Table
 from .packed import Packed, unpack
 
@@ -29,6 +30,10 @@ class Som(NamedTuple):
     codebook: Array
     weights: Array
     lattice: Lattice
+
+
+class SomWithDistance(Som):
+    """A map for inputs that were packed with a distance. JAX keeps the class, so nothing takes it for a plain map."""
 
 
 class EpochInfo(NamedTuple):
@@ -55,7 +60,8 @@ def init_som(key: PRNGKeyArray, packed: Packed, lattice: Lattice, mu: ArrayLike 
     """
     table = unpack(packed).table
     check_places(table, lattice)
-    return start_between(key, *label_range(table), table.layout, lattice, mu)
+    som = start_between(key, *label_range(table), table.layout, lattice, mu)
+    return som if table.search.distance is None else SomWithDistance(*som)
 
 
 @jax.jit
@@ -95,6 +101,15 @@ def plain(som: Som) -> Som:
 
 def as_float32(som: Som) -> Som:
     return Som(jnp.asarray(som.codebook, jnp.float32), jnp.asarray(som.weights, jnp.float32), som.lattice)
+
+
+def inputs_for(som: Som, packed: Packed, backend: Backend | None) -> Inputs:
+    inputs = unpack(packed, backend)
+    if packed.is_raw and getattr(som, "is_scaled", False):
+        raise InputError(
+            "the map reads scaled labels, and core.pack scales nothing; use the `packed` that Model.encode_levels gives"
+        )
+    return inputs
 
 
 def check_reads(som: Som, table: Table) -> None:

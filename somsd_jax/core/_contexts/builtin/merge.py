@@ -38,4 +38,5 @@ def _weights(context: Any, spreads: Any, progress: Any) -> Any:
     return jnp.stack([1, ratio]) / (1 + ratio)
 
 
-KINDS = {"merge": Kind(_blocks, {"memory": 0.5}, _weights)}
+# An empty slot reads 0, which must lie among the labels.
+KINDS = {"merge": Kind(_blocks, {"memory": 0.5}, _weights, most_offset=2)}
