@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from .._base.files import is_stream
 from .._explore.report.explorer import MEGABYTES, write_report
-from .._explore.report.holdings import holdings_of
+from .._explore.report.holdings import as_model_reads, holdings_of
 from .arguments import Commands, add_command, model_and_data, names
 from .output import print_lines
 
@@ -28,7 +28,7 @@ def _report(arguments: Namespace) -> None:
     model, graphs = model_and_data(arguments)
     path, show = arguments.output, arguments.show
     write_report(model, graphs, path, show=show, n_clusters=arguments.clusters, megabytes=arguments.megabytes)
-    holdings = holdings_of(graphs, show)
+    holdings = holdings_of(as_model_reads(model, graphs), show)
     lines = [f"wrote {path}, which holds: {', '.join(holdings.held)}"]
     if left_out := holdings.left_out:
         more = f" and {len(left_out) - _MOST_NAMES:,} more" if len(left_out) > _MOST_NAMES else ""

@@ -45,13 +45,16 @@ def export(model: Model, path: PathLike) -> None:
         raise InputError(f"{path}: the authors' map format holds only numbers, and the model's label has {held}")
     # The format has no scaling, so it moves into the codebook and the label's weight.
     scales = np.array(labelling.scales or [1.0])
-    if labelling.scales:
-        codebook[:, : len(scales)] = codebook[:, : len(scales)] * scales + labelling.centres
     if not np.allclose(scales, scales[0]):
         raise InputError(
             f"{path}: the authors' map format has one weight for the whole label, and the model scales each column, "
             'so the map would choose other winners; train with --scale none, or Labels(scale="none")'
         )
+    if labelling.scales:
+        centred = codebook[:, : len(scales)] * scales
+        codebook[:, : len(scales)] = centred + labelling.centres
+        if np.abs(codebook[:, : len(scales)] - (centred + labelling.centres)).max() > np.ptp(centred) / 1e4 > 0:
+            raise InputError(f"{path}: the labels lie too far from 0 for the format's float32; subtract their mean")
     mu1, mu2 = mu_to_squared((model.mu[0] / np.sqrt(np.mean(scales**2)), *model.mu[1:]))
     header = [
         "#Written by: somsd_jax",

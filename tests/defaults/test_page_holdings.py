@@ -67,6 +67,14 @@ def test_no_attribute_changes_a_byte_of_the_page_unless_it_is_asked_for(dags, mo
         page_of(model, graphs, show="edge_note")
 
 
+def test_a_column_of_the_label_that_the_model_does_not_read_stays_out(dags):
+    columns = {"x": dags.labels[:, 0], "y": dags.labels[:, 1]}
+    model = somsd.fit(dags.with_labels(columns), **SHORT)
+    wider = dags.with_labels(columns | {"owner": ["secret"] * dags.n_vertices, "cost": np.arange(dags.n_vertices)})
+    assert page_of(model, wider) == page_of(model, dags.with_labels(columns))
+    assert "secret" in page_of(model, wider, show="owner")[0]
+
+
 @pytest.mark.parametrize("whole_folder", [False, True])
 def test_the_text_of_xml_and_its_folder_stay_out(tmp_path, whole_folder):
     (folder := tmp_path / "secret" / "letters").mkdir(parents=True)

@@ -138,8 +138,11 @@ def test_training_afresh_keeps_an_unfinished_run(run):
     assert contents() == before
 
 
-def test_a_map_that_would_choose_other_winners_is_not_exported(dags, tmp_path):
-    graphs, labels = dags.with_labels(dags.labels * [1, 500]), somsd.Labels(scale="standard")
-    model = somsd.fit(graphs, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5), labels=labels)
-    with refused("train with --scale none"):
+@pytest.mark.parametrize(
+    ("scale", "offset", "message"), [(500, 0, "train with --scale none"), (1, 1e9, "too far from 0")]
+)
+def test_a_map_that_would_choose_other_winners_is_not_exported(dags, tmp_path, scale, offset, message):
+    graphs = dags.with_labels(dags.labels * [1, scale] + offset)
+    model = somsd.fit(graphs, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5))
+    with refused(message):
         somsd.export(model, tmp_path / "map.net")

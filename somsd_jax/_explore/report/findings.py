@@ -22,7 +22,7 @@ from ..markers import markers_of_levels
 from ..outliers import outliers_of_levels
 from ..regions import cluster_level
 from ..space import spreading_mask
-from .holdings import holdings_of
+from .holdings import as_model_reads, holdings_of
 from .levels import unit_data
 
 _TYPICAL = 9
@@ -40,6 +40,7 @@ class Findings:
     """
 
     def __init__(self, model: Model, graphs: Graphs, n_clusters: int | None, show: str | Iterable[str] = ()) -> None:
+        graphs = as_model_reads(model, graphs)
         levels = score_levels(model, graphs, warn=True)
         self.holdings = holdings_of(graphs, show)
         self.model, self.graphs, self.kind = model, graphs, kind_of(graphs)

@@ -13,6 +13,8 @@ from ..._data.columns import CONSTANT
 from ..._data.graphs import Graphs
 from ..._data.legends import NAME_SUFFIX, as_texts, text_column
 from ..._formats.labels import find_attribute
+from ..._inputs.matching import with_label_of
+from ..._models.model import Model, record_of
 
 _SMILES = re.compile(r".*smiles.*|smi|mol", re.IGNORECASE)
 _OF_A_FORMULA = "element", "charge", "hydrogens", "chirality"
@@ -35,7 +37,19 @@ class Holdings(NamedTuple):
     left_out: list[str]
 
 
+def as_model_reads(model: Model, graphs: Graphs) -> Graphs:
+    """With the model's label. Any other column of the graphs' label is one more attribute."""
+    labelling = record_of(model).wiring.labelling
+    check_type("the graphs", graphs, Graphs, "Graphs, such as somsd.concatenate makes of a list")
+    seen = with_label_of(graphs, labelling.label_names, labelling.category_names)
+    read = {name.casefold() for name in seen.label_names + seen.category_names}
+    columns = zip(graphs.label_names + graphs.category_names, [*graphs.labels.T, *graphs.categories.T], strict=False)
+    unread = {name: values for name, values in columns if name.casefold() not in read}
+    return seen.with_attributes(unread) if unread else seen
+
+
 def holdings_of(graphs: Graphs, show: str | Iterable[str]) -> Holdings:
+    """Of graphs from `as_model_reads`."""
     is_molecule = kind_of(graphs) == "molecule"
     label = _with_legends(graphs.label_names + graphs.category_names, graphs.category_names, graphs.attributes)
     edge_label = _with_legends(graphs.edge_category_names, graphs.edge_category_names, graphs.edge_attributes)
