@@ -41,9 +41,9 @@ def test_generate_and_info(run):
 
 def test_a_long_list_does_not_push_the_counts_of_info_off_the_screen(run):
     Path("a.csv").write_text(f"smiles,{'long' * 50}\nCCO,1\n")
-    *lines, last = run("info a.csv").out.splitlines()
-    assert "long" * 50 in last
-    assert max(map(len, lines)) < 100
+    lines = run("info a.csv").out.splitlines()
+    (long,) = [line for line in lines if len(line) >= 100]
+    assert "long" * 50 in long
     assert lines[2].split(maxsplit=1) == ["edges", "4 (counted in both directions)"]
 
 
