@@ -22,7 +22,7 @@ TABLES = {
     "ESOL": ("ESOL_delaney-processed.csv", "measured log solubility in mols per litre"),
     "BACE": ("bace.csv", "pIC50"),
 }
-RICH = "element", "charge", "hydrogens", "aromatic", "ring", "degree"
+RICH = "element", "charge", "chirality", "hydrogens", "aromatic", "ring", "degree"
 
 Reader = Callable[..., Graphs]
 
@@ -44,7 +44,7 @@ def bonds_as_vertices(graphs: Graphs) -> Graphs:
         (one, _, other), n = graph.edges, graph.n_vertices
         once = one < other
         middles = n + np.arange(once.sum())
-        labels = [*map("/".join, graph.categories), *graph.edge_categories[once, 0]]
+        labels = [*map("/".join, graph.categories), *map("/".join, graph.edge_categories[once])]
         edges = np.column_stack([np.r_[one[once], other[once]], np.r_[middles, middles]])
         return Graphs.from_edges(labels, edges, directed=False, targets=graph.targets)
 
@@ -56,9 +56,10 @@ def _variants(read: Reader) -> Iterator[tuple[str, Graphs, int]]:
     yield "the defaults", read(), 3
     yield "no bonds", read(edge_label=()), 3
     yield "bonds as vertices", bonds_as_vertices(read()), 5
+    yield "no stereo", read(label=RICH[:2], edge_label="bond"), 3
     yield "element alone", read(label="element"), 3
-    yield "with hydrogens", read(label=RICH[:3]), 3
-    yield "six attributes", read(label=RICH), 3
+    yield "with hydrogens", read(label=RICH[:4]), 3
+    yield "seven attributes", read(label=RICH), 3
 
 
 def _errors(setup: Setup, graphs: Graphs, levels: int, seed: int) -> dict[str, Any]:

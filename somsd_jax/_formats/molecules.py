@@ -6,10 +6,11 @@ from typing import Any
 from .._base.errors import InputError, check_type
 from .._data.graphs import Graphs
 from .building import Choices, Names, builder, finished
+from .stereo import stereo_of
 from .table import Table
 from .values import untyped
 
-LABEL = "element", "charge"
+LABEL, EDGE_LABEL = ("element", "charge", "chirality"), ("bond", "stereo")
 """docs/molecules.md has the measurements."""
 
 
@@ -38,7 +39,11 @@ def from_rdkit(
         check_type(f"molecule {position}", molecule, chem.Mol, "an RDKit molecule, as from Chem.MolFromSmiles")
         if not molecule.GetNumAtoms():
             raise InputError(f"molecule {position} has no atoms")
-        add_molecule(table, None, name_of(molecule) or position, molecule, properties_of(molecule))
+        copy = chem.Mol(molecule)  # RDKit notes rings, valences and its SMILES's order on what it is asked about.
+        if copy.NeedsUpdatePropertyCache():
+            copy.UpdatePropertyCache(strict=False)
+            chem.SetBondStereoFromDirections(copy)
+        add_molecule(table, None, name_of(copy) or position, copy, properties_of(copy))
     if not len(table):
         raise InputError("there are no molecules")
     return finished(builder([table], choices, "RDKit")(table), choices)
@@ -53,7 +58,10 @@ def import_rdkit(place: str = "") -> Any:
 
 
 def new_table(source: str | None) -> Table:
-    return Table(source, label=LABEL, edge_label=("bond",), directions={False}, has_own_attributes=True)
+    table = Table(source, label=LABEL, edge_label=EDGE_LABEL, directions={False}, has_own_attributes=True)
+    # Lone atoms have no bond to bring these.
+    table.edge_attributes.update({name: {} for name in ("bond", "conjugated", "ring", "stereo")})
+    return table
 
 
 def name_of(molecule: Any) -> str:
@@ -68,20 +76,20 @@ def properties_of(molecule: Any) -> dict[str, Any]:
 def add_molecule(table: Table, line: int | None, name: Hashable, molecule: Any, attributes: Mapping[str, Any]) -> None:
     """A vertex's id is its atom's index."""
     table.open_graph(name, {"class" if key.lower() == "class" else key: value for key, value in attributes.items()})
-    start = len(table)
-    if molecule.NeedsUpdatePropertyCache():
-        molecule = type(molecule)(molecule)
-        molecule.UpdatePropertyCache(strict=False)
-    for atom in map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())):
-        table.describe(table.add_vertex(line), _atom(atom))
-    for bond in map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())):
-        one, other, own = start + bond.GetBeginAtomIdx(), start + bond.GetEndAtomIdx(), _bond(bond)
+    atoms = list(map(molecule.GetAtomWithIdx, range(molecule.GetNumAtoms())))
+    bonds = list(map(molecule.GetBondWithIdx, range(molecule.GetNumBonds())))
+    start, stereo = len(table), stereo_of(molecule, atoms, bonds)
+    for index, atom in enumerate(atoms):
+        table.describe(table.add_vertex(line), _atom(atom, stereo.atoms.get(index, ""), stereo.groups.get(index, "")))
+    for index, bond in enumerate(bonds):
+        one, other = start + bond.GetBeginAtomIdx(), start + bond.GetEndAtomIdx()
+        own = _bond(bond, stereo.bonds.get(index, ""))
         table.link(one, other, own)
         table.link(other, one, own)
 
 
-def _atom(atom: Any) -> dict[str, Any]:
-    """Small counts are categories."""
+def _atom(atom: Any, chirality: str, stereo_group: str) -> dict[str, Any]:
+    """Small counts are categories. What an atom lacks is "", so that every set of molecules has every attribute."""
     return {
         "element": atom.GetSymbol(),
         "charge": f"{charge:+d}" if (charge := atom.GetFormalCharge()) else "",
@@ -90,15 +98,16 @@ def _atom(atom: Any) -> dict[str, Any]:
         "aromatic": atom.GetIsAromatic(),
         "ring": atom.IsInRing(),
         "hybridization": atom.GetHybridization().name,
-        "chirality": atom.GetProp("_CIPCode") if atom.HasProp("_CIPCode") else None,
-        "isotope": str(atom.GetIsotope()) if atom.GetIsotope() else None,
+        "chirality": chirality,
+        "stereo_group": stereo_group,
+        "isotope": str(atom.GetIsotope()) if atom.GetIsotope() else "",
     }
 
 
-def _bond(bond: Any) -> dict[str, Any]:
+def _bond(bond: Any, stereo: str) -> dict[str, Any]:
     return {
         "bond": bond.GetBondType().name.lower(),
         "conjugated": bond.GetIsConjugated(),
         "ring": bond.IsInRing(),
-        "stereo": bond.GetStereo().name.removeprefix("STEREO") if bond.GetStereo() else None,
+        "stereo": stereo,
     }

@@ -24,8 +24,8 @@ def test_atoms_are_vertices_and_bonds_are_labelled_edges():
     graphs = somsd.from_rdkit(molecules(), label=["element", "charge"])
     assert (graphs.graph_ids.tolist(), graphs.directed) == (list(SMILES), False)
     assert (symbols(graphs[0]), links(graphs[0])) == (["C/", "C/", "O/"], [[1], [0, 2], [1]])
-    assert graphs[0].edge_categories.ravel().tolist() == ["single", "single", "double", "double"]
-    assert (set(graphs[1].edge_categories.ravel()), symbols(graphs[2])) == ({"aromatic"}, ["Na/+1", "Cl/-1"])
+    assert graphs[0].edge_categories[:, 0].tolist() == ["single", "single", "double", "double"]
+    assert (set(graphs[1].edge_categories[:, 0]), symbols(graphs[2])) == ({"aromatic"}, ["Na/+1", "Cl/-1"])
     assert graphs.graph_attributes["smiles"][:2].tolist() == ["CC=O", "c1ccccc1"]
     assert somsd.from_rdkit(molecules()[0], label="hydrogens").categories.ravel().tolist() == ["H3", "H1", "H0"]
 
@@ -101,4 +101,4 @@ def test_the_real_tables():
 def test_a_column_comes_before_an_atom_s_attribute_of_its_name(load):
     graphs = load("a.csv", "smiles,ring,charge\nCC,no,1.5\nC1CC1[O-],yes,2.5\n", class_="ring", target="charge")
     assert (graphs.classes.tolist(), graphs.targets.tolist()) == (["no", "yes"], [1.5, 2.5])
-    assert (graphs.category_names, np.isnan(graphs.vertex_targets).all()) == (("element", "charge"), True)
+    assert (graphs.category_names, np.isnan(graphs.vertex_targets).all()) == (("element", "charge", "chirality"), True)
