@@ -80,7 +80,7 @@ class _Texts:
         else:
             text = self._excerpt(start + find_vertex(self._graphs[position], str(vertex)))
         if text:
-            yield _INDENT + text[:_MOST_LETTERS] + "…" * (len(text) > _MOST_LETTERS)
+            yield _INDENT + (text if len(text) <= _MOST_LETTERS else f"{text[:_MOST_LETTERS]}…")
 
 
 def _vertex(queries: Graphs, arguments: Namespace) -> int:
@@ -93,12 +93,16 @@ def _vertex(queries: Graphs, arguments: Namespace) -> int:
 
 def _entry(match: Match) -> dict[str, Any]:
     vertex = {} if match.vertex is None else {"vertex": match.vertex}
-    return {"graph": match.graph, **vertex, "score": match.score, "identical": match.identical}
+    sameness = {"identical": match.identical, "equivalent": match.equivalent}
+    return {"graph": match.graph, **vertex, "score": match.score, **sameness}
 
 
 def _headline(match: Match) -> str:
     vertex = "" if match.vertex is None else f", vertex {match.vertex}"
-    return f"  {match.score:.4f}  {match.graph}{vertex}{'  (identical)' * match.identical}"
+    headline = f"  {match.score:.4f}  {match.graph}{vertex}"
+    if match.identical:
+        return f"{headline}  (identical)"
+    return f"{headline}  (equivalent: other attributes differ)" if match.equivalent else headline
 
 
 def _matched(entry: dict[str, Any]) -> Iterator[str]:

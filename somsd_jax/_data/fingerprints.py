@@ -18,7 +18,7 @@ def digest(graphs: Graphs, *more: np.ndarray) -> str:
     for names, places in coded_categories(graphs):
         found.update(ascii(names).encode() + places.astype("<i4").tobytes())
     if graphs.edge_labels.size or graphs.edge_categories.size:
-        found.update(of_edges(graphs).astype("<u8").tobytes())
+        found.update(_of_listed_edges(graphs).astype("<u8").tobytes())
     for array in more:
         found.update(array.astype("<f8").tobytes())
     return found.hexdigest()
@@ -30,24 +30,28 @@ def of_labels(graphs: Graphs, *, numbers: bool = True) -> np.ndarray:
 
 
 def of_edges(graphs: Graphs, *, numbers: bool = True) -> np.ndarray:
-    """(E,) of each edge's label, as in `of_labels`, and of its slot if it is directed."""
-    labels = _of_rows(map(factorize, graphs.edge_categories.T), graphs.edge_labels[:, : None if numbers else 0])
-    return _mix(graphs.edges.slot * graphs.directed) ^ labels
+    """(E,) of each edge's label, as in `of_labels`, and of its slot where the children have an order."""
+    return _of_edges(graphs, numbers, graphs.directed and graphs.ordered)
+
+
+def of_texts(texts: Iterable[str]) -> np.ndarray:
+    digests = (hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest() for text in texts)
+    return np.frombuffer(b"".join(digests), np.uint64)
 
 
 def of_substructures(graphs: Graphs, labels: np.ndarray, steps: int, *, numbers: bool = True) -> np.ndarray:
     """(V,) of all that lies below each vertex, slot by slot. On or above a cycle, of `steps` steps only."""
     parent, _, child = graphs.edges
-    slots, prints = of_edges(graphs, numbers=numbers), _mix(labels)
+    slots, prints = of_edges(graphs, numbers=numbers), mix(labels)
     on_cycles, *layers = edge_layers(graphs)
     for edges in [*layers, *[on_cycles] * steps]:
-        np.add.at(prints, parent[edges], _mix(prints[child[edges]] ^ slots[edges]))
+        np.add.at(prints, parent[edges], mix(prints[child[edges]] ^ slots[edges]))
     return prints
 
 
-def of_surroundings(graphs: Graphs, steps: int) -> np.ndarray:
+def of_surroundings(graphs: Graphs, labels: np.ndarray, steps: int) -> np.ndarray:
     """(V,) of what so many steps from each vertex meet."""
-    edges, prints = of_edges(graphs), of_labels(graphs)
+    edges, prints = of_edges(graphs), labels
     for _step in range(steps):
         prints = one_step_further(graphs, prints, edges)
     return prints
@@ -55,8 +59,8 @@ def of_surroundings(graphs: Graphs, steps: int) -> np.ndarray:
 
 def one_step_further(graphs: Graphs, prints: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """(V,) these fingerprints, mixed with those of the children and, (E,), of the edges to them."""
-    (parent, _, child), mixed = graphs.edges, _mix(prints)
-    np.add.at(mixed, parent, _mix(mixed[child] ^ edges))
+    (parent, _, child), mixed = graphs.edges, mix(prints)
+    np.add.at(mixed, parent, mix(mixed[child] ^ edges))
     return mixed
 
 
@@ -65,28 +69,34 @@ def refined(graphs: Graphs, prints: np.ndarray) -> np.ndarray:
     parent, _, child = graphs.edges
     slots, kinds = of_edges(graphs), 0
     while kinds < (kinds := len(np.unique(prints))):
-        before, prints = prints, _mix(prints)
-        np.add.at(prints, parent, _mix(before[child] ^ slots))
-        np.add.at(prints, child, _mix(before[parent] ^ _mix(slots)))
+        prints = with_neighbours(prints, parent, child, slots)
     return prints
+
+
+def with_neighbours(prints: np.ndarray, parent: np.ndarray, child: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """One round of `refined`, from the (E,) ends and fingerprints of the edges."""
+    mixed = mix(prints)
+    np.add.at(mixed, parent, mix(prints[child] ^ edges))
+    np.add.at(mixed, child, mix(prints[parent] ^ mix(edges)))
+    return mixed
 
 
 def of_graphs(graphs: Graphs, substructures: np.ndarray) -> np.ndarray:
     """(G,) whatever the order of the rows. Graphs with cycles may differ and still agree in this."""
-    return np.add.reduceat(_mix(substructures ^ _mix(graphs.in_degrees)), graphs.offsets[:-1])
+    return np.add.reduceat(mix(substructures ^ mix(graphs.in_degrees)), graphs.offsets[:-1])
 
 
 def of_listings(graphs: Graphs, labels: np.ndarray) -> np.ndarray:
     """(G,) of the graphs as they are listed, row by row."""
-    (parent, _, child), places = graphs.edges, _mix(positions_in_runs(np.diff(graphs.offsets)))
-    rows = _mix(labels ^ places)
-    np.add.at(rows, parent, _mix(of_edges(graphs) + _mix(places[child])))
-    return np.add.reduceat(_mix(rows), graphs.offsets[:-1])
+    (parent, _, child), places = graphs.edges, mix(positions_in_runs(np.diff(graphs.offsets)))
+    rows = mix(labels ^ places)
+    np.add.at(rows, parent, mix(_of_listed_edges(graphs) + mix(places[child])))
+    return np.add.reduceat(mix(rows), graphs.offsets[:-1])
 
 
 def of_counts(counts: Any) -> np.ndarray:
     """(n,) of the rows of a CSR array of whole numbers, none of which is empty."""
-    return np.add.reduceat(_mix(_mix(counts.indices) ^ counts.data.astype(np.uint64)), counts.indptr[:-1])
+    return np.add.reduceat(mix(mix(counts.indices) ^ counts.data.astype(np.uint64)), counts.indptr[:-1])
 
 
 def edge_layers(graphs: Graphs) -> list[np.ndarray]:
@@ -95,18 +105,26 @@ def edge_layers(graphs: Graphs) -> list[np.ndarray]:
     return np.split(np.argsort(layers, kind="stable"), offsets_of(np.bincount(layers))[1:-1])
 
 
+def _of_listed_edges(graphs: Graphs) -> np.ndarray:
+    return _of_edges(graphs, numbers=True, slots=graphs.directed)
+
+
+def _of_edges(graphs: Graphs, numbers: bool, slots: bool) -> np.ndarray:
+    labels = _of_rows(map(factorize, graphs.edge_categories.T), graphs.edge_labels[:, : None if numbers else 0])
+    return mix(graphs.edges.slot if slots else np.zeros_like(graphs.edges.slot)) ^ labels
+
+
 def _of_rows(categories: Iterable[tuple[list[str], np.ndarray]], numbers: np.ndarray) -> np.ndarray:
     prints = np.zeros(len(numbers), np.uint64)
     for names, places in categories:
-        digests = (hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=8).digest() for name in names)
-        prints = _mix(prints ^ np.frombuffer(b"".join(digests), np.uint64)[places])
+        prints = mix(prints ^ of_texts(names)[places])
     for column in numbers.T:
         # NaN has many spellings in bits, and 0 has two.
-        prints = _mix(prints ^ np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64))
+        prints = mix(prints ^ np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64))
     return prints
 
 
-def _mix(values: np.ndarray) -> np.ndarray:
+def mix(values: np.ndarray) -> np.ndarray:
     """SplitMix64: every bit of the result depends on every bit of the value."""
     mixed = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> 30)) * np.uint64(0xBF58476D1CE4E5B9)

@@ -78,6 +78,7 @@ class Sketcher:
         self._graphs, self._offsets = graphs, graphs.edges.offsets(graphs.n_vertices)
         self._molecules, self._prints = as_molecules(graphs), dict[tuple[int | None, bool], np.ndarray]()
         self._kinds: dict[int | None, np.ndarray] = {}
+        self._is_ordered = graphs.directed and graphs.ordered
         self.words = texts_of_rows(shown_categories(graphs))
         self._edge_words = texts_of_rows(shown_edge_categories(graphs))
 
@@ -142,13 +143,13 @@ class Sketcher:
         start, end = self._offsets[vertex : vertex + 2].tolist()
         children = self._graphs.edges.child[start:end].tolist()
         pairs = list(enumerate(children, start))
-        if self._graphs.directed:
+        if self._is_ordered:
             return pairs
-        if source is not None:
+        if source is not None and not self._graphs.directed:
             del pairs[children.index(source)]
         if len(pairs) > 1:
             # The file's order of the neighbours means nothing, so their parts decide.
-            prints, words = self.prints(steps - 1), self._edge_words
+            prints, words = self.prints(max(steps - 1, 0)), self._edge_words
             pairs.sort(key=lambda pair: (self.words[pair[1]], words[pair[0]], prints[pair[1]]))
         return pairs
 
@@ -168,7 +169,7 @@ class Sketcher:
             pairs = self._edges_of(vertex, left, source)
             shown = pairs[: room if left else 0]
             for edge, child in shown:
-                gap = min(graphs.edges.slot[edge] - len(branch.children), room) if graphs.directed else 0
+                gap = min(graphs.edges.slot[edge] - len(branch.children), room) if self._is_ordered else 0
                 kind = self._edge_words[edge]
                 own = _Branch(f"{kind}:{text(child)}" if kind else text(child), [])
                 branch.children.extend([_Branch("-", [])] * gap + [own])

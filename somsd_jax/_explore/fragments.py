@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from .._data import fingerprints
 from .._data.topology import steps_from
 from .mapped import Mapped
 
@@ -20,16 +19,13 @@ class Fragments:
 
     def __init__(self, data: Mapped, steps: int) -> None:
         self._data, self._steps = data, steps
-        self.prints = self.prints_of(data)
-        _, self._examples, self._kinds = np.unique(self.prints, return_index=True, return_inverse=True)
-
-    def prints_of(self, mapped: Mapped) -> np.ndarray:
-        return fingerprints.of_surroundings(mapped.graphs, self._steps)
+        self._prints = data.equivalent.of_parts(steps)
+        _, self._examples, self._kinds = np.unique(self._prints, return_index=True, return_inverse=True)
 
     def scores(self, query: Mapped, row: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the vertices whose fragments made a shortlist of at least `count`, and their scores."""
         data, wanted = self._data, self._hits(query, row)
-        is_same = self.prints[self._examples] == self.prints_of(query)[row]
+        is_same = self._prints[self._examples] == query.equivalent.of_parts(self._steps)[row]
         ranked = np.lexsort((self._examples, -self._estimates(query, row, wanted)[self._examples], ~is_same))
         scores = np.full(len(self._examples), -1.0)
         for kind in ranked[: max(count, _SHORTLIST)].tolist():

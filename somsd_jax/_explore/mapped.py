@@ -1,15 +1,15 @@
 """Graphs as a search knows them."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
 
 from .._analysis.embedding import hits_of_levels
-from .._data import fingerprints
 from .._data.graphs import Graphs
 from .._models.model import Model, encode_and_warn
-
-_STEPS_ON_CYCLES = 8
+from .copies import Copies
+from .readings import Reading, readings_of, with_graph_attributes
 
 
 class Mapped:
@@ -18,18 +18,28 @@ class Mapped:
     Attributes:
         winners: (L, V).
         counts: (G, L·N) the hits of each graph.
-        substructures: (V,) fingerprints.
-        contents, listings: (G,) fingerprints, without and with the order of the rows.
+        substructures: (V,) fingerprints of the labels and the structure below each vertex.
+        equivalent: finds the copies by their labels and structure.
     """
 
-    def __init__(self, model: Model, graphs: Graphs) -> None:
+    def __init__(self, model: Model, graphs: Graphs, left_out: Collection[str]) -> None:
+        """The attributes `left_out` make no difference to a copy."""
         self.graphs, self.lattice = graphs, model.lattice
         self.winners = np.array([found.winners for found in encode_and_warn(model, graphs)])
         self.counts = hits_of_levels(graphs, self.winners, model.lattice.n_units)
-        labels = fingerprints.of_labels(graphs)
-        self.substructures = fingerprints.of_substructures(graphs, labels, _STEPS_ON_CYCLES)
-        self.contents = fingerprints.of_graphs(graphs, self.substructures)
-        self.listings = fingerprints.of_listings(graphs, labels)
+        self._labels, self._everything = readings_of(model, graphs, left_out)
+        self.equivalent, self._left_out = Copies(graphs, self._labels), left_out
+        self.substructures = self.equivalent.substructures
+
+    @cached_property
+    def identical_parts(self) -> Copies:
+        """Finds them by all that was read of the vertices and the edges."""
+        return self._copies(self._everything)
+
+    @cached_property
+    def identical(self) -> Copies:
+        """Finds them by the graphs' own attributes too."""
+        return self._copies(with_graph_attributes(self._everything, self.graphs, self._left_out))
 
     @cached_property
     def label_sums(self) -> np.ndarray:
@@ -42,3 +52,7 @@ class Mapped:
 
     def rows(self, position: int) -> slice:
         return slice(*self.graphs.offsets[position : position + 2])
+
+    def _copies(self, reading: Reading) -> Copies:
+        adds_nothing = all(map(np.array_equal, reading, self._labels))
+        return self.equivalent if adds_nothing else Copies(self.graphs, reading)

@@ -1,6 +1,9 @@
 """Find the graphs, or the subtrees, that are most like a query."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,14 +15,13 @@ from .._data.sketches import on_cycle
 from .._data.topology import steps_from
 from .._models.model import Model, check_model
 from .fragments import Fragments
-from .isomorphism import isomorphism
 from .mapped import Mapped
 from .pairing import pair_up
+from .readings import bookkeeping
 from .space import Space, spreading_mask
 from .subtrees import Subtrees
 
-_MOST_COMPARED = 10
-"""Beyond k, the look-alikes of a query with cycles that are compared with it vertex by vertex."""
+_DIFFERENT, _EQUIVALENT, _IDENTICAL = range(3)
 
 
 class Match(NamedTuple):
@@ -28,9 +30,10 @@ class Match(NamedTuple):
     Attributes:
         graph: the user's id.
         score: from 0, for no unit in common or near, to 1, for the same units.
-        identical: whether the labels and the structure are the query's too.
+        identical: whether nothing that was read differs from the query, apart from ids, classes and targets.
         position: of the graph among the indexed ones.
         vertex: for a subtree or a fragment, the user's id of its top or centre; otherwise None.
+        equivalent: whether the labels and the structure are the query's. Words or other attributes may differ.
     """
 
     graph: Any
@@ -38,6 +41,7 @@ class Match(NamedTuple):
     identical: bool
     position: int
     vertex: Any = None
+    equivalent: bool = False
 
 
 class SearchIndex:
@@ -56,7 +60,8 @@ class SearchIndex:
         check_model(model)
         check_graphs(graphs)
         self._model, self._mask = model, spreading_mask(graphs, model.lattice, spread)
-        self._data = Mapped(model, graphs)
+        self._left_out = bookkeeping(graphs)
+        self._data = Mapped(model, graphs, self._left_out)
         self._space = Space(self._data.counts, self._mask)
         self._vectors = self._space.vectors(self._data.counts)
         self._fragments: dict[int, Fragments] = {}
@@ -67,16 +72,16 @@ class SearchIndex:
     def similar(self, queries: Graphs, k: int = 10) -> list[list[Match]]:
         """For each query graph the k best matches, or all the graphs if there are fewer, best first.
 
-        Identical graphs lead, and among them one with the query's id. Other ties go to the nearer sum of
-        the labels' numbers, and then to the earlier graph.
+        Identical graphs lead, and among them one with the query's id; equivalent ones follow. Other ties go to the
+        nearer sum of the labels' numbers, and then to the earlier graph.
         """
         check_whole("k", k, 1)
-        query = Mapped(self._model, queries)
+        query = self._query(queries)
         vectors = self._space.vectors(query.counts)
         return [self._similar(query, g, vectors[[g]].toarray()[0], k) for g in range(len(queries))]
 
     def occurrences(self, graphs: Graphs, vertex: int, k: int = 10, *, steps: int | None = None) -> list[Match]:
-        """The k subtrees most like the one below this row of `graphs`, identical ones first.
+        """The k subtrees most like the one below this row of `graphs`: identical ones first, then equivalent ones.
 
         With `steps`, they are the fragments within so many steps of a vertex. A vertex that reaches a cycle or an
         undirected edge has no subtree, so its default is as far as the model sees: its levels less 1, or at least 1,
@@ -89,24 +94,26 @@ class SearchIndex:
             offsets, most = graphs.edges.offsets(graphs.n_vertices), max(len(self._model.levels) - 1, 1)
             steps = max(steps_from(offsets, graphs.edges.child, vertex, most).values())
         position = int(graphs.graph_index[vertex])
-        data, query, row = self._data, Mapped(self._model, graphs[position]), vertex - graphs.offsets[position]
+        data, query, row = self._data, self._query(graphs[position]), int(vertex - graphs.offsets[position])
         if steps is not None:
             check_whole("steps", steps, 0, 100)
-            return self._like_fragment(query, int(row), k, steps)
-        rows, scores = self._subtrees.scores(query, int(row), k)
-        identical = data.substructures[rows] == query.substructures[row]
-        scores[identical] = 1
-        best = _best(scores + identical, data.graphs.labels[rows], graphs.labels[vertex], k)
-        return [self._match_at(rows[i], scores[i], identical[i]) for i in best]
+        rows, scores = (self._subtrees if steps is None else self._fragments_of(steps)).scores(query, row, k)
+        identical = data.identical_parts.of_part(query.identical_parts, row, steps, rows)
+        equivalent = data.equivalent.of_part(query.equivalent, row, steps, rows)
+        grades = _grades(data.graphs.n_vertices, k, identical, equivalent)[rows]
+        scores[grades > _DIFFERENT] = 1
+        is_alike = data.equivalent.of_parts(steps)[rows] == query.equivalent.of_parts(steps)[row]
+        best = _best(scores + is_alike + grades, data.graphs.labels[rows], graphs.labels[vertex], k)
+        return [self._match_at(rows[i], scores[i], grades[i]) for i in best]
 
     def matched_vertices(self, query: Graphs, matches: list[Match]) -> list[dict[Any, Any]]:
         """For each match of one query graph, a dict from the query's vertex ids to that graph's, one to one.
 
-        With an identical graph, the pairs keep every edge. Otherwise equal subtrees pair up first, then vertices
-        on the same units, then those at most 2 apart on some level.
+        With an equivalent graph the pairs keep every edge, and with an identical one every attribute too. Otherwise
+        equal subtrees pair up first, then vertices on the same units, then those at most 2 apart on some level.
         """
         check_type("matches", matches, list, "a list of matches, such as similar(query)[0]")
-        data, own = self._data, Mapped(self._model, query)
+        data, own = self._data, self._query(query)
         if len(query) != 1:
             raise error_in(query, f"expected one graph, such as graphs[0]; got {len(query)}")
         found = []
@@ -114,55 +121,63 @@ class SearchIndex:
             check_type("a match", match, Match, "a Match of this index")
             check_whole("a match's position", match.position, 0, len(data.graphs) - 1)
             rows = data.rows(match.position)
-            prints = [own.substructures, data.substructures[rows]]
-            pairs = pair_up(data.lattice, [own.winners, data.winners[:, rows]], prints)
-            if match.identical and (same := isomorphism(query, data.graphs[match.position])) is not None:
+            same = None
+            if match.identical:
+                same = data.identical.pairs(own.identical, 0, match.position)
+            elif match.equivalent:
+                same = data.equivalent.pairs(own.equivalent, 0, match.position)
+            if same is None:
+                prints = [own.substructures, data.substructures[rows]]
+                pairs = pair_up(data.lattice, [own.winners, data.winners[:, rows]], prints)
+            else:
                 pairs = dict(enumerate(same.tolist()))
             found.append({query.vertex_ids[a]: data.graphs.vertex_ids[rows.start + b] for a, b in pairs.items()})
         return found
 
-    def _like_fragment(self, query: Mapped, row: int, k: int, steps: int) -> list[Match]:
-        if steps not in self._fragments:
-            self._fragments[steps] = Fragments(self._data, steps)
-        fragments, graphs, wanted = self._fragments[steps], self._data.graphs, query.graphs.substructure(row, steps)
-        rows, scores = fragments.scores(query, row, k)
-        alike = fragments.prints[rows] == fragments.prints_of(query)[row]
-        # A ring and a chain can look alike from one vertex, so the first look-alikes are compared.
-        identical = np.zeros(len(rows), bool)
-        for i in np.flatnonzero(alike)[: k + _MOST_COMPARED]:
-            if identical.sum() < k:
-                identical[i] = isomorphism(wanted, graphs.substructure(int(rows[i]), steps)) is not None
-        scores[identical] = 1
-        best = _best(scores + alike + identical, graphs.labels[rows], query.graphs.labels[row], k)
-        return [self._match_at(rows[i], scores[i], identical[i]) for i in best]
+    def _query(self, graphs: Graphs) -> Mapped:
+        """Compared as the indexed graphs are: the children's order and each attribute count if they do there."""
+        check_graphs(graphs)
+        indexed = self._data.graphs
+        held = {*indexed.attributes, *indexed.edge_attributes, *indexed.graph_attributes}
+        left_out = self._left_out | (bookkeeping(graphs) - held)
+        return Mapped(self._model, replace(graphs, ordered=indexed.ordered), left_out)
 
     def _similar(self, query: Mapped, g: int, vector: np.ndarray, k: int) -> list[Match]:
         data, scores = self._data, self._space.cosines(self._vectors, vector)
-        alike = data.contents == query.contents[g]
-        identical = self._copies(query, g, alike, k) if on_cycle(query.graphs)[query.rows(g)].any() else alike
+        alike = np.flatnonzero(data.equivalent.wholes == query.equivalent.wholes[g])
+        is_namesake = np.array([name == query.graphs.graph_ids[g] for name in data.graphs.graph_ids[alike]], bool)
+        identical = data.identical.of_graph(query.identical, g, np.r_[alike[is_namesake], alike[~is_namesake]])
+        grades = _grades(len(scores), k, identical, data.equivalent.of_graph(query.equivalent, g, alike))
         scores[alike] = 1
-        ranks = scores + alike + identical
-        ranks[identical] += [name == query.graphs.graph_ids[g] for name in data.graphs.graph_ids[identical]]
-        return [self._match(i, scores[i], identical[i]) for i in _best(ranks, data.label_sums, query.label_sums[g], k)]
+        ranks = scores + grades
+        ranks[alike] += 1 + (is_namesake & (grades[alike] == _IDENTICAL))
+        return [self._match(i, scores[i], grades[i]) for i in _best(ranks, data.label_sums, query.label_sums[g], k)]
 
-    def _copies(self, query: Mapped, g: int, alike: np.ndarray, k: int) -> np.ndarray:
-        """(G,) which of the look-alikes are the query. With cycles, different graphs can share a fingerprint."""
-        data, same = self._data, [query.listings[g]]
-        others = np.flatnonzero(alike & (data.listings != same[0]))
-        firsts = others[np.sort(np.unique(data.listings[others], return_index=True)[1])][: k + _MOST_COMPARED]
-        same += [data.listings[i] for i in firsts if isomorphism(query.graphs[g], data.graphs[i]) is not None]
-        return np.isin(data.listings, same)
-
-    def _match_at(self, row: int, score: float, identical: bool) -> Match:
+    def _match_at(self, row: int, score: float, grade: int) -> Match:
         graphs = self._data.graphs
-        return self._match(graphs.graph_index[row], score, identical)._replace(vertex=graphs.vertex_ids[row])
+        return self._match(graphs.graph_index[row], score, grade)._replace(vertex=graphs.vertex_ids[row])
 
-    def _match(self, position: int, score: float, identical: bool) -> Match:
-        return Match(self._data.graphs.graph_ids[position], float(score), bool(identical), int(position))
+    def _match(self, position: int, score: float, grade: int) -> Match:
+        name, is_identical = self._data.graphs.graph_ids[position], bool(grade == _IDENTICAL)
+        return Match(name, float(score), is_identical, int(position), equivalent=bool(grade >= _EQUIVALENT))
+
+    def _fragments_of(self, steps: int) -> Fragments:
+        if steps not in self._fragments:
+            self._fragments[steps] = Fragments(self._data, steps)
+        return self._fragments[steps]
 
     @cached_property
     def _subtrees(self) -> Subtrees:
         return Subtrees(self._data, self._mask)
+
+
+def _grades(count: int, k: int, identical: Iterator[int], equivalent: Iterator[int]) -> np.ndarray:
+    """(count,) how like the query each is. Comparing takes time, so it stops once the best k are known."""
+    grades, best = np.full(count, _DIFFERENT, np.int8), list(islice(identical, k))
+    if len(best) < k:
+        grades[list(islice(equivalent, k))] = _EQUIVALENT
+    grades[best] = _IDENTICAL
+    return grades
 
 
 def _best(ranks: np.ndarray, labels: np.ndarray, wanted: np.ndarray, k: int) -> list[int]:

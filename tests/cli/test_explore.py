@@ -12,6 +12,7 @@ from tests.support import DATA, ROOT
 FILES = "stack.npz small.txt"
 SIMILAR = f"similar {FILES} --query small.txt"
 NAMES = ["diamond", "chain", "gap", "alone"]
+SAME = {"score": 1, "identical": True, "equivalent": True}
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +27,7 @@ def table(path):
 
 def test_similar_lists_the_matches_of_each_query(run, loaded):
     found = json.loads(run(f"{SIMILAR} -k 2 --json").out)
-    assert [matches[0] for matches in found] == [{"graph": name, "score": 1, "identical": True} for name in NAMES]
+    assert [matches[0] for matches in found] == [{"graph": name, **SAME} for name in NAMES]
     expected = somsd.SearchIndex(*loaded).similar(loaded[1], 2)
     assert [(matches[1]["graph"], matches[1]["score"]) for matches in found] == [matches[1][:2] for matches in expected]
 
@@ -35,12 +36,12 @@ def test_similar_shows_matched_vertices_and_finds_subtrees(run):
     lines = run(f"{SIMILAR} --graph gap -k 1 --matched").out.splitlines()
     assert lines == ["query gap", "  1.0000  gap  (identical)", "          matched 0=0 1=1"]
     found = json.loads(run(f"{SIMILAR} --graph diamond --vertex 30 -k 1 --json").out)
-    assert found == [[{"graph": "diamond", "vertex": 30, "score": 1, "identical": True}]]
+    assert found == [[{"graph": "diamond", "vertex": 30, **SAME}]]
 
 
 def test_similar_shows_the_words_of_sentences(run):
     shutil.copy(ROOT / "docs/data/sentences.conllu", "a.conllu")
-    run("train a.conllu -o a.npz --grid 4x3 --epochs 3")
+    run("train a.conllu -o a.npz --grid 5x4 --epochs 3")
     command = "similar a.npz a.conllu --query a.conllu --graph s2 -k 1"
     lines = [line.strip() for line in run(command).out.splitlines()]
     assert lines == ["query s2", "The old dog slept in the barn .", "1.0000  s2  (identical)", lines[1]]

@@ -28,7 +28,7 @@ def test_the_score_is_a_cosine_over_all_vertices_and_levels(dags, stack, spread)
         scores = [match.score for match in matches]
         np.testing.assert_allclose(scores, expected[g, [match.position for match in matches]], atol=1e-6)
         assert scores == sorted(scores, reverse=True)
-        assert (len(matches), matches[0]) == (8, (g, 1, True, g, None))
+        assert (len(matches), matches[0]) == (8, (g, 1, True, g, None, True))
 
 
 def test_graphs_on_the_same_units_are_ranked_by_the_graphs_themselves(dags, model):
