@@ -16,7 +16,7 @@ def sentences():
 
 @pytest.fixture(scope="session")
 def grammar(sentences):
-    return somsd.fit(sentences[:20], seed=0, grid=(7, 5), rule=somsd.Batch(epochs=10))
+    return somsd.fit(sentences[:20], seed=0, grid=(12, 8), rule=somsd.Batch(epochs=10))
 
 
 @pytest.fixture(scope="session")

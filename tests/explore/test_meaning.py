@@ -1,3 +1,4 @@
+import math
 import re
 from collections import Counter
 
@@ -57,12 +58,27 @@ def test_an_unseen_category_is_an_outlier_even_where_it_is_common(sentences, gra
 
 
 def test_the_outlier_score_of_numbers_is_as_documented(dags, stack):
-    expected = []
+    expected, owners = [], dags.graph_index
+    low, high = np.sort(dags.labels, axis=0)[[1, -2]]
+    outside = 4 * np.maximum(dags.labels - high, low - dags.labels).max(axis=1) / (high - low).max()
+    nearest = dags.n_vertices // 5
+    most_a_graph = math.ceil(5 * nearest / len(dags))
     for level, found in zip(stack.levels, stack.encode_levels(dags), strict=True):
-        inputs = np.asarray(somsd.core.build_inputs(found.packed, found.winners, level.lattice))
-        errors = np.sum(((inputs - level.codebook[found.winners]) * np.asarray(level.som.weights)) ** 2, axis=1)
-        hits = np.bincount(found.winners)[found.winners]
-        expected.append(np.log((dags.n_vertices + 1) / (hits + 1)) + np.log1p(errors / errors.mean()))
+        winners, weights = found.winners, np.asarray(level.som.weights, float)
+        inputs, units = (
+            np.asarray(somsd.core.build_inputs(found.packed, winners, level.lattice)),
+            level.codebook * weights,
+        )
+        between = np.sum((units[:, None] - units) ** 2, axis=2)
+        squares, rarities = np.sum((inputs * weights - units[winners]) ** 2, axis=1), []
+        for vertex, unit in enumerate(winners):
+            others = [(g, own) for g, own in zip(owners, winners, strict=True) if g != owners[vertex]]
+            rarities.append(np.log((len(others) + 1) / (sum(own == unit for _, own in others) + 1)))
+            votes = [own for (_, own), count in Counter(others).items() for _ in range(min(count, most_a_graph))]
+            squares[vertex] += np.sort(between[unit, votes])[:nearest].mean()
+        step = np.median(np.sort(between[np.ix_(winners, np.unique(winners))])[:, 1])
+        ratios = np.sqrt(squares / max(np.quantile(squares, 0.9, method="lower"), step))
+        expected.append(rarities + np.maximum(ratios, outside))
     np.testing.assert_allclose(somsd.find_outliers(stack, dags).vertex_scores, np.mean(expected, axis=0), rtol=1e-4)
 
 
@@ -70,9 +86,9 @@ def test_a_map_without_error_has_finite_scores(rings, pooled):
     assert somsd.find_outliers(pooled, rings).scores == pytest.approx([0, 0], abs=1e-3)
 
 
-@pytest.mark.parametrize("count", [1, 4, 35])
+@pytest.mark.parametrize("count", [1, 4, 96])
 def test_clusters_are_connected_regions_and_a_graph_has_its_roots(sentences, grammar, count):
-    found, units = somsd.cluster(grammar, sentences, count), np.arange(35)
+    found, units = somsd.cluster(grammar, sentences, count), np.arange(96)
     assert list(dict.fromkeys(found.units.tolist())) == list(range(count))
     joined = (grammar.lattice.squared_distance(units[:, None], units) == 1) & (found.units[:, None] == found.units)
     assert connected_components(joined)[0] == count
@@ -97,7 +113,7 @@ def test_the_linkage_is_scikit_learns(lattice):
 
 
 def test_a_region_is_named_and_summarised_from_its_contents(sentences, grammar):
-    found, winners = somsd.cluster(grammar, sentences[:20], 35), grammar.encode(sentences)
+    found, winners = somsd.cluster(grammar, sentences[:20], 96), grammar.encode(sentences)
     nouns, idle = found.regions[found.units[winners[3]]], min(found.regions, key=lambda region: region.hits)
     assert (nouns.name, nouns.units, nouns.hits, nouns.graphs, nouns.row) == ("NN", 1, 40, 20, 3)
     assert nouns.summary.startswith("Labels: NN 100%. ")
@@ -147,11 +163,11 @@ def test_a_score_has_its_terms_and_a_reason(sentences, grammar, dags, stack):
     labels = dags.labels.copy()
     labels[0] = 1000
     far = somsd.find_outliers(stack, dags.with_labels(labels), reference=dags)
-    assert re.fullmatch(r"it is [\d,.]+ times as far from its unit on level \d as is usual", far.reason(0))
+    assert re.fullmatch(r"label \d is 1000, outside the usual [-\d.]+ to [\d.]+", far.reason(0))
     usual = somsd.concatenate([sentences[:20:2]] * 9 + [sentences[1]])
     assert (
         somsd.find_outliers(grammar, sentences[1], reference=usual).reason(2)
-        == "its unit wins only 1 of the 819 vertices"
+        == "PRP$ is on none of the 810 vertices of other graphs"
     )
     with refused("the vertex's row"):
         far.reason(-1)
