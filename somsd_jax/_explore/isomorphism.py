@@ -106,7 +106,7 @@ class _Search:
             if self._work > _MOST_WORK:
                 raise TimeoutError
             prints = with_neighbours(prints, parent, child, kinds)
-            earlier, distinct = distinct, 1 + np.count_nonzero(np.diff(np.sort(prints)))
+            earlier, distinct = distinct, 1 + int(np.count_nonzero(np.diff(np.sort(prints))))
             if distinct in (earlier, len(prints)):
                 return shape._replace(prints=prints)
 
