@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
@@ -83,18 +82,23 @@ def check_not_in_label(
 
 def _check_discrete(graphs: Graphs, classes: np.ndarray) -> None:
     names = sorted_classes(classes)
-    if len(names) < 3 or not all(isinstance(name, Real) for name in names):
+    try:
+        numbers = np.array(names, float)  # A file's classes are text.
+    except (TypeError, ValueError, OverflowError):
         return
-    numbers, are_mostly_distinct = np.array(names, float), len(names) > len(classes) / 2
+    if len(names) < 3 or numbers.ndim != 1 or not np.isfinite(numbers).all():
+        return
+    are_mostly_distinct = len(names) > len(classes) / 2
     if np.any(numbers != np.round(numbers)):
-        is_quantity = are_mostly_distinct or len(names) > _MOST_FRACTIONAL_CLASSES
+        may_be_codes = isinstance(names[0], str) or len(names) <= _MOST_FRACTIONAL_CLASSES  # Such as section 2.1.
+        is_quantity = are_mostly_distinct or not may_be_codes
     else:  # Numbered classes leave few numbers out.
         is_quantity = are_mostly_distinct and len(names) > _MOST_WHOLE_CLASSES and np.ptp(numbers) > 2 * len(names)
     if is_quantity:
         raise error_in(
             graphs,
-            f"the classes are {len(names):,} numbers from {names[0]:g} to {names[-1]:g}, which is a continuous "
-            "quantity; predict it with --target, in Python with_targets or SomRegressor, or give the classes as text",
+            f"the classes are {len(names):,} numbers from {numbers.min():g} to {numbers.max():g}, which is a "
+            "continuous quantity; predict it with --target, in Python with_targets or SomRegressor",
         )
 
 

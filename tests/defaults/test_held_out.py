@@ -248,7 +248,7 @@ def test_a_nested_parameter_changes_that_one_setting_of_the_default_stack(trees,
 
 
 def test_a_quantity_is_no_class_and_one_is_one(trees, of_trees):
-    for y in trees.targets, np.arange(60) * 1000.0:
+    for y in trees.targets, trees.targets.astype(str), np.arange(60) * 1000.0:
         for estimator in SomClassifier(), SomClassifier(kernel="minmax"):
             with refused("continuous"):
                 estimator.fit(trees, y)
