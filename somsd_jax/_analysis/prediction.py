@@ -19,6 +19,7 @@ from .readout import Readout, best_readout
 from .sequences import are_sequences, causal_levels
 
 _FEWEST_LEVELS = 3
+_FEWEST_HITS = 4
 _HELD_OUT_BY = {
     "graphs": "each graph left out with its copies",
     "vertices": "each vertex left out",
@@ -55,10 +56,10 @@ class Predictor:
         per: "graph" or "vertex"; by default graphs, unless the classes are the vertices' own or only
             vertices have targets.
         kernel: "minmax", "linear" or "sqrt"; by default held-out data chooses that too.
-        spread: as in `embed`.
+        spread: as in `embed`. By default 0, or 1 if that does better where numbers have few vertices to a unit.
 
     Attributes:
-        of, per, kernel, levels: what was chosen.
+        of, per, kernel, levels, spread: what was chosen.
         classes: sorted, or None for targets.
         held_out: the scores, as `score` gives them, of predictions for data that was left out of the fit.
         held_out_by: how it was left out, in words.
@@ -72,7 +73,7 @@ class Predictor:
         of: Outcome | None = None,
         per: Per | None = None,
         kernel: Kernel | None = None,
-        spread: float = 0.0,
+        spread: float | None = None,
     ) -> None:
         check_model(model)
         self.of, self.per = choose_task(graphs, of, per)
@@ -84,14 +85,21 @@ class Predictor:
         check_outcomes(model, graphs, self.of, self.per)
         _warn_of_supervision(model, graphs)
         self._causal = self.per == "vertex" and are_sequences(graphs)
-        self._model, self._spread = causal_levels(model, graphs.source) if self._causal else model, spread
-        rows, holdout = self._features(graphs).rows[known], holdout_for(graphs, self.per, outcomes, known)
-        outcomes, n_levels, widths = outcomes[known], len(self._model.levels), [rows.shape[1]]
-        if self.per == "graph" and n_levels - 2 >= _FEWEST_LEVELS:
-            widths.append((n_levels - 2) * model.lattice.n_units)
-        self._readout: Readout = best_readout(rows, outcomes, [kernel] if kernel else get_args(Kernel), widths, holdout)
+        model = causal_levels(model, graphs.source) if self._causal else model
+        holdout, outcomes = holdout_for(graphs, self.per, outcomes, known), outcomes[known]
+        kernels, n_levels = [kernel] if kernel else get_args(Kernel), len(model.levels)
+
+        def readout_with(spread: float) -> Readout:
+            rows = Features(model, graphs, self.per, spread, self._causal).rows[known]
+            widths = [rows.shape[1]]
+            if self.per == "graph" and n_levels - 2 >= _FEWEST_LEVELS:
+                widths.append((n_levels - 2) * model.lattice.n_units)
+            return best_readout(rows, outcomes, kernels, widths, holdout)
+
+        readouts = {own: readout_with(own) for own in (_spreads(model, graphs) if spread is None else [spread])}
+        self.spread, self._readout = min(readouts.items(), key=lambda pair: pair[1].error)
         self.kernel, self.classes = self._readout.kernel, self._readout.classes
-        self.levels = n_levels if self._readout.width == rows.shape[1] else n_levels - 2
+        self.levels = self._readout.width // model.lattice.n_units if self.per == "graph" else n_levels
         self._model, self._guess = model.level(self.levels - 1), _trivial_guess(outcomes, np.ones(len(outcomes)))
         self.held_out = _scores(self._readout.held_out, outcomes, _held_out_guess(outcomes, holdout), holdout.weights)
         self.held_out_by = _HELD_OUT_BY[holdout.scheme]
@@ -123,7 +131,7 @@ class Predictor:
         return Explanation(shares, self._readout.constant[outputs], scores[np.arange(len(scores)), outputs])
 
     def _features(self, graphs: Graphs) -> Features:
-        return Features(self._model, graphs, self.per, self._spread, self._causal)
+        return Features(self._model, graphs, self.per, self.spread, self._causal)
 
 
 def outputs_for(scores: np.ndarray, classes: list[Any] | None, class_: Any) -> np.ndarray:
@@ -144,6 +152,12 @@ def linear_explanation(
     return Explanation(
         features.vertex_shares(cells.tocsr()), intercepts[outputs], cells.sum(axis=1) + intercepts[outputs]
     )
+
+
+def _spreads(model: Model, graphs: Graphs) -> list[float]:
+    """Where near numbers each have a unit to themselves, only the units' places say that they are near."""
+    is_sparse = graphs.label_width and graphs.n_vertices < _FEWEST_HITS * model.lattice.n_units
+    return [0.0, 1.0] if is_sparse else [0.0]
 
 
 def _warn_of_supervision(model: Model, graphs: Graphs) -> None:

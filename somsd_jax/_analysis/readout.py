@@ -51,11 +51,10 @@ class _Ridge:
 
     def __init__(self, kernel: Kernel, rows: csr_array, values: np.ndarray) -> None:
         self.kernel, self.mean = kernel, values.mean(axis=0)
-        self._values = values - self.mean
+        self._values, self._are_classes = values - self.mean, values.dtype == bool
         distinct, self._groups = _distinct(rows)
         self.basis = basis = _basis(kernel, distinct, np.bincount(self._groups))
-        sums = _sums_by(self._groups, self._values)
-        self._moments = sum(basis.features[part].T @ sums[part] for part in _chunks(len(sums)))
+        self._moments = self._moments_of(self._values)
 
     def solution(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
         """The landmarks' weights, (m, C), and the constant, (C,)."""
@@ -76,17 +75,26 @@ class _Ridge:
         """
         features, cells = self.basis.features, pair_numbers(folds, self._groups)
         _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
-        groups, sums = self._groups[firsts], _sums_by(cells, self._values)
         batches = list(_batches(np.unique(folds[firsts], return_counts=True)[1]))
+        values = np.column_stack([self._values, np.ones(len(folds))])
+        groups, sums, moments = self._groups[firsts], _sums_by(cells, values), self._moments_of(values)
+        # Without a fold, its own class is the rarer one, which would decide every close call against it. The fit of
+        # the last column, of ones, takes that tilt out.
+        tilts = _sums_by(folds, self._values)[folds] / np.maximum(len(folds) - np.bincount(folds)[folds, None], 1)
         for penalty in penalties:
             inverses = self._inverses(penalty).astype(features.dtype)
-            fitted = (features @ (self._moments * inverses[:, None]).astype(features.dtype))[groups].astype(np.float64)
+            fitted = (features @ (moments * inverses[:, None]).astype(features.dtype))[groups].astype(np.float64)
             for batch in batches:
                 own = features[groups[batch]]
                 hat = ((own * inverses) @ own.mT).astype(np.float64)
                 rest = np.eye(batch.shape[1]) - hat * counts[batch][:, None]
                 fitted[batch] = np.linalg.solve(rest, fitted[batch] - hat @ sums[batch])
-            yield fitted[cells] + self.mean
+            scores = fitted[cells, :-1] + self.mean
+            yield scores + tilts * fitted[cells, -1:] if self._are_classes else scores
+
+    def _moments_of(self, values: np.ndarray) -> np.ndarray:
+        sums = _sums_by(self._groups, values)
+        return np.sum([self.basis.features[part].T @ sums[part] for part in _chunks(len(sums))], axis=0)
 
     def _inverses(self, penalty: float) -> np.ndarray:
         return 1 / (self.basis.energies + self.basis.offset * penalty)
