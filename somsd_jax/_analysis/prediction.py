@@ -15,7 +15,7 @@ from .holdout import Holdout, holdout_for
 from .kernels import Kernel
 from .outcomes import Outcome, check_outcomes, choose_task, outcomes_of
 from .outcomes import has_targets as has_targets
-from .readout import Readout, best_readout
+from .readout import Readout, best_of, best_readout
 from .sequences import are_sequences, causal_levels
 
 _FEWEST_LEVELS = 3
@@ -96,8 +96,10 @@ class Predictor:
                 widths.append((n_levels - 2) * model.lattice.n_units)
             return best_readout(rows, outcomes, kernels, widths, holdout)
 
-        readouts = {own: readout_with(own) for own in (_spreads(model, graphs) if spread is None else [spread])}
-        self.spread, self._readout = min(readouts.items(), key=lambda pair: pair[1].error)
+        spreads = _spreads(model, graphs) if spread is None else [spread]
+        readouts = [readout_with(own) for own in spreads]
+        self._readout = best_of(readouts)
+        self.spread = spreads[readouts.index(self._readout)]
         self.kernel, self.classes = self._readout.kernel, self._readout.classes
         self.levels = self._readout.width // model.lattice.n_units if self.per == "graph" else n_levels
         self._model, self._guess = model.level(self.levels - 1), _trivial_guess(outcomes, np.ones(len(outcomes)))

@@ -26,6 +26,7 @@ _MOST_LANDMARKS, _FEWEST_LANDMARKS, _MOST_CELLS = 4000, 300, 3 * 10**8
 _PENALTIES = np.logspace(-3, 2, 16)
 """As multiples of a row's mean similarity to itself."""
 _CHUNK, _BATCH, _SAMPLE = 4096, 64, 3000
+_PARTS = 5
 
 
 class _Basis(NamedTuple):
@@ -112,12 +113,15 @@ class Readout:
     Attributes:
         classes: sorted, or None for numbers.
         held_out: (n,) each row's prediction by a model without its fold. It means nothing where the row's weight is 0.
-        error: the least mean squared error of such predictions, which chose the penalty.
+            The rows lie in a few parts, and the penalty for each part's predictions is chosen on the others.
+        parts: (n,) the part of each row.
+        error: the least mean squared error of held-out predictions, which chose the penalty of the fit itself.
+        other_errors: for each part, the least such error on the others.
         constant: (C,) the score of a row that is like no other.
     """
 
     def __init__(self, rows: csr_array, outcomes: np.ndarray, kernel: Kernel, holdout: Holdout | None = None) -> None:
-        self.kernel, self.width, self.error = kernel, rows.shape[1], np.inf
+        self.kernel, self.width = kernel, rows.shape[1]
         self.classes = sorted_classes(outcomes) if outcomes.dtype == object else None
         if self.classes is None:
             values = outcomes[:, None].astype(np.float64)
@@ -126,16 +130,23 @@ class Readout:
         holdout = holdout or Holdout.of_single_rows(len(outcomes))
         tuning, ridge = holdout.tuning or holdout, _Ridge(kernel, rows, values)
         trials = _refitted(kernel, rows, values, tuning) if tuning.refits else ridge.left_out(tuning.folds, _PENALTIES)
-        for penalty, scores in zip(_PENALTIES, trials, strict=True):
+        self.parts = holdout.folds % _PARTS
+        sums, predictions = np.empty((len(_PENALTIES), _PARTS)), []
+        for k, scores in enumerate(trials):
             # A score beyond 0 or 1 is no mistake about a class.
             misses = (scores if self.classes is None else scores.clip(0, 1)) - values
-            error = float(np.average((misses**2).mean(axis=1), weights=tuning.weights))
-            if error < self.error:
-                self.error, best_penalty, best_scores = error, penalty, scores
+            sums[k] = np.bincount(self.parts, (misses**2).mean(axis=1) * tuning.weights, _PARTS) / tuning.weights.sum()
+            predictions.append(self._decide(scores))
+        errors = sums.sum(axis=1)
+        others = errors[:, None] - sums
+        self.error, self.other_errors, chosen = float(errors.min()), others.min(axis=0), others.argmin(axis=0)
         if holdout.tuning:
-            (best_scores,) = ridge.left_out(holdout.folds, np.array([best_penalty]))
-        self.held_out, self._landmarks = self._decide(best_scores), ridge.basis.landmarks
-        self._weights, self.constant = ridge.solution(best_penalty)
+            needed = np.unique(chosen)
+            for k, scores in zip(needed, ridge.left_out(holdout.folds, _PENALTIES[needed]), strict=True):
+                predictions[k] = self._decide(scores)
+        self.held_out = np.stack(predictions)[chosen[self.parts], np.arange(len(outcomes))]
+        self._landmarks = ridge.basis.landmarks
+        self._weights, self.constant = ridge.solution(_PENALTIES[errors.argmin()])
 
     def scores(self, rows: csr_array) -> np.ndarray:
         """(n, C) for each class, or the number as one column."""
@@ -169,8 +180,17 @@ def best_readout(
         sample = np.random.default_rng(0).permutation(len(outcomes))[:_SAMPLE]
         best = best_readout(rows[sample], outcomes[sample], kernels, widths, holdout and holdout.take(sample))
         choices = [(best.kernel, best.width)]
-    readouts = (Readout(rows[:, :width], outcomes, kernel, holdout) for kernel, width in choices)
-    return min(readouts, key=attrgetter("error"))
+    return best_of([Readout(rows[:, :width], outcomes, kernel, holdout) for kernel, width in choices])
+
+
+def best_of(readouts: Sequence[Readout]) -> Readout:
+    """The one with the least error. It takes each part's held-out predictions from the best on the other parts, since
+    the best of many tries would flatter itself."""
+    best = min(readouts, key=attrgetter("error"))
+    others, predictions = np.stack([r.other_errors for r in readouts]), np.stack([r.held_out for r in readouts])
+    best.held_out = predictions[others.argmin(axis=0)[best.parts], np.arange(len(best.parts))]
+    best.other_errors = others.min(axis=0)
+    return best
 
 
 def _refitted(kernel: Kernel, rows: csr_array, values: np.ndarray, holdout: Holdout) -> Iterator[np.ndarray]:

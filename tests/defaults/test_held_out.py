@@ -178,6 +178,19 @@ def test_a_fold_is_left_out_as_by_refitting(most_exact, monkeypatch):
         np.testing.assert_allclose(found[held], gram[held][:, ~held] @ weights + y.mean(), atol=2e-3)
 
 
+def test_random_classes_score_about_a_half(trees, of_trees):
+    """Leaving a graph out makes its own class the rarer, and the best of many penalties is lucky."""
+    draws = (trees.with_classes(np.random.default_rng(seed).permutation(60) % 2) for seed in range(30))
+    scores = [Predictor(of_trees, draw, of="classes").held_out["accuracy"] for draw in draws]
+    assert min(scores) > 0.25
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
+
+
+def test_near_numbers_on_units_of_their_own_predict_each_other():
+    points = Graphs.from_arrays(np.arange(60), classes=np.arange(60) < 30)
+    assert Predictor(somsd.fit(points, **ROOMY | {"mu": None}), points).held_out["accuracy"] > 0.9
+
+
 def false_markers(model, draws):
     return sum(bool(somsd.find_markers(model, draw)) for draw in draws)
 
