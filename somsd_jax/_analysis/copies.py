@@ -18,10 +18,13 @@ class Copies(NamedTuple):
     Attributes:
         kinds: (G,) numbers that agree among copies.
         rare_kinds: (G,) the same, but each copy of a common graph, which will come again, has a number of its own.
+        are_cases: whether a few common graphs are all the cases that there are. Each that occurs is then an
+            observation, and `kinds` are the `rare_kinds`.
     """
 
     kinds: np.ndarray
     rare_kinds: np.ndarray
+    are_cases: bool
 
     @classmethod
     def of(cls, graphs: Graphs) -> "Copies":
@@ -29,9 +32,8 @@ class Copies(NamedTuple):
         prints = fingerprints.of_graphs(graphs, below)
         _, kinds, counts = np.unique(prints, return_inverse=True, return_counts=True)
         rare_kinds = np.where(counts[kinds] < _COMMON, kinds, len(counts) + np.arange(len(graphs)))
-        # A few common graphs are all the cases that there are, and each that occurs is an observation.
         are_cases = len(counts) <= _MOST_CASES and np.median(counts) >= _COMMON
-        return cls(rare_kinds if are_cases else kinds, rare_kinds)
+        return cls(rare_kinds if are_cases else kinds, rare_kinds, bool(are_cases))
 
 
 def counterparts(graphs: Graphs, kinds: np.ndarray) -> np.ndarray:

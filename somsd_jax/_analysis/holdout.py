@@ -12,7 +12,7 @@ from .._data.graphs import Graphs
 from .copies import Copies, counterparts
 from .sequences import are_sequences
 
-Scheme = Literal["graphs", "vertices", "parts", "forward"]
+Scheme = Literal["graphs", "cases", "vertices", "parts", "forward"]
 
 _FEWEST_GRAPHS = 5
 """With fewer, the task is to fill in the unknown vertices of these very graphs."""
@@ -26,8 +26,8 @@ class Holdout:
     """The folds of n rows.
 
     Attributes:
-        scheme: "graphs" and "vertices" predict each fold from all the others, in closed form. "parts" does so by
-            fitting again. "forward" fits again on the folds with lower numbers, so that fold 0 is never predicted.
+        scheme: "graphs", "cases" and "vertices" predict each fold from all the others, in closed form. "parts" does
+            so by fitting again. "forward" fits again on the folds with lower numbers, so fold 0 is never predicted.
         folds: (n,) the number of each row's fold.
         weights: (n,) what each row counts in a score. The copies of a graph share one weight.
         tuning: other folds by which to choose the penalty.
@@ -74,7 +74,7 @@ def holdout_for(graphs: Graphs, per: Per, outcomes: np.ndarray, known: np.ndarra
         return Holdout("vertices", counterparts(graphs, copies.kinds)[known], weights)
     if np.bincount(owners).max() > _LARGEST_FOLD:
         return Holdout("parts", folds % _PARTS, weights)
-    holdout = Holdout("graphs", folds, weights)
+    holdout = Holdout("cases" if copies.are_cases else "graphs", folds, weights)
     if np.array_equal(copies.kinds, copies.rare_kinds):
         return holdout
     # A penalty that suits only new graphs could forget the answers for those that keep coming.

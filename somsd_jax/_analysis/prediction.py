@@ -22,6 +22,7 @@ _FEWEST_LEVELS = 3
 _FEWEST_HITS = 4
 _HELD_OUT_BY = {
     "graphs": "each graph left out with its copies",
+    "cases": "each graph left out alone, as all are copies of a few",
     "vertices": "each vertex left out",
     "parts": "a third of the graphs left out at a time",
     "forward": "later steps predicted from earlier ones",

@@ -54,7 +54,7 @@ class _Ridge:
         self.kernel, self.mean = kernel, values.mean(axis=0)
         self._values, self._are_classes = values - self.mean, values.dtype == bool
         distinct, self._groups = _distinct(rows)
-        self.basis = basis = _basis(kernel, distinct, np.bincount(self._groups))
+        self.basis = _basis(kernel, distinct, np.bincount(self._groups))
         self._moments = self._moments_of(self._values)
 
     def solution(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
@@ -138,7 +138,7 @@ class Readout:
             sums[k] = np.bincount(self.parts, (misses**2).mean(axis=1) * tuning.weights, _PARTS) / tuning.weights.sum()
             predictions.append(self._decide(scores))
         errors = sums.sum(axis=1)
-        others = errors[:, None] - sums
+        others = errors[:, None] - (1 - 1e-9) * sums  # A part that has no others chooses for itself.
         self.error, self.other_errors, chosen = float(errors.min()), others.min(axis=0), others.argmin(axis=0)
         if holdout.tuning:
             needed = np.unique(chosen)
