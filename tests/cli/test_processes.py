@@ -12,7 +12,7 @@ import pytest
 import somsd_jax as somsd
 from tests.support import assert_same_model
 
-TRAIN = "train set.txt --grid 12x10 --rule online --epochs 150"
+TRAIN = "train set.txt --grid 12x8 --rule online --epochs 150"
 # Tests run in the background of a shell would pass an ignored SIGINT on to the process.
 SOMSD = "import runpy, signal as s; s.signal(2, s.default_int_handler); runpy.run_module('somsd_jax', None, '__main__')"
 

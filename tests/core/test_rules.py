@@ -9,8 +9,8 @@ from tests.support import assert_nearest, grid_of, random_dags
 
 CASES = [
     (0, Lattice(5, 4), "gaussian"),
-    (1, Lattice(4, 7), "bubble"),
-    (2, Lattice(7, 5, "rectangular"), "gaussian"),
+    (1, Lattice(7, 11), "bubble"),
+    (2, Lattice(11, 7, "rectangular"), "gaussian"),
     (3, Lattice(1, 9, "rectangular"), "bubble"),
     (4, Lattice(6, 5, periodic=True), "gaussian"),
     (5, Lattice(5, 4, "rectangular", periodic=True), "bubble"),

@@ -78,7 +78,7 @@ def test_an_input_is_the_label_and_the_places_of_the_children():
         (1, 3, 2, Lattice(11, 7)),
         (2, 1, 40, Lattice(7, 11, "rectangular")),
         (3, 20, 1, Lattice(1, 60)),
-        (4, 2, 0, Lattice(6, 6)),
+        (4, 2, 0, Lattice(5, 4)),
         (5, 3, 2, Lattice(6, 5, periodic=True)),
     ],
 )

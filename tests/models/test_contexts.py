@@ -113,7 +113,7 @@ def test_vertices_that_do_not_settle_are_reported():
 def test_every_model_trains_saves_maps_and_evaluates(name, rule, tmp_path):
     graphs = Graphs.from_sequences([[1, 2, 3], [4, 5], [6, 2, 1]], classes="aba")
     context = replace(context_named(name), levels=1 if "single" in name else 2)
-    model = somsd.fit(graphs, seed=0, grid=(4, 4), rule=rule, context=context)
+    model = somsd.fit(graphs, seed=0, grid=(5, 4), rule=rule, context=context)
     somsd.save(model, tmp_path / "model")
     loaded = somsd.load(tmp_path / "model")
     assert_same_model(loaded, model)
@@ -127,7 +127,7 @@ def test_a_diamond_and_its_unfolded_tree_part_only_with_context(name):
     d = (3, [])
     graphs = Graphs.from_nested([(0, [(1, [d]), (2, [d])]), (0, [(1, [3]), (2, [3])])])
     diamond, tree = [0, 1, 2, 3, 2], [4, 5, 6, 7, 8]
-    model = somsd.fit(graphs, seed=0, grid=(10, 10), context=Context(name, levels=2))
+    model = somsd.fit(graphs, seed=0, grid=(12, 8), context=Context(name, levels=2))
     plain, contextual = (found.winners for found in model.encode_levels(graphs))
     np.testing.assert_array_equal(plain[diamond], plain[tree])
     assert contextual[2] not in contextual[[6, 8]]
@@ -135,7 +135,7 @@ def test_a_diamond_and_its_unfolded_tree_part_only_with_context(name):
 
 def test_equal_subtrees_part_when_the_context_reaches_them():
     graphs = Graphs.from_nested([(0, [(5, [(6, [7])])]), (12, [(5, [(6, [7])])])])
-    model = somsd.fit(graphs, seed=0, grid=(12, 12), mu=(0.3, 0.3, 0.4), context=Context(levels="auto"))
+    model = somsd.fit(graphs, seed=0, grid=(12, 8), mu=(0.3, 0.3, 0.4), context=Context(levels="auto"))
     shared = [(found.winners[:4] == found.winners[4:]).tolist() for found in model.encode_levels(graphs)]
     assert len(shared) == 4
     assert shared[0] == [False, True, True, True]
@@ -159,7 +159,7 @@ def test_renumbering_does_not_change_how_a_pooled_model_maps(name, directed):
     rng = np.random.default_rng(0)
     labels, edges = rng.integers(3, size=40), rng.integers(40, size=(70, 2))
     graphs = Graphs.from_edges(labels, edges, directed=directed)
-    model = somsd.fit(graphs, seed=0, grid=(6, 5), rule=Batch(epochs=8), context=context_named(name))
+    model = somsd.fit(graphs, seed=0, grid=(5, 4), rule=Batch(epochs=8), context=context_named(name))
     winners = model.encode_levels(graphs)[-1].winners
     assert len(set(winners)) > 6
     for _ in range(5):
@@ -172,7 +172,7 @@ def test_renumbering_does_not_change_how_a_pooled_model_maps(name, directed):
 
 def test_pooling_keeps_incoming_and_outgoing_edges_apart_and_takes_any_degree():
     graphs = Graphs.from_edges([0, 0], [(0, 1)])
-    model = somsd.fit(graphs, seed=0, grid=(4, 4), context=Context("pooled", levels=2, anchors=3))
+    model = somsd.fit(graphs, seed=0, grid=(5, 4), context=Context("pooled", levels=2, anchors=3))
     source, sink = model.encode(graphs)
     assert source != sink
     star = Graphs.from_edges([0] * 601, [(0, leaf) for leaf in range(1, 601)])
