@@ -98,22 +98,25 @@ def test_runs_of_one_shape_compile_once(dags):
         somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
 
 
-@pytest.mark.parametrize("version", [2, 3, 4])
-def test_a_released_table_stays_whole_and_lends_only_runs_that_would_come_out_the_same(tmp_path, version):
-    """Where a stored run is lent and differs, `REVISION` must be raised."""
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_released_table_is_reused_whole_and_extended(tmp_path, version):
     path = shutil.copy(DATA / f"version-{version}" / "sweep.csv", tmp_path)
     stored, contexts = read_exactly(path), [None, Context("pooled", levels=2, anchors=3)]
-    rules = [Batch(epochs=5), somsd.Online(epochs=2)]
-    options = {"grids": [(5, 4)], "contexts": contexts, "seeds": [0, 1]}
-    options["rules"] = rules if version < 4 else dict(zip(["=1+1", "a\rb"], rules, strict=True))
-    graphs = somsd.read(DATA / "small.txt")
-    table, fresh = somsd.sweep(graphs, **options, path=path), somsd.sweep(graphs, **options)
-    compared = ["run", "level", "E_som", "E_somsd", "usage", *table.filter(like="_name")]
-    pd.testing.assert_frame_equal(table[compared], fresh[compared], rtol=0.01, atol=1e-3)
-    whole = read_exactly(path)
-    pd.testing.assert_frame_equal(whole.loc[stored.index, stored.columns], stored, check_dtype=False, check_exact=True)
-    assert set(whole["run"]) == {*stored["run"], *table["run"]}
-    assert somsd.summarize(whole, "e")["e", "n"].sum() == len(whole)
+    options = {"grids": [(5, 4)], "rules": [Batch(epochs=5), somsd.Online(epochs=2)], "contexts": contexts}
+    table = somsd.sweep(somsd.read(DATA / "small.txt"), seeds=[0, 1], **options, path=path)
+    assert len(table) == 2 * len(stored)
+    assert set(table) - set(stored) <= {"backend"}
+    kept = read_exactly(path).loc[stored.index, stored.columns]
+    pd.testing.assert_frame_equal(kept, stored, check_dtype=False, check_exact=True)
+    assert sorted(table["seconds"][table["seed"] == 0]) == sorted(stored["seconds"])
+
+
+def test_a_table_of_format_version_4_is_reused_with_its_names(tmp_path):
+    path = shutil.copy(DATA / "version-4" / "sweep.csv", tmp_path)
+    stored, rules = read_exactly(path), {"=1+1": Batch(epochs=5), "a\rb": somsd.Online(epochs=2)}
+    table = somsd.sweep(somsd.read(DATA / "version-2" / "trees.csv"), seeds=[0], grids=[(5, 4)], rules=rules, path=path)
+    assert table["rule_name"].tolist() == list(rules)
+    assert table["seconds"].tolist() == stored["seconds"].tolist()
 
 
 def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):

@@ -19,7 +19,7 @@ from somsd_jax._analysis.sweeps import identity
 from somsd_jax._analysis.sweeps.table import SweepTable
 from somsd_jax._training.run import Run
 from tests.cli.conftest import run  # noqa: F401
-from tests.support import ROOT
+from tests.support import ROOT, tagged
 
 SMALL = {"grids": [(5, 4)], "rules": [Batch(epochs=3)], "progress": False}
 NAMES = ["=1+1", "'=1+1", "''@a", "'tis", "-x", "-1e-05", "a\rb", "\rc", "d\r\ne", ' "f", ', "NA", "007", "g\0h", "船"]
@@ -108,6 +108,7 @@ def test_a_run_has_the_same_id_in_another_process():
 
 def test_a_run_is_not_lent_to_another_scaling_or_revision(dags, tmp_path, monkeypatch):
     options = SMALL | {"seeds": [0], "path": tmp_path / "runs.csv"}
+    dags = tagged(dags)
     for scale in "none", "standard":
         somsd.sweep(dags, labels=Labels(scale=scale), **options)
     assert somsd.summarize(pd.read_csv(options["path"]), "e").index.tolist() == ["none", "standard"]

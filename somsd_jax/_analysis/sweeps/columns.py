@@ -18,7 +18,7 @@ PLACES = "level", "epoch"
 OCCASIONAL = (
     *("periodic", "lattice", "scale", "max_categories", "min_count", "vectors", "slots", "strict", "distance"),
     *("start", "sample_weight", "supervised", "strength", "restarts", "restarts_by", "memory"),
-    *("accuracy", "rmse", "mae", "temporal_error", "memory_depth", "history"),
+    *("accuracy", "rmse", "mae", "temporal_error", "memory_depth", "history", "revision"),
 )
 """A table has these only where one of its runs fills them."""
 

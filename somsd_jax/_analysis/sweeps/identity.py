@@ -13,15 +13,19 @@ import jax
 import numpy as np
 
 from ..._data import fingerprints
+from ..._data.classes import are_of_vertices
 from ..._data.graphs import Graphs
-from ..._inputs.lattice import describe_lattice
+from ..._data.siblings import lacks_order
+from ..._training.loop import Watcher
 from ..._training.run import Run
 from ...core._contexts.blocks import name_of
 from ...core._contexts.schemas import as_read
 from ...core._contexts.wiring import Schema
+from ..evaluation import Monitor
+from ..outcomes import has_targets
 
 REVISION = 4
-"""Of training and scoring. Raise it with any change that gives the same settings other results."""
+"""Of training and scoring. It marks the runs whose settings gave other results in tables of format version 3."""
 
 _DEEPEST = 6
 """A function may hold itself, or a whole library."""
@@ -32,16 +36,30 @@ def digest(value: Any) -> str:
     return "r" + hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
 
 
-def describe_run(run: Run) -> list[Any]:
-    """The settings as they take effect, so that a default which comes out otherwise makes another run."""
-    wiring = run.wiring
-    learned = describe_value([wiring.labelling, wiring.edge_labelling])
-    return [REVISION, run.identity, describe_lattice(wiring.lattice), wiring.strict, learned]
+def revision_cell(run: Run, is_scored: bool) -> dict[str, int]:
+    """Empty where the run comes out as it does in earlier tables, whose rows then still serve."""
+    graphs, labelling = run.graphs, run.wiring.labelling
+    splits_units = not run.method.is_online and bool(labelling.flags or labelling.vocabularies)
+    scores_changed = is_scored and (has_targets(graphs) or are_of_vertices(graphs))
+    return {"revision": REVISION} if splits_units or scores_changed or lacks_order(graphs) else {}
+
+
+def describe_monitor(monitor: Watcher) -> Any:
+    if not isinstance(monitor, Monitor):
+        return describe_value(monitor)
+    parts = [part for part in (monitor.graphs, monitor.train) if part is not None]
+    data = [[fingerprints.digest(part), part.vertex_classes.tolist()] for part in parts]
+    return [list(monitor.names), monitor.prefix, data]
 
 
 def describe_scoring(graphs: Graphs, test: Graphs | None, schema: Schema) -> list[Any]:
     """All that a run's accuracy depends on, besides its model."""
-    return [] if test is None else [describe_value(as_read(part, schema)) for part in (graphs, test)]
+    if test is None:
+        return [None, None]
+    parts = [as_read(part, schema) for part in (graphs, test)]
+    if has_targets(graphs) or are_of_vertices(graphs):
+        return [describe_value(part) for part in parts]
+    return [[fingerprints.digest(part), part.classes.tolist()] for part in parts]
 
 
 def describe_value(value: Any, depth: int = _DEEPEST) -> Any:

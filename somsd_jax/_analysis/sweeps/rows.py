@@ -12,7 +12,7 @@ import numpy as np
 from ..._data import fingerprints
 from ..._data.graphs import Graphs
 from ..._inputs.labels import Labels
-from ..._inputs.lattice import describe_lattice
+from ..._inputs.lattice import Lattice, describe_lattice
 from ..._models.model import Model
 from ..._training.run import Run
 from ...core._contexts.blocks import name_of
@@ -22,7 +22,6 @@ from ...indices._scores import score_levels
 from ..evaluation import flatten, report
 from .choices import Choice
 from .columns import PACKAGES
-from .identity import REVISION
 from .table import Row
 
 
@@ -59,9 +58,10 @@ def chosen_cells(choice: Choice, run: Run, graphs: Graphs) -> Row:
         "supervised": {} if run.examples.supervised else {"supervised": "none"},
         "restarts": {"restarts": restarts.count, "restarts_by": restarts.by} if restarts else {"restarts": 1},
     }
-    return {
-        name: cell for shown in cells if shown in choice.shown for name, cell in cells[shown].items()
-    } | choice.names
+    row = {name: cell for shown in cells if shown in choice.shown for name, cell in cells[shown].items()}
+    if type(run.wiring.lattice) is not Lattice:
+        row["lattice"] = describe_lattice(run.wiring.lattice)
+    return row | choice.names
 
 
 def setting_cells(run: Run) -> Row:
@@ -69,8 +69,6 @@ def setting_cells(run: Run) -> Row:
     context, seed = sizes["context"], settings["seed"]
     row = {"data": "d" + settings["data"][:8], "seed": seed if isinstance(seed, int) else f"key {seed}"}
     row |= {"mu": mu_as_text(settings["mu"]), **sizes["lattice"]}
-    if "lattice" in parts:
-        row["lattice"] = describe_lattice(run.wiring.lattice)
     if "distance" in parts:
         row["distance"] = parts["distance"]["name"]
     row |= {name: settings[name] for name in ("backend", "rule", "epochs")}
@@ -89,5 +87,5 @@ def setting_cells(run: Run) -> Row:
 
 
 def version_cells() -> Row:
-    versions = {"revision": REVISION} | {package: version(package) for package in PACKAGES}
+    versions = {package: version(package) for package in PACKAGES}
     return versions | {"python": platform.python_version(), "device": jax.devices()[0].device_kind}

@@ -38,7 +38,7 @@ from ...core._run.rules import Rule
 from ..prediction import has_targets
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL
-from .identity import describe_run, describe_scoring, describe_value, digest
+from .identity import describe_monitor, describe_scoring, digest, revision_cell
 from .rows import chosen_cells, history_cell, measured_cells, setting_cells, version_cells
 from .table import Row, SweepTable
 
@@ -129,13 +129,16 @@ def run_choices(
 
 
 def _jobs_by_id(choices: list[Choice], runs: list[Run], measuring: Measuring) -> dict[str, _Job]:
+    """What a run does not use is left out of its digest, so the ids in stored tables still hold."""
     graphs, test, depth, monitors = measuring
     scorings = {schema: describe_scoring(graphs, test, schema) for schema in {run.wiring for run in runs}}
-    watched = digest([describe_value(monitor) for monitor in monitors])
+    watched = [digest([describe_monitor(monitor) for monitor in monitors])] if monitors else []
     jobs = {}
     for choice, run in zip(choices, runs, strict=True):
-        cells, backend = chosen_cells(choice, run, graphs), choice.settings["backend"]
-        jobs[digest([describe_run(run), backend, cells, depth, scorings[run.wiring], watched])] = _Job(run, cells)
+        cells = chosen_cells(choice, run, graphs) | revision_cell(run, is_scored=test is not None or bool(monitors))
+        backend = choice.settings["backend"]
+        unusual = [part for part in (None if backend == "auto" else backend, cells, *watched) if part]
+        jobs[digest([run.identity, [depth, *scorings[run.wiring], *unusual]])] = _Job(run, cells)
     return jobs
 
 
