@@ -65,7 +65,8 @@ def main(argv: list[str] | None = None) -> None:
         for name in arguments.names or EXPERIMENTS:
             _run(EXPERIMENTS[name], None if arguments.redraw else setup, folder, arguments.format)
         if not arguments.redraw:
-            setup.unfinished.unlink(missing_ok=True)
+            for path in setup.unfinished, folder / f".{setup.unfinished.name}.lock":
+                path.unlink(missing_ok=True)
     except (somsd.InputError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
     except KeyboardInterrupt:

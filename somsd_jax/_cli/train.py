@@ -48,7 +48,7 @@ def _train(arguments: Namespace) -> None:
     if not team.rank:
         check_outputs([arguments.output, arguments.history, checkpoint], inputs_of(arguments))
     if checkpoint and not (arguments.resume or team.rank):
-        _check_unused(checkpoint)
+        check_replaceable(checkpoint, [])
     graphs = read_data(arguments.data, arguments, like or (earlier_release(checkpoint) if arguments.resume else None))
     if arguments.resume:
         graphs, _ = with_defaults_of(checkpoint, graphs, None, team)
@@ -81,13 +81,6 @@ def _train(arguments: Namespace) -> None:
         Path(checkpoint).unlink()
     if not (arguments.quiet or is_stream(arguments.output)):
         print_lines(f"wrote {arguments.output}: {model}, label error {model.history['label_error'][-1]:.6g}")
-
-
-def _check_unused(checkpoint: str) -> None:
-    """A run that starts afresh would write over it."""
-    if kind_of_file(checkpoint) == "unfinished":
-        raise InputError(f"{checkpoint} holds an unfinished run; add --resume to go on from it, or remove it")
-    check_replaceable(checkpoint, [])
 
 
 def _history(model: Model) -> tuple[list[str], list[list[Any]]]:

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any, Literal, Self, get_args
 
@@ -98,9 +98,9 @@ def _is_same_value(one: Any, other: Any) -> bool:
 
 
 def describe_lattice(lattice: Lattice) -> str:
-    """A name that is the same in every process. That of a subclass ends in a digest of its whole geometry."""
-    if type(lattice) is Lattice:
-        return lattice.topology + (" torus" if lattice.periodic else "")
+    """The name of its class and, if it holds more than its sizes, a digest of its geometry."""
+    if vars(lattice).keys() <= {own.name for own in fields(Lattice)}:
+        return type(lattice).__name__
     digest = hashlib.sha256(places_of(lattice).tobytes())
     for squares in own_distances(lattice):
         digest.update(squares.astype("<f4").tobytes())

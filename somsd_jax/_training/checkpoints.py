@@ -44,18 +44,10 @@ class Checkpoints:
             write_bytes(self._path, as_bytes(self._waiting, is_checkpoint=True))
             self._waiting, self._due = None, start + (_WORK_PER_SAVE + 1) * (time.monotonic() - start)
 
-    def start_afresh(self, run: Run) -> tuple[Model, ...]:
+    def start_afresh(self) -> tuple[Model, ...]:
         """No levels; and an error if the file holds something that must not be lost."""
-        if self._path is None or self._team.rank:
-            return ()
-        if kind_of_file(self._path) == "model":
-            # Version 2 did not mark its checkpoints, so one of the same data and seed passes for this run's.
-            header = header_in(read_bytes(self._path), self._path)
-            if header["version"] < 3 and all(
-                header["settings"].get(key) == run.settings[key] for key in ("data", "seed")
-            ):
-                return ()
-        check_replaceable(self._path)
+        if self._path is not None and not self._team.rank:
+            check_replaceable(self._path)
         return ()
 
     def restore(self, run: Run) -> tuple[Model, ...]:
@@ -129,7 +121,11 @@ def kind_of_file(path: PathLike) -> str | None:
     return "unfinished" if progress_of(header) else "finished" if header["checkpoint"] else "model"
 
 
-def check_replaceable(path: PathLike, kinds: Sequence[str] = ("unfinished", "finished")) -> None:
-    if (kind := kind_of_file(path)) not in (None, *kinds):
+def check_replaceable(path: PathLike, kinds: Sequence[str] = ("finished",)) -> None:
+    """For a run that starts afresh."""
+    kind = kind_of_file(path)
+    if kind == "unfinished":
+        raise InputError(f"{path} holds an unfinished run; add --resume (resume=True) to go on from it, or remove it")
+    if kind not in (None, *kinds):
         held = "something other than a checkpoint" if kind == "other" else "a finished model"
         raise InputError(f"{path}: the file holds {held}, which a checkpoint would replace; choose another name")

@@ -78,7 +78,7 @@ def fit(
         monitors: each is called with the model after every epoch, and the numbers that it returns join
             `Model.history`. `Monitor` makes one for any index.
         checkpoint: a file that follows the run, and is brought up to date when the run is interrupted. It replaces
-            only another checkpoint.
+            only the checkpoint of a finished run.
         resume: go on from the checkpoint, which must come from the same data and settings.
         progress: show a bar on standard error once the run has taken two seconds.
         shard: spread the graphs over all devices, under the batch rule. With `jax.distributed`, every process
@@ -113,7 +113,7 @@ def fit(
         )
         check_memory(run.wiring, run.graphs)
         checkpoints = Checkpoints(checkpoint, team)
-        begun = checkpoints.restore(run) if resume else checkpoints.start_afresh(run)
+        begun = checkpoints.restore(run) if resume else checkpoints.start_afresh()
         total, done = n_epochs(run, begun, monitors), sum(len(record_of(level).rows) for level in begun)
         with progress_bar(total, done, "epoch", progress and not team.rank) as bar:
             try:

@@ -17,6 +17,7 @@ import somsd_jax as somsd
 from somsd_jax import Batch, Labels, Lattice
 from somsd_jax._analysis.sweeps import identity
 from somsd_jax._analysis.sweeps.table import SweepTable
+from somsd_jax._inputs.lattice import describe_lattice
 from somsd_jax._training.run import Run
 from tests.cli.conftest import run  # noqa: F401
 from tests.support import ROOT, tagged
@@ -95,7 +96,7 @@ def id_of_a_run_with_parts():
     graphs = somsd.Graphs.from_nested([("a", ["b", "c"])], classes=["x"])
     monitors = [somsd.Monitor(graphs, ["e"]), lambda model: somsd.evaluate(model, graphs)]
     return identity.digest(
-        [identity.describe_run(Run(graphs, 0, grid=Stretched(2))), identity.describe_value(monitors)]
+        [Run(graphs, 0, grid=Stretched(2)).identity, describe_lattice(Stretched(2)), identity.describe_value(monitors)]
     )
 
 

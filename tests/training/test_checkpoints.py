@@ -88,6 +88,8 @@ def test_an_unfinished_checkpoint_warns_when_it_maps(dags, tmp_path):
         somsd.fit(dags, **options, monitors=[interrupt_after(2)])
     with pytest.warns(UserWarning, match="run: the model is unfinished: .*2 of .*5"):
         somsd.load(tmp_path / "run").encode(dags)
+    with refused("holds an unfinished run; add --resume"):
+        somsd.fit(dags, **options)
     finished = somsd.fit(dags, **options, resume=True)
     np.testing.assert_array_equal(somsd.load(tmp_path / "run").encode(dags), finished.encode(dags))
 

@@ -1,5 +1,6 @@
 """Molecules as RDKit draws them."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def by_rdkit(graphs: Graphs, molecules: Molecules) -> np.ndarray:
 
 def smiles_of(graphs: Graphs) -> list[str]:
     """For each graph, the attribute that is named as its SMILES, or ""."""
-    names = sorted((name for name in graphs.graph_attributes if "smi" in name.lower() or name == "mol"), key=len)
+    names = sorted((name for name in graphs.graph_attributes if re.fullmatch(r"(?i).*smiles.*|smi|mol", name)), key=len)
     texts = graphs.graph_attributes[names[0]].tolist() if names else [""] * len(graphs)
     return [text.strip() if isinstance(text, str) else "" for text in texts]
 
