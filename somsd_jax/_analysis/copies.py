@@ -9,7 +9,7 @@ from .._data.graphs import Graphs
 
 _STEPS = 12
 """How far the vertices of a graph with cycles look, to tell it from others."""
-_COMMON, _MOST_CASES = 5, 20
+_COMMON, _MOST_CASES = 5, 4
 
 
 class Copies(NamedTuple):

@@ -1,6 +1,5 @@
 """Classes and targets of graphs or vertices, from the units that they land on."""
 
-import warnings
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -14,7 +13,6 @@ from .features import Features
 from .holdout import Holdout, holdout_for
 from .kernels import Kernel
 from .outcomes import Outcome, check_outcomes, choose_task, outcomes_of
-from .outcomes import has_targets as has_targets
 from .readout import Readout, best_of, best_readout
 from .sequences import are_sequences, causal_levels
 
@@ -62,7 +60,8 @@ class Predictor:
     Attributes:
         of, per, kernel, levels, spread: what was chosen.
         classes: sorted, or None for targets.
-        held_out: the scores, as `score` gives them, of predictions for data that was left out of the fit.
+        held_out: the scores, as `score` gives them, of predictions for data that was left out of the fit. A
+            supervised map has seen the classes, so its accuracy is NaN.
         held_out_by: how it was left out, in words.
     """
 
@@ -84,7 +83,6 @@ class Predictor:
         if known.sum() < 2:
             raise error_in(graphs, f"to learn from, at least two need {self.of}, one for each {self.per}")
         check_outcomes(model, graphs, self.of, self.per)
-        _warn_of_supervision(model, graphs)
         self._causal = self.per == "vertex" and are_sequences(graphs)
         model = causal_levels(model, graphs.source) if self._causal else model
         holdout, outcomes = holdout_for(graphs, self.per, outcomes, known), outcomes[known]
@@ -106,6 +104,9 @@ class Predictor:
         self._model, self._guess = model.level(self.levels - 1), _trivial_guess(outcomes, np.ones(len(outcomes)))
         self.held_out = _scores(self._readout.held_out, outcomes, _held_out_guess(outcomes, holdout), holdout.weights)
         self.held_out_by = _HELD_OUT_BY[holdout.scheme]
+        if "supervised" in model.settings and self.of == "classes":
+            self.held_out["accuracy"] = np.nan
+            self.held_out_by = "nothing to hold out, as the map was trained with the classes; score a test set"
 
     def __repr__(self) -> str:
         return f"Predictor({self.of} per {self.per}, kernel {self.kernel}, {self.levels} level(s))"
@@ -161,12 +162,6 @@ def _spreads(model: Model, graphs: Graphs) -> list[float]:
     """Where near numbers each have a unit to themselves, only the units' places say that they are near."""
     is_sparse = graphs.label_width and graphs.n_vertices < _FEWEST_HITS * model.lattice.n_units
     return [0.0, 1.0] if is_sparse else [0.0]
-
-
-def _warn_of_supervision(model: Model, graphs: Graphs) -> None:
-    if "supervised" in model.settings:
-        cause = "the map was trained with classes, so the held-out score is too high for graphs that it was trained on"
-        warnings.warn(str(error_in(graphs, f"{cause}; score a test set, or train without --supervised")), stacklevel=3)
 
 
 def _trivial_guess(outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -1,13 +1,16 @@
 """The `somsd` command. Results go to standard output; progress, warnings and errors to standard error."""
 
 import io
+import logging
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from .._base.errors import InputError
+from .._inputs.notices import LOG
 from . import apply, atlas, data, demo, describe, explore, plot, predict, report, search, sweep, train
 from .arguments import Parser
 from .destinations import check_destinations
@@ -27,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _showing_notes():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = _show_warning
             arguments = parser.parse_args(argv)
@@ -58,3 +61,24 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     print_lines(f"somsd: warning: {message}", file=sys.stderr)
+
+
+@contextmanager
+def _showing_notes() -> Iterator[None]:
+    """Each one once, as a command may map the same data several times."""
+    shown: set[str] = set()
+
+    def show(record: logging.LogRecord) -> bool:
+        if record.msg not in shown:
+            shown.add(record.msg)
+            print_lines(f"somsd: note: {record.msg}", file=sys.stderr)
+        return False
+
+    level = LOG.level
+    LOG.setLevel(logging.INFO)
+    LOG.addFilter(show)
+    try:
+        yield
+    finally:
+        LOG.removeFilter(show)
+        LOG.setLevel(level)

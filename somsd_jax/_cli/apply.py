@@ -15,12 +15,13 @@ from .._analysis.embedding import column_names, embed
 from .._analysis.evaluation import report
 from .._base.errors import InputError
 from .._base.files import write_bytes
+from .._base.tables import write_csv
 from .._data.classes import Per
 from .._formats.somsd_map import export
 from .._formats.storage import load
 from ..indices._scores import Scores, score_levels
-from .arguments import Commands, add_command, check_outputs, model_and_data, names, read_data
-from .output import print_report, write_csv
+from .arguments import Commands, add_command, model_and_data, names, read_data
+from .output import print_report
 from .selection import find_values
 from .sharding import add_shard_flag, own_output, team_of
 
@@ -61,7 +62,6 @@ def add_commands(commands: Commands) -> None:
 
 def _map(arguments: Namespace) -> None:
     output, shard = own_output(arguments), team_of(arguments).shard
-    check_outputs([output], [arguments.model, arguments.data])
     model, graphs = model_and_data(arguments)
     model = model.level(arguments.level)
     shown = [find_values(graphs, name) for name in arguments.show]
@@ -72,7 +72,6 @@ def _map(arguments: Namespace) -> None:
 
 def _embed(arguments: Namespace) -> None:
     output, shard = own_output(arguments), team_of(arguments).shard
-    check_outputs([output], [arguments.model, arguments.data])
     kind = Path(arguments.output.lower().removesuffix(".gz")).suffix
     if kind not in (".npy", ".npz", ".csv", ""):
         raise InputError(f"{arguments.output}: the name must end in .npy, .npz or .csv")
@@ -91,12 +90,10 @@ def _embed(arguments: Namespace) -> None:
 
 
 def _export(arguments: Namespace) -> None:
-    check_outputs([arguments.output], [arguments.model])
     export(load(arguments.model, label_width=arguments.label_width).level(arguments.level), arguments.output)
 
 
 def _evaluate(arguments: Namespace) -> None:
-    check_outputs([arguments.units, arguments.paths], [arguments.model, arguments.data, arguments.test])
     model, graphs = model_and_data(arguments)
     test = None if arguments.test is None else read_data(arguments.test, arguments, model)
     scores = score_levels(model, graphs)

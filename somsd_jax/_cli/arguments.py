@@ -126,9 +126,6 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
 
 def read_data(path: str, arguments: argparse.Namespace, like: Model | None = None, *, classes: bool = True) -> Graphs:
     """Any data of a command, read with the options of `add_data`."""
-    if arguments.vertex_table:
-        outputs = (getattr(arguments, name, None) for name in ("output", "history", "units", "paths", "why"))
-        check_outputs(outputs, [arguments.vertex_table])
     return read(
         path,
         like=like,

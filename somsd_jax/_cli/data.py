@@ -9,7 +9,7 @@ from .. import datasets
 from .._data.classes import are_of_vertices
 from .._data.graphs import left_out
 from .._formats import write
-from .arguments import Commands, add_command, check_outputs, read_data
+from .arguments import Commands, add_command, read_data
 from .output import print_table
 
 
@@ -25,7 +25,6 @@ def add_commands(commands: Commands) -> None:
 
 
 def _generate(arguments: Namespace) -> None:
-    check_outputs([arguments.output], [])
     graphs = datasets.policemen(arguments.graphs, seed=arguments.seed)
     write(graphs, arguments.output)
 

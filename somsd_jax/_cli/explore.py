@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from .._base.files import is_stream
+from .._base.tables import write_csv
 from .._data.sketches import label_text
 from .._explore.outliers import find_outliers
 from .._explore.regions import cluster
-from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
-from .output import print_lines, write_csv
+from .arguments import Commands, add_command, model_and_data, read_data
+from .output import print_lines
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,7 +34,6 @@ def add_commands(commands: Commands) -> None:
 
 
 def _outliers(arguments: Namespace) -> None:
-    check_outputs([arguments.output], [arguments.model, arguments.data, arguments.reference])
     model, graphs = model_and_data(arguments)
     reference = None if arguments.reference is None else read_data(arguments.reference, arguments, model, classes=False)
     found = find_outliers(model, graphs, reference=reference)
@@ -50,7 +50,6 @@ def _outliers(arguments: Namespace) -> None:
 
 
 def _cluster(arguments: Namespace) -> None:
-    check_outputs([arguments.output, arguments.units], [arguments.model, arguments.data])
     model, graphs = model_and_data(arguments)
     model = model.level(arguments.level)
     found = cluster(model, graphs, arguments.clusters)

@@ -1,6 +1,7 @@
 """Tables, for the terminal and as CSV files."""
 
 import json
+import math
 import re
 import sys
 from collections.abc import Sequence
@@ -8,7 +9,6 @@ from typing import Any
 
 from .._analysis.evaluation import flatten
 from .._base.display import printable
-from .._base.tables import write_csv as write_csv
 
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MOST_MISTAKES = 20
@@ -62,7 +62,7 @@ def print_report(report: dict[str, Any]) -> None:
 def print_scores(title: str, scores: dict[str, float], *, to_error: bool = False) -> None:
     """Those of a `Predictor`, each beside the trivial guess's."""
     form, guess = (".2%", "the commonest class") if "accuracy" in scores else (".4g", "the mean")
-    names = [name for name in scores if f"trivial_{name}" in scores]
+    names = [name for name in scores if f"trivial_{name}" in scores and not math.isnan(scores[name])]
     lines = (f"  {n} {scores[n]:{form}}, against {scores[f'trivial_{n}']:{form}} for guessing {guess}" for n in names)
     print_lines(f"{title}:", *lines, file=sys.stderr if to_error else None)
 

@@ -8,11 +8,12 @@ from .._analysis.outcomes import choose_task
 from .._analysis.prediction import Predictor
 from .._base.errors import InputError, check_whole
 from .._base.files import is_stream
+from .._base.tables import write_csv
 from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._explore.markers import find_markers
-from .arguments import Commands, add_command, check_outputs, model_and_data, read_data
-from .output import print_json, print_lines, print_scores, print_table, write_csv
+from .arguments import Commands, add_command, model_and_data, read_data
+from .output import print_json, print_lines, print_scores, print_table
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,7 +34,6 @@ def add_commands(commands: Commands) -> None:
 
 
 def _predict(arguments: Namespace) -> None:
-    check_outputs([arguments.output, arguments.why], [arguments.model, arguments.data, arguments.query])
     model, graphs = model_and_data(arguments)
     _, per = choose_task(graphs, None, arguments.per)
     if arguments.why and per == "vertex":

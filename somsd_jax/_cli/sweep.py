@@ -33,6 +33,7 @@ def add_commands(commands: Commands) -> None:
     add("--seeds", type=int, required=True, metavar="N", help="the runs of each combination of settings")
     add("--seed", type=int, default=0, metavar="S", help="the first seed (default: 0)")
     add("--test", metavar="DATA", help="graphs to classify, or whose target to predict")
+    add("--per", choices=("graph",), help="classify the graphs by their roots' classes, where all vertices have one")
     add("--workers", type=int, metavar="N", help="the runs at a time (default: one for each core, up to 8)")
     add("--quiet", action="store_true", help="show no progress and no summary")
     parser.add_backend()
@@ -95,6 +96,9 @@ def _sweep(arguments: Namespace) -> None:
     whole, like = Namespace(**vars(arguments) | {"shard": None}), next(iter(models.values()), None)
     graphs = read_data(arguments.data, whole, like)
     test = read_data(arguments.test, whole, like) if arguments.test else None
+    if arguments.per:
+        graphs = graphs.with_classes(graphs.classes)
+        test = None if test is None else test.with_classes(test.classes)
     measuring = Measuring(graphs, test, _DEPTH, monitors_from(whole, graphs, like))
     choices, path = list(_choices(arguments, graphs, starts)), None if is_stream(arguments.output) else arguments.output
     try:

@@ -12,6 +12,7 @@ from .._data.graphs import Graphs, edge_columns, error_in, names_given
 from .labelling import places_in
 from .labels import Labels, moments_around_gaps, vocabulary_of
 from .matching import missing_names, spelled_as
+from .notices import notify
 
 MOST_KINDS = 64
 """Of one column of categories. Each costs a sum of its own."""
@@ -48,7 +49,8 @@ class EdgeLabelling:
             shares.append(found[places, None] == np.arange(len(known)))
             if others := [name for name, place in zip(names, found, strict=True) if name and place == len(known)]:
                 cause = f"{len(others)} of the edges' values of {column}, such as {others[0]!r}, are rare or unseen"
-                warnings.warn(str(error_in(graphs, f"{cause}, and are read as no label")), stacklevel=2)
+                readers = np.unique(graphs.edges.parent[(found[places] == len(known)) & (values != "")])
+                notify(graphs, f"{cause}, and are read as no label", len(readers))
         return np.hstack(shares, dtype=np.float32)
 
     def _matched(self, graphs: Graphs) -> Columns:

@@ -13,6 +13,7 @@ from .._base.conversion import without_zero_fraction
 from .._data.graphs import Graphs, coded_categories, error_in, names_given, vertex_columns
 from .._data.joining import describe_label
 from .matching import missing_names, spelled_as, with_label_of
+from .notices import notify
 
 OTHER = "\0other"
 """Stands for every category outside a vocabulary. The NUL keeps it apart from a user's own "other"."""
@@ -129,7 +130,7 @@ class Labelling:
                     f"{is_other.sum()} of the {len(names)} values of {self._names[column]}, such as "
                     f"{names[is_other.argmax()]!r}, on {is_other[places].sum()} vertices, are {fate}"
                 )
-                warnings.warn(str(error_in(graphs, cause)), stacklevel=2)
+                notify(graphs, cause, is_other[places].sum())
         return Coded(np.hstack(numbers) if len(numbers) > 1 else numbers[0], np.hstack(entries), self.sizes)
 
     def as_seen(self, graphs: Graphs) -> Graphs:

@@ -1,6 +1,5 @@
 """Neighbours in a model's slots. Several edges may share a slot, which then holds the mean of their places."""
 
-import warnings
 from typing import Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ from .._base.arrays import gather_runs, positions_in_runs
 from .._base.team import Team
 from .._data.graphs import Graphs, error_in
 from .._data.topology import Edges
+from .notices import notify
 
 DEFAULT_SLOTS = 1024
 """A model has as many slots as its training data, up to this."""
@@ -51,11 +51,12 @@ def _fold(graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, fla
             f"train with more ({flag}), or with the context pooled",
             vertex=first,
         )
+    n_wide = len(np.unique(edges.parent[beyond]))
     cause = (
-        f"here and at {len(np.unique(edges.parent[beyond])) - 1} other vertices, {len(beyond)} {kind} links lie "
+        f"here and at {n_wide - 1} other vertices, {len(beyond)} {kind} links lie "
         f"beyond the model's {slots} {kind} slots; they are folded into the last, which holds their mean place"
     )
-    warnings.warn(str(error_in(graphs, cause, vertex=first)), stacklevel=2)
+    notify(graphs, cause, n_wide, first)
     return edges._replace(slot=np.minimum(edges.slot, slots - 1))
 
 

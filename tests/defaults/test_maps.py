@@ -7,6 +7,7 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import Context, Graphs, Labels, core
+from somsd_jax._cli import main
 from tests.parts import manhattan
 from tests.support import DATA, assert_close_models, refused
 
@@ -97,3 +98,14 @@ def test_a_rate_above_1_is_refused_or_gives_nan_on_each_back_end(dags, model, ba
         epoch(1.5)
     assert jnp.isnan(jax.jit(epoch)(1.5)).all()
     np.testing.assert_allclose(jax.jit(epoch)(1.0), epoch(1.0), atol=1e-5)
+
+
+def test_a_few_unseen_categories_get_a_note_and_many_a_warning(tmp_path, capsys):
+    somsd.save(somsd.fit(somsd.read(CASES / "two_cats.csv"), **SMALL), tmp_path / "model")
+    for n_known, word in (200, "note"), (20, "warning"):
+        rows = (f"{g},0,,{label}" for g, label in enumerate(["new", *["c0"] * n_known]))
+        (tmp_path / "query.csv").write_text("\n".join(["graph,id,parent,label", *rows]))
+        assert main(["map", str(tmp_path / "model"), str(tmp_path / "query.csv"), "-o", "-"]) == 0
+        (line,) = capsys.readouterr().err.splitlines()
+        assert line.startswith(f"somsd: {word}: ")
+        assert "such as 'new', on 1 vertices" in line

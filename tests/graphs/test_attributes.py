@@ -97,9 +97,8 @@ def test_units_take_the_classes_of_their_vertices(load):
 def test_where_the_roots_classes_tell_graphs_apart_the_user_chooses(load):
     graphs = load("a.ptb", "(3 (2 It) (4 shines))\n(1 (2 It) (0 drags))\n", label="word", class_="tag")
     model = somsd.fit(graphs, seed=0, grid=(5, 4))
-    with pytest.warns(UserWarning, match="each graph takes its root's.*--per vertex"):
-        assert somsd.classify(model, graphs, graphs).predicted.tolist() == ["3", "1"]
-    assert somsd.classify(model, graphs, graphs, per="vertex").predicted.tolist() == list("324120")
+    assert somsd.classify(model, graphs, graphs, per="graph").predicted.tolist() == ["3", "1"]
+    assert somsd.classify(model, graphs, graphs).predicted.tolist() == list("324120")
 
 
 def test_supervision_reads_every_vertex_s_class():

@@ -35,7 +35,7 @@ from ...core._measures.paths import check_path_count
 from ...core._run.examples import Supervised
 from ...core._run.mu_plan import Mu
 from ...core._run.rules import Rule
-from ..prediction import has_targets
+from ..outcomes import has_targets
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL
 from .identity import describe_monitor, describe_scoring, digest, revision_cell
