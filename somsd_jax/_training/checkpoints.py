@@ -10,7 +10,7 @@ from typing import Any
 from .._base.errors import InputError
 from .._base.files import PathLike, check_writable, is_stream, read_bytes, write_bytes
 from .._base.team import Team
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, edge_columns
 from .._data.joining import check_graphs
 from .._formats.model_header import VERSION, progress_of
 from .._formats.storage import as_bytes, header_in, is_archive, parse
@@ -94,11 +94,16 @@ def with_defaults_of(
     check_graphs(graphs)
     labelling = header["labelling"]
     graphs = with_label_of(graphs, tuple(labelling["label_names"]), tuple(labelling["category_names"]))
-    if not header.get("edge_labelling"):
-        graphs = graphs.with_edge_labels(None)
+    of_edges = header.get("edge_labelling")
+    graphs = graphs.with_edge_labels(None) if of_edges is None else _with_edge_label_of(graphs, of_edges)
     if labels in (None, Labels()) and labelling["n_numbers"] and not labelling["scales"]:
         labels = Labels(scale="none")
     return replace(graphs, ordered=True), labels
+
+
+def _with_edge_label_of(graphs: Graphs, stored: dict[str, Any]) -> Graphs:
+    own = edge_columns(graphs).by_name(tuple(stored["label_names"]), tuple(stored["category_names"]))
+    return replace(graphs, **{f"edge_{name}": values for name, values in own._asdict().items()})
 
 
 def _earlier_header(path: PathLike) -> dict[str, Any] | None:

@@ -30,7 +30,7 @@ def test_a_model_reads_later_data_as_it_read_its_own(run):
         assert run(f"map model.npz data.csv -o {name}.csv {given}").err == ""
     assert Path("given.csv").read_text() == Path("remembered.csv").read_text() != Path("forward.csv").read_text()
     out, err = run("similar model.npz data.csv --class kind --query query.csv -k 1 --json")
-    assert (json.loads(out), err) == ([[{"graph": "b", "score": 1, "identical": True}]], "")
+    assert (json.loads(out), err) == ([[{"graph": "b", "score": 1, "identical": False, "equivalent": True}]], "")
     run("map model.npz data.csv -o reordered.csv --label charge,mass,code")
     assert Path("reordered.csv").read_text() == Path("remembered.csv").read_text()
 

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -65,3 +66,13 @@ def test_train_restarts_as_fit_does(run):
 def test_mistakes_are_refused_before_any_run(run, tmp_path, flags, message):
     assert message in run(f"{SWEEP} {flags}", 2).err
     assert not (tmp_path / "runs.csv").exists()
+
+
+def test_a_sweep_scores_graphs_where_the_vertices_have_classes_too(run):
+    rows = (f"{g},{v},{'' if v == 0 else 0},{g % 2 + v / 4},{'ab'[(g + v) % 2]}" for g in range(6) for v in range(2))
+    Path("classed.csv").write_text("\n".join(["graph,id,parent,x,class", *rows]))
+    command = "sweep classed.csv --test classed.csv --grid 5x4 --epochs 3 --seeds 1"
+    run(f"{command} -o vertices.csv")
+    run(f"{command} -o graphs.csv --per graph")
+    assert pd.read_csv("graphs.csv")["run"][0] != pd.read_csv("vertices.csv")["run"][0]
+    assert pd.read_csv("graphs.csv")["accuracy"][0] == 1

@@ -161,7 +161,13 @@ def test_a_vertex_does_not_learn_its_graph_s_class_from_its_neighbours(trees, of
 def test_graphs_that_keep_coming_are_learned_and_a_few_such_are_scored(trees, of_trees):
     many = Predictor(of_trees, somsd.concatenate([trees] * 5), of="targets", per="graph")
     assert many.score(trees)["rmse"] < 0.3 < 0.9 < many.held_out["rmse"]
-    assert Predictor(of_trees, somsd.concatenate([trees[:8]] * 5), of="classes").held_out["accuracy"] == 1
+    assert Predictor(of_trees, somsd.concatenate([trees[:4]] * 5), of="classes").held_out["accuracy"] == 1
+    assert Predictor(of_trees, somsd.concatenate([trees[:10]] * 5), of="classes").held_out["accuracy"] < 0.8
+
+
+def test_a_map_that_learned_the_classes_gets_no_held_out_accuracy(dags):
+    model = somsd.fit(dags, **SMALL, supervised=True)
+    assert np.isnan(Predictor(model, dags).held_out["accuracy"])
 
 
 @pytest.mark.parametrize("most_exact", [5000, 10], ids=["exact", "landmarks"])

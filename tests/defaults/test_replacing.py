@@ -134,7 +134,7 @@ def test_a_model_replaces_one_of_any_release(model, tmp_path):
 def test_training_afresh_keeps_an_unfinished_run(run):
     shutil.copy(DATA / "version-3" / "unfinished.checkpoint", "model.npz.checkpoint")
     before = contents()
-    assert "add --resume to go on from it, or remove it" in run(f"train {FIT} -o model.npz", 2).err
+    assert "add --resume (resume=True) to go on from it, or remove it" in run(f"train {FIT} -o model.npz", 2).err
     assert contents() == before
 
 

@@ -172,7 +172,7 @@ def test_renumbering_does_not_change_how_a_pooled_model_maps(name, directed):
 
 def test_pooling_keeps_incoming_and_outgoing_edges_apart_and_takes_any_degree():
     graphs = Graphs.from_edges([0, 0], [(0, 1)])
-    model = somsd.fit(graphs, seed=0, grid=(5, 4), context=Context("pooled", levels=2, anchors=3))
+    model = somsd.fit(graphs, seed=0, grid=(4, 4), context=Context("pooled", levels=2, anchors=3))
     source, sink = model.encode(graphs)
     assert source != sink
     star = Graphs.from_edges([0] * 601, [(0, leaf) for leaf in range(1, 601)])

@@ -1,4 +1,5 @@
 import itertools
+import json
 import shutil
 
 import numpy as np
@@ -103,3 +104,14 @@ def test_a_released_checkpoint_resumes(tmp_path, version):
     np.testing.assert_array_equal(model.level(0).codebook, begun.level(0).codebook)
     assert model.history["epoch"].tolist() == [1, 2, 3, 4, 5]
     assert model.history["label_error"][:2].tolist() == begun.history["label_error"].tolist()
+
+
+@pytest.mark.parametrize("name", ["links.csv", "units.csv", "isomers.smi"])
+def test_a_released_checkpoint_resumes_with_the_defaults_that_it_began_with(tmp_path, name):
+    source = DATA / "version-3" / name
+    path = shutil.copy(source.with_suffix(".checkpoint"), tmp_path)
+    rule = Batch(epochs=3, radius=somsd.Decay(2, 1))
+    model = somsd.fit(somsd.read(source), seed=0, grid=(5, 4), rule=rule, checkpoint=path, resume=True)
+    unbroken = json.loads(source.with_name("resumed.json").read_text())[name]
+    assert list(model.label_columns) == unbroken["label_columns"]
+    assert [abs(level.codebook).sum() for level in model.levels] == pytest.approx(unbroken["sums"], rel=1e-4)

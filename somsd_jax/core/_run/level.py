@@ -14,7 +14,7 @@ import numpy as np
 from jaxtyping import PRNGKeyArray
 
 from ..._base.errors import InputError
-from ..._base.tracing import as_real, count_by, in_namespace, is_traced, namespace, sum_by, when
+from ..._base.tracing import as_real, in_namespace, is_traced, namespace, sum_by, when
 from ..._inputs.lattice import Lattice
 from ..._inputs.packing import Inputs
 from .._contexts.frozen import Neighbours
@@ -201,8 +201,9 @@ def _with_weights(method: Method, state: LevelState, level: Level, epoch: Epoch)
 
 def _split(flags: tuple[int, ...], inputs: Inputs, winners: Any, devices: Devices, som: Som) -> Som:
     n_units, layout = som.lattice.n_units, inputs.layout
-    hits = devices.total(count_by(winners, n_units)).astype(np.float32)
-    ones = devices.total(count_ones(inputs, winners, flags, n_units)).astype(np.float32)
+    masses = np.ones(inputs.n_vertices, np.float32) if inputs.masses is None else inputs.masses
+    hits = devices.total(sum_by(winners, masses, n_units)).astype(np.float32)
+    ones = devices.total(count_ones(inputs, winners, masses, flags, n_units)).astype(np.float32)
     columns = np.array([*flags, *range(layout.n_numbers, layout.label_width)], np.int32)
     can_split = minorities(ones, hits).any() & (hits == 0).any()
     return when(can_split, lambda som: split_units(som, ones, hits, columns), som)

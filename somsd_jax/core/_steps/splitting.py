@@ -13,7 +13,7 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int
 
-from ..._base.tracing import count_by, fenced, in_namespace, namespace, sum_by
+from ..._base.tracing import fenced, in_namespace, namespace, sum_by
 from ..._inputs.packing import Inputs
 from .som import Som
 
@@ -23,18 +23,19 @@ SPLIT_RADIUS = 0.5
 _LEAN = 0.5
 
 
-def count_ones(inputs: Inputs, winners: Any, flags: Sequence[int], n_units: int) -> Any:
+def count_ones(inputs: Inputs, winners: Any, masses: Any, flags: Sequence[int], n_units: int) -> Any:
     """(N, f + C) how many of each unit's vertices have a 1 in each of the `flags`, and then in each one-hot column.
 
     Flags are the columns of numbers that hold only 0 and 1. `winners` is (V,).
     """
     table, n_entries = inputs.table, sum(inputs.layout.vocabularies)
-    features, categories, rows, winners = in_namespace((table.features, table.categories, inputs.rows, winners))
+    arrays = table.features, table.categories, inputs.rows, winners, masses
+    features, categories, rows, winners, masses = in_namespace(arrays)
     xp = namespace(winners)
     of_categories = xp.zeros(n_units * n_entries)
     for entries in categories.T:
-        of_categories += count_by(winners * n_entries + entries[rows], n_units * n_entries)
-    of_flags = [sum_by(winners, features[rows, k], n_units)[:, None] for k in flags]
+        of_categories += sum_by(winners * n_entries + entries[rows], masses, n_units * n_entries)
+    of_flags = [sum_by(winners, masses * features[rows, k], n_units)[:, None] for k in flags]
     return xp.hstack([*of_flags, of_categories.reshape(n_units, n_entries)], dtype=np.float32)
 
 
