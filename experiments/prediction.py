@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 import somsd_jax as somsd
 from somsd_jax import Context, Graphs, plots
-from somsd_jax._analysis.readout import best_readout
+from somsd_jax._prediction.readout import best_readout
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 
 from . import baselines, search

@@ -1,35 +1,30 @@
 # The public names. `__init__.py` imports each one from here when it is first used.
 
 from . import core, datasets, estimators, indices, plots
-from ._analysis.classification import Classification, classify
-from ._analysis.embedding import embed
-from ._analysis.evaluation import Monitor, evaluate
-from ._analysis.prediction import Explanation, Predictor
-from ._analysis.sweeps import by_epoch, compare, format_table, summarize, sweep
+from ._atlas import Atlas
 from ._base.errors import InputError
 from ._data.graphs import Graphs
 from ._data.joining import concatenate
-from ._explore.atlas import Atlas
-from ._explore.markers import Marker, find_markers
-from ._explore.outliers import Outliers, find_outliers
-from ._explore.regions import Clusters, Region, cluster
-from ._explore.report import Explorer, write_report
-from ._explore.search import Match, SearchIndex
-from ._explore.units import Substructure, Unit, describe_units
-from ._formats import from_networkx, from_rdkit, read, to_networkx, write
-from ._formats.somsd_map import export
-from ._formats.storage import load, save
+from ._evaluation import Monitor, evaluate
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
-from ._models.model import Encoding, Model
-from ._training.fit import fit
-from ._training.restarts import Restarts
-from .core._contexts.context import Context
-from .core._run.adaptive import AdaptiveMu
-from .core._run.examples import Supervised
-from .core._run.rules import Batch, Online
-from .core._run.schedules import Decay
-from .core._run.weights import mu_from_squared, mu_to_squared
+from ._model.files.somsd_map import export
+from ._model.files.storage import load, save
+from ._model.fit import fit
+from ._model.model import Encoding, Model
+from ._model.restarts import Restarts
+from ._outliers.outliers import Outliers, find_outliers
+from ._page import Explorer, write_report
+from ._prediction.classification import Classification, classify
+from ._prediction.embedding import embed
+from ._prediction.prediction import Explanation, Predictor
+from ._readers import from_networkx, from_rdkit, read, to_networkx, write
+from ._search.search import Match, SearchIndex
+from ._sweeps import by_epoch, compare, format_table, summarize, sweep
+from ._units.markers import Marker, find_markers
+from ._units.regions import Clusters, Region, cluster
+from ._units.units import Substructure, Unit, describe_units
+from .core._internal import AdaptiveMu, Batch, Context, Decay, Online, Supervised, mu_from_squared, mu_to_squared
 
 __version__: str
 

@@ -15,12 +15,6 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from ._analysis.embedding import column_names
-from ._analysis.features import Features, n_blocks
-from ._analysis.kernels import Kernel
-from ._analysis.outcomes import Outcome, check_not_in_label, check_outcomes, choose_task, outcomes_of
-from ._analysis.prediction import Explanation, Predictor, linear_explanation, outputs_for
-from ._analysis.sequences import are_sequences, causal_levels
 from ._base.conversion import as_classes, is_given
 from ._base.errors import InputError, check_choice, check_type
 from ._data.classes import Per, are_of_vertices
@@ -30,10 +24,14 @@ from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
 from ._inputs.layout import Backend, Distance
 from ._inputs.slots import Slots
-from ._training.fit import fit
-from .core._contexts.context import Context
-from .core._run.mu_plan import Mu
-from .core._run.rules import Batch, Rule
+from ._model.fit import fit
+from ._prediction.embedding import column_names
+from ._prediction.features import Features, n_blocks
+from ._prediction.kernels import Kernel
+from ._prediction.outcomes import Outcome, check_not_in_label, check_outcomes, choose_task, outcomes_of
+from ._prediction.prediction import Explanation, Predictor, linear_explanation, outputs_for
+from ._prediction.sequences import are_sequences, causal_levels
+from .core._internal import Batch, Context, Mu, Rule
 
 __all__ = ["SomClassifier", "SomRegressor", "SomTransformer"]
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import somsd_jax as somsd
 from somsd_jax import core, indices
-from somsd_jax._models.model import record_of
-from somsd_jax._training.memory import estimate
+from somsd_jax._model.memory import estimate
+from somsd_jax._model.model import spec_of
 
 from .timing import GRID, Options, Row, distinct, timed, warm_median
 
@@ -64,7 +64,7 @@ def _memory(options: dict[str, Any]) -> Row:
     model = fit(graphs, grid=GRID, **options)
     return {
         "measured_gb": _peak_gigabytes() - before,
-        "estimate_gb": sum(estimate(record_of(model).wiring, graphs)) / 1e9,
+        "estimate_gb": sum(estimate(spec_of(model), graphs)) / 1e9,
     }
 
 

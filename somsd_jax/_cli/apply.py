@@ -11,15 +11,15 @@ import numpy as np
 import scipy.sparse
 
 from .. import indices
-from .._analysis.embedding import column_names, embed
-from .._analysis.evaluation import report
 from .._base.errors import InputError
 from .._base.files import write_bytes
 from .._base.tables import write_csv
 from .._data.classes import Per
-from .._formats.somsd_map import export
-from .._formats.storage import load
-from ..indices._scores import Scores, score_levels
+from .._evaluation import report
+from .._model.files.somsd_map import export
+from .._model.files.storage import load
+from .._model.scores import Scores, score_levels
+from .._prediction.embedding import column_names, embed
 from .arguments import Commands, add_command, model_and_data, names, read_data
 from .output import print_report
 from .selection import find_values

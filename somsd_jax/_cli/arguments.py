@@ -10,11 +10,11 @@ from typing import NoReturn, TypeAlias, get_args
 from .._base.errors import InputError
 from .._base.files import check_writable, is_stream, read_bytes
 from .._data.graphs import Graphs
-from .._formats import READERS, read
-from .._formats.folders import is_read_with
-from .._formats.storage import is_archive, parse
 from .._inputs.layout import Backend
-from .._models.model import Model
+from .._model.files.storage import is_archive, parse
+from .._model.model import Model
+from .._readers import READERS, read
+from .._readers.folders import is_read_with
 from .sharding import team_of
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"  # noqa: SLF001

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
+from .._atlas import Atlas
 from .._base.errors import check_whole
 from .._base.tables import write_csv
-from .._explore.atlas import Atlas
 from .arguments import Commands, add_command, model_and_data, read_data
 
 

@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from .. import datasets
-from .._analysis.classification import classify_encoded
-from .._training.fit import fit
-from ..indices._scores import Scores
+from .._model.fit import fit
+from .._model.scores import Scores
+from .._prediction.classification import classify_encoded
 from .arguments import Commands, add_command
 from .output import print_lines, print_table
 

@@ -8,10 +8,10 @@ from matplotlib.patches import ConnectionPatch, Patch
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from .._analysis.depiction import coordinates
-from .._analysis.reach import Reach, seen_rows
 from .._data.classes import classes_of_units
 from .._data.graphs import Graphs
+from .._drawing.depiction import coordinates
+from .._drawing.reach import Reach, seen_rows
 from .._inputs.lattice import Lattice
 from ..datasets._figures import derive_graph
 from ..datasets._policemen import DOMAINS, draw_figure

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .._analysis.excerpts import Excerpts
 from .._base.display import printable
 from .._base.errors import check_whole
 from .._data.graphs import Graphs
 from .._data.sketches import number_text
-from .._explore.contents import contents_of
-from .._explore.units import Unit, describe_level
-from ..indices._scores import score_levels
+from .._drawing.excerpts import Excerpts
+from .._model.scores import score_levels
+from .._units.contents import contents_of
+from .._units.units import Unit, describe_level
 from .arguments import Commands, add_command, model_and_data
 from .output import print_json
 from .selection import find_unit, whole_numbers

@@ -9,8 +9,8 @@ import numpy as np
 from .._base.files import is_stream
 from .._base.tables import write_csv
 from .._data.sketches import label_text
-from .._explore.outliers import find_outliers
-from .._explore.regions import cluster
+from .._outliers.outliers import find_outliers
+from .._units.regions import cluster
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_lines
 

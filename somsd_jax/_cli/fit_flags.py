@@ -5,12 +5,8 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 from .._inputs.lattice import Topology
-from .._training.restarts import Restarts
-from ..core._contexts.builtin import KINDS
-from ..core._run.rules import Batch, Online
-from ..core._run.schedules import Shape
-from ..core._steps.neighbourhood import NAMES
-from ..core._steps.teacher import Form
+from .._model.restarts import Restarts
+from ..core._internal import KINDS, NAMES, Batch, Form, Online, Shape
 from .arguments import Parser, grid, names, numbers
 from .labels import Add, add_label_flags
 

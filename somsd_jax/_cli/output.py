@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from .._analysis.evaluation import flatten
 from .._base.display import printable
+from .._evaluation import flatten
 
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _MOST_MISTAKES = 20

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._analysis.depiction import coordinates, kind_of
+from .._atlas import Atlas
 from .._base.display import printable
 from .._base.errors import InputError
 from .._data.graphs import Graphs, error_in
-from .._explore.atlas import Atlas
-from .._explore.contents import contents_of
-from .._explore.regions import cluster
-from .._models.model import Model
-from ..indices._scores import score_levels
+from .._drawing.depiction import coordinates, kind_of
+from .._model.model import Model
+from .._model.scores import score_levels
+from .._units.contents import contents_of
+from .._units.regions import cluster
 from .arguments import Commands, add_command, model_and_data
 from .selection import find_graph, find_graph_values, find_unit, whole_numbers
 

@@ -3,15 +3,15 @@
 from argparse import Namespace
 from typing import Any, get_args
 
-from .._analysis.kernels import Kernel
-from .._analysis.outcomes import choose_task
-from .._analysis.prediction import Predictor
 from .._base.errors import InputError, check_whole
 from .._base.files import is_stream
 from .._base.tables import write_csv
 from .._data.classes import Per
 from .._data.graphs import Graphs
-from .._explore.markers import find_markers
+from .._prediction.kernels import Kernel
+from .._prediction.outcomes import choose_task
+from .._prediction.prediction import Predictor
+from .._units.markers import find_markers
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json, print_lines, print_scores, print_table
 

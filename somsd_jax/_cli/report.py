@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 
 from .._base.files import is_stream
-from .._explore.report.explorer import MEGABYTES, write_report
-from .._explore.report.holdings import as_model_reads, holdings_of
+from .._page.explorer import MEGABYTES, write_report
+from .._page.holdings import as_model_reads, holdings_of
 from .arguments import Commands, add_command, model_and_data, names
 from .output import print_lines
 

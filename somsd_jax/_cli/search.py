@@ -4,14 +4,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from .._analysis.depiction import kind_of, words_of
-from .._analysis.excerpts import Excerpts
-from .._analysis.layouts.molecular import smiles_of
-from .._analysis.reach import Reach
 from .._base.errors import InputError, check_whole
 from .._data.graphs import Graphs, error_in
 from .._data.sketches import Sketcher
-from .._explore.search import Match, SearchIndex
+from .._drawing.depiction import kind_of, words_of
+from .._drawing.excerpts import Excerpts
+from .._drawing.layouts.molecular import smiles_of
+from .._drawing.reach import Reach
+from .._search.search import Match, SearchIndex
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json, print_lines
 from .selection import find_graph, find_vertex

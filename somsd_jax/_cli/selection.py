@@ -9,8 +9,8 @@ from .._base.conversion import is_given
 from .._base.errors import InputError
 from .._data.classes import classes_by_vertex
 from .._data.graphs import Graphs, error_in
-from .._formats.labels import find_attribute
 from .._inputs.lattice import Lattice
+from .._labels.labels import find_attribute
 
 
 def whole_numbers(text: str) -> list[int]:

@@ -4,21 +4,27 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-from .._analysis.evaluation import Monitor
 from .._base.errors import InputError
 from .._base.team import Team
 from .._data.graphs import Graphs
-from .._formats.storage import load
+from .._evaluation import Monitor
 from .._inputs.lattice import Lattice, default_grid
-from .._models.model import Model
-from .._training.restarts import Restarts
-from ..core._contexts.context import Context, kind_of
-from ..core._run.adaptive import AdaptiveMu
-from ..core._run.examples import Supervised
-from ..core._run.mu_plan import Mu
-from ..core._run.rules import Batch, Online, Rule, rule_for
-from ..core._run.schedules import Decay
-from ..core._run.weights import mu_from_squared
+from .._model.files.storage import load
+from .._model.model import Model
+from .._model.restarts import Restarts
+from ..core._internal import (
+    AdaptiveMu,
+    Batch,
+    Context,
+    Decay,
+    Mu,
+    Online,
+    Rule,
+    Supervised,
+    kind_of,
+    mu_from_squared,
+    rule_for,
+)
 from .arguments import read_data
 from .labels import labels_from
 

@@ -11,8 +11,8 @@ from .._base.files import is_stream
 from .._base.team import ALONE
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
-from .._models.model import Model
-from ..core._contexts.schemas import usual_context
+from .._model.model import Model
+from ..core._internal import usual_context
 from .arguments import Commands, add_command, grid, names, numbers, read_data
 from .fit_flags import add_fit_flags, add_monitor_flags
 from .labels import Add
@@ -20,7 +20,7 @@ from .settings import fit_settings, monitors_from, start_from
 from .sharding import add_shard_flag, team_of
 
 if TYPE_CHECKING:
-    from .._analysis.sweeps.choices import Choice
+    from .._sweeps.choices import Choice
 
 _DEPTH = 2
 
@@ -80,9 +80,9 @@ def _baseline(text: str) -> dict[str, Any]:
 
 def _sweep(arguments: Namespace) -> None:
     # pandas is slow to import, and the other commands do not need it.
-    from .._analysis.sweeps import by_epoch
-    from .._analysis.sweeps.running import Measuring, run_choices
-    from .._analysis.sweeps.table import merge_into
+    from .._sweeps import by_epoch
+    from .._sweeps.running import Measuring, run_choices
+    from .._sweeps.table import merge_into
     from .sweep_summary import check_summary_flags, print_summary
 
     team, starts = team_of(arguments), {text: start_from(Namespace(start=text)) for text in arguments.start or [None]}
@@ -118,7 +118,7 @@ def _sweep(arguments: Namespace) -> None:
 
 
 def _choices(arguments: Namespace, graphs: Graphs, starts: dict[str | None, Any]) -> Iterator["Choice"]:
-    from .._analysis.sweeps.choices import Choice
+    from .._sweeps.choices import Choice
 
     usual = cache(lambda: usual_context(graphs))
     tried = [fit_settings(own, graphs, starts[own.start], usual, ALONE) for own in _combinations(arguments)]

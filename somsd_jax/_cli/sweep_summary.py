@@ -4,9 +4,9 @@ from argparse import Namespace
 
 import pandas as pd
 
-from .._analysis.sweeps import by_epoch, compare, format_table, summarize
-from .._analysis.sweeps.statistics import check_confidence
 from .._base.errors import InputError, check_whole
+from .._sweeps import by_epoch, compare, format_table, summarize
+from .._sweeps.statistics import check_confidence
 
 _USUAL = "accuracy", "rmse", "E_somsd_per_vertex", "C_pi_1", "e", "E"
 

@@ -7,11 +7,11 @@ from typing import Any
 from .._base.errors import InputError
 from .._base.files import is_stream
 from .._base.tables import write_csv
-from .._formats.storage import save
-from .._models.model import Model, record_of
-from .._training.checkpoints import check_replaceable, earlier_release, kind_of_file, with_defaults_of
-from .._training.fit import fit
-from ..core._contexts.schemas import usual_context
+from .._model.checkpoints import check_replaceable, earlier_release, kind_of_file, with_defaults_of
+from .._model.files.storage import save
+from .._model.fit import fit
+from .._model.model import Model, record_of
+from ..core._internal import usual_context
 from .arguments import Commands, add_command, check_outputs, read_data
 from .destinations import inputs_of
 from .fit_flags import add_fit_flags, add_monitor_flags

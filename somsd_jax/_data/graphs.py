@@ -12,14 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.arrays import factorize, gather_runs, offsets_of, positions_in_runs
-from .._base.conversion import (
-    as_classes,
-    as_objects,
-    as_targets,
-    as_whole_numbers,
-    is_given,
-    narrowed,
-)
+from .._base.conversion import as_classes, as_objects, as_targets, as_whole_numbers, is_given, narrowed
 from .._base.display import shown_by
 from .._base.errors import InputError, check_choice, check_type, check_whole
 from . import edge_lists, naming, topology

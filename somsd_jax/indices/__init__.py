@@ -4,8 +4,7 @@ They take graphs and winners, and a map only where they need its codebook, so th
 return an `Index` also take traced winners and maps, under `jit` and `vmap`.
 """
 
-from ..core._measures.index import Index
-from ..core._measures.moments import Moments
+from ..core._internal import Index, Moments
 from ._fields import receptive_fields, receptive_variance
 from ._paths import PathStatistics, PathTable, context_variance, path_statistics, path_table, path_variance
 from ._purity import graph_purity, subgraph_purity

@@ -7,9 +7,16 @@ from numpy.typing import ArrayLike
 from .._base.errors import check_whole
 from .._base.tracing import is_traced
 from .._data.graphs import Graphs, error_in
-from ..core._measures.index import Index, as_winners
-from ..core._measures.paths import MAX_LENGTH, MAX_PATHS, list_paths
-from ..core._measures.variances import Labelled, field_variance, field_variance_by_paths
+from ..core._internal import (
+    MAX_LENGTH,
+    MAX_PATHS,
+    Index,
+    Labelled,
+    as_winners,
+    field_variance,
+    field_variance_by_paths,
+    list_paths,
+)
 
 
 def receptive_fields(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> list[np.ndarray]:

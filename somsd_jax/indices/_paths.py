@@ -15,12 +15,18 @@ from .._base.team import ALONE, Team
 from .._base.tracing import is_traced
 from .._data.graphs import Graphs, error_in, filled_labels
 from .._inputs.table import padded
-from .._models.shards import SPLIT, cuts_between, mesh_of, spread_out
+from .._model.shards import SPLIT, cuts_between, mesh_of, spread_out
+from ..core._internal import (
+    MAX_LENGTH,
+    Index,
+    Labelled,
+    Moments,
+    as_winners,
+    check_path_count,
+    list_paths,
+    mean_over_all_units,
+)
 from ..core._measures import variances
-from ..core._measures.index import Index, as_winners, mean_over_all_units
-from ..core._measures.moments import Moments
-from ..core._measures.paths import MAX_LENGTH, check_path_count, list_paths
-from ..core._measures.variances import Labelled
 from ._tally import Tally
 
 _CHUNK = 1 << 15

@@ -3,8 +3,7 @@
 from numpy.typing import ArrayLike
 
 from .._data.graphs import Graphs
-from ..core._measures.index import Index, as_winners
-from ..core._measures.purity import purity, shapes_below, shapes_of_graphs
+from ..core._internal import Index, as_winners, purity, shapes_below, shapes_of_graphs
 
 
 def subgraph_purity(graphs: Graphs, winners: ArrayLike, n_units: int, *, categories: ArrayLike | None = None) -> Index:

@@ -9,12 +9,9 @@ from .._base.tracing import as_real, column_blocks, in_namespace
 from .._data.graphs import Graphs, error_in, filled_labels
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
-from ..core._contexts.feed import Feed
-from ..core._contexts.provenance import wiring_of
+from ..core import Packed, Som, pack
+from ..core._internal import Feed, Index, as_winners, check_reads, unpack, wiring_of
 from ..core._measures import purity, quantization
-from ..core._measures.index import Index, as_winners
-from ..core._steps.packed import Packed, pack, unpack
-from ..core._steps.som import Som, check_reads
 
 _USE_PACKED = "in place of the graphs, pass the `packed` that Model.encode_levels gives"
 

@@ -10,9 +10,7 @@ from .._base.errors import check_whole
 from .._base.tracing import as_number, as_real, count_by, max_by, namespace
 from .._data import fingerprints
 from .._data.graphs import Graphs, error_in
-from ..core._measures.index import Index, as_winners
-from ..core._measures.paths import MAX_LENGTH
-from ..core._measures.variances import Labelled, field_variance
+from ..core._internal import MAX_LENGTH, Index, Labelled, as_winners, field_variance
 
 LAGS = 30
 

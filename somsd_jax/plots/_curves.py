@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from .._analysis.sweeps.statistics import check_confidence, hidden_settings, interval
 from .._base.display import printable
 from .._base.errors import InputError, check_choice
+from .._sweeps.statistics import check_confidence, hidden_settings, interval
 from ._style import add_legend, as_symbol, label_axes, series_style
 
 Band = Literal["interval", "sd"]

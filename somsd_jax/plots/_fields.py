@@ -14,7 +14,7 @@ from .._base.errors import check_whole
 from .._data.graphs import Graphs, error_in
 from .._data.sketches import categories_text
 from .._inputs.lattice import Lattice
-from ..core._measures.index import as_winners
+from ..core._internal import as_winners
 from ._style import COLOURS, IDLE, INK, add_legend, draw_cells, label_axes, outline_units, series_style
 
 _MOST_CATEGORIES, _LARGEST_AREA = 20, 110

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
 
-from .._analysis.depiction import coordinates, kind_of, vertex_texts
 from .._base.display import printable
 from .._data.columns import CONSTANT
 from .._data.graphs import Graphs, error_in
 from .._data.legends import shown_categories
+from .._drawing.depiction import coordinates, kind_of, vertex_texts
 from ._molecules import draw_molecule
 from ._style import COLOURS, FAINT, INK, MARKS, plain_text, points_per_unit, show_to_scale
 

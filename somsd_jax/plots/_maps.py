@@ -13,13 +13,13 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from .. import core, indices
-from .._analysis.symbols import symbol_of
 from .._base.conversion import as_numbers, as_whole_numbers
 from .._base.errors import InputError, check_whole
 from .._data.classes import classes_of_units, numbered_classes, voters
 from .._data.graphs import Graphs, error_in
+from .._drawing.symbols import symbol_of
 from .._inputs.lattice import Lattice
-from ..core._measures.index import as_winners
+from ..core._internal import as_winners
 from ._colour_bars import add_colour_bar
 from ._style import COLOURS, IDLE, INK, add_legend, as_text, draw_cells, outlines, plain_text
 

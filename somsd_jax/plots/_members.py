@@ -9,15 +9,15 @@ from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, TextArea
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
-from .._analysis.depiction import kind_of, words_of
-from .._analysis.excerpts import words_around
-from .._analysis.reach import Reach, reach_of, seen_rows
 from .._base.conversion import as_whole_numbers
 from .._base.display import printable
 from .._base.errors import InputError, check_whole
 from .._data.graphs import Graphs, part_of
 from .._data.joining import check_graphs
-from .._models.model import Model
+from .._drawing.depiction import kind_of, words_of
+from .._drawing.excerpts import words_around
+from .._drawing.reach import Reach, reach_of, seen_rows
+from .._model.model import Model
 from ._graphs import draw_graph
 from ._style import FAINT, MARKS, points_per_unit
 

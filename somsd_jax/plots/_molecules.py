@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
 
-from .._analysis.depiction import ELEMENT_COLOURS, atom_texts, bond_orders, vertex_texts
 from .._data.chemistry import AROMATIC
 from .._data.graphs import Graphs
+from .._drawing.depiction import ELEMENT_COLOURS, atom_texts, bond_orders, vertex_texts
 from ._style import FAINT, INK, MARKS, plain_text, points_per_unit, show_to_scale
 
 _GAP, _CLEARANCE = 0.17, 0.26

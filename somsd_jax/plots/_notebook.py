@@ -14,7 +14,7 @@ from .._data.classes import are_of_vertices, voters
 from .._data.graphs import Graphs
 from .._data.joining import describe_label
 from .._data.sketches import Sketcher
-from .._models.model import Model
+from .._model.model import Model
 
 _SHOWN = 5
 

@@ -10,15 +10,15 @@ from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from .. import indices
-from .._analysis.depiction import coordinates, kind_of, vertex_texts
-from .._analysis.reach import reach_of
 from .._base.display import printable
 from .._base.errors import check_whole
 from .._data.graphs import Graphs, error_in
 from .._data.sketches import on_cycle
+from .._drawing.depiction import coordinates, kind_of, vertex_texts
+from .._drawing.reach import reach_of
 from .._inputs.lattice import Lattice
-from .._models.model import Model
-from ..core._measures.index import as_winners
+from .._model.model import Model
+from ..core._internal import as_winners
 from ..datasets._figures import derive_graph
 from ..datasets._policemen import DOMAINS, draw_figure
 from ._graphs import MOST_NAMED, check_one, in_unit_square

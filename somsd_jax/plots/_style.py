@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
 
-from .._analysis.symbols import symbol_of
 from .._base.display import printable
+from .._drawing.symbols import symbol_of
 from .._inputs.lattice import Lattice, period_of, squared_column_step
 
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"

@@ -6,10 +6,10 @@ from scipy.spatial.distance import pdist
 
 import somsd_jax as somsd
 from somsd_jax import Graphs
-from somsd_jax._analysis.depiction import atom_texts, bond_orders, coordinates, kind_of, vertex_texts
-from somsd_jax._analysis.excerpts import Excerpts
-from somsd_jax._analysis.reach import Reach, reach_of, seen_rows
 from somsd_jax._data.sketches import Sketcher
+from somsd_jax._drawing.depiction import atom_texts, bond_orders, coordinates, kind_of, vertex_texts
+from somsd_jax._drawing.excerpts import Excerpts
+from somsd_jax._drawing.reach import Reach, reach_of, seen_rows
 from tests.support import real
 
 CAFFEINE = "Cn1cnc2c1c(=O)n(C)c(=O)n2C"

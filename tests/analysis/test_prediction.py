@@ -9,8 +9,8 @@ from sklearn.pipeline import make_union
 
 import somsd_jax as somsd
 from somsd_jax import Context, Graphs, Predictor
-from somsd_jax._analysis import readout
-from somsd_jax._analysis.kernels import similarities
+from somsd_jax._prediction import readout
+from somsd_jax._prediction.kernels import similarities
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 from tests.support import refused
 
@@ -198,7 +198,7 @@ def test_any_transformer_serves_the_linear_classifier(rings):
 
 def test_large_data_is_mapped_in_parts_and_trains_the_default_stack_by_a_sample(rings, pooled, monkeypatch):
     whole = Predictor(pooled, rings[0]).predict(rings[1])
-    monkeypatch.setattr("somsd_jax._analysis.features._VERTICES_AT_ONCE", 150)
+    monkeypatch.setattr("somsd_jax._prediction.features._VERTICES_AT_ONCE", 150)
     monkeypatch.setattr("somsd_jax.estimators._MOST_VERTICES", 300)
     np.testing.assert_array_equal(Predictor(pooled, rings[0]).predict(rings[1]), whole)
     fitted = SomRegressor().fit(rings[0])

@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 
 import somsd_jax as somsd
 from somsd_jax import Batch, Context, Graphs, Monitor, Predictor
-from somsd_jax._analysis import holdout, readout
-from somsd_jax._analysis.kernels import similarities
 from somsd_jax._cli import main
+from somsd_jax._prediction import holdout, readout
+from somsd_jax._prediction.kernels import similarities
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 from tests.support import DATA, refused
 

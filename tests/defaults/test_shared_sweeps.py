@@ -15,10 +15,10 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import Batch, Labels, Lattice
-from somsd_jax._analysis.sweeps import identity
-from somsd_jax._analysis.sweeps.table import SweepTable
 from somsd_jax._inputs.lattice import describe_lattice
-from somsd_jax._training.run import Run
+from somsd_jax._model.run import Run
+from somsd_jax._sweeps import identity
+from somsd_jax._sweeps.table import SweepTable
 from tests.cli.conftest import run  # noqa: F401
 from tests.support import ROOT, tagged
 

@@ -5,8 +5,8 @@ from sklearn.metrics import pairwise_distances
 
 import somsd_jax as somsd
 from somsd_jax import Atlas, Graphs
-from somsd_jax._analysis.kernels import similarities
-from somsd_jax._explore.atlas.neighbours import nearest
+from somsd_jax._atlas.neighbours import nearest
+from somsd_jax._prediction.kernels import similarities
 from tests.support import random_dags, real, refused
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*folded into the last")
@@ -25,7 +25,7 @@ def minmax_trust(model, graphs, places):
 
 @pytest.mark.parametrize("landmarks", [5000, 100])
 def test_a_graphs_place_depends_on_no_other_of_the_query(stack, many, monkeypatch, landmarks):
-    monkeypatch.setattr("somsd_jax._explore.atlas.places._MOST_LANDMARKS", landmarks)
+    monkeypatch.setattr("somsd_jax._atlas.places._MOST_LANDMARKS", landmarks)
     atlas = Atlas(stack, many[:200])
     places = atlas.place(many)
     np.testing.assert_array_equal(places[:200], atlas.places)

@@ -11,8 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, indices
-from somsd_jax._explore.regions.ward import ward
 from somsd_jax._inputs.lattice import adjacent_pairs
+from somsd_jax._units.regions.ward import ward
 from tests.support import refused
 
 

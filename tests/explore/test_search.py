@@ -5,7 +5,7 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, Lattice, SearchIndex
-from somsd_jax._explore.pairing import pair_up
+from somsd_jax._search.pairing import pair_up
 from tests.support import refused
 
 

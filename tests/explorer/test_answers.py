@@ -7,7 +7,7 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import Graphs
-from somsd_jax._explore.report import document, findings, sampling
+from somsd_jax._page import document, findings, sampling
 from tests.explorer.pages import cell, dotted_units, each, fills, find, go_to, part, saved, saved_table
 from tests.support import ROOT
 

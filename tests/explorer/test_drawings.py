@@ -8,7 +8,7 @@ from rdkit.Chem import rdDepictor
 
 import somsd_jax as somsd
 from somsd_jax import Graphs
-from somsd_jax._analysis.reach import reach_of, seen_rows
+from somsd_jax._drawing.reach import reach_of, seen_rows
 from tests.explorer.pages import cell, dotted_units, each, go_to, part, saved, saved_table
 
 MARKUP = ["</script><script>document.title = 'run'</script>", "<b>", "PRP$", "=1+1", "<!--", "$style", "&amp;", "a\x01"]

@@ -8,7 +8,7 @@ import random
 import pytest
 
 import somsd_jax as somsd
-from somsd_jax._formats import json_values, source
+from somsd_jax._readers import json_values, source
 from tests.formats.samples import CONLLU, CSV, GEXF, GML, GRAPHML, NEXUS, NODE_LINK, SAMPLES, TU, symbols
 from tests.support import assert_same_graphs, refused
 

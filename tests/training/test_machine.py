@@ -68,6 +68,6 @@ def test_a_forked_worker_maps_with_the_kernel_and_is_otherwise_told_to_spawn(dag
 def test_a_sweep_takes_a_worker_for_each_core_that_it_may_use(dags, monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {4, 5, 6}, raising=False)
-    monkeypatch.setattr("somsd_jax._analysis.sweeps.running.ThreadPoolExecutor", pool := Mock(wraps=ThreadPoolExecutor))
+    monkeypatch.setattr("somsd_jax._sweeps.running.ThreadPoolExecutor", pool := Mock(wraps=ThreadPoolExecutor))
     somsd.sweep(dags, seeds=[0], grids=[(5, 4)], rules=[somsd.Batch(epochs=5)])
     pool.assert_called_once_with(3)

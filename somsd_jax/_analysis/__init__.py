@@ -1,1 +1,0 @@
-"""Questions with numbers for answers: indices by name, classes, features and sweeps."""

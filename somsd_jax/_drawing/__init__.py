@@ -1,0 +1,1 @@
+"""What figures, the page and the commands all show of a graph, and where its vertices go."""

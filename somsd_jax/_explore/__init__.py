@@ -1,1 +1,0 @@
-"""Questions to a trained map: search, the meaning of its units, outliers, regions and the explorer page."""

@@ -1,5 +1,0 @@
-"""The explorer: the data that its page reads, and the one HTML file that holds both. The scripts are in `../page`."""
-
-from .explorer import Explorer, write_report
-
-__all__ = ["Explorer", "write_report"]

@@ -1,0 +1,136 @@
+"""Checkpoints. One is an ordinary model file, marked so that a later run may replace it."""
+
+import time
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .._base.errors import InputError
+from .._base.files import PathLike, check_writable, is_stream, read_bytes, write_bytes
+from .._base.team import Team
+from .._data.graphs import Graphs, edge_columns
+from .._data.joining import check_graphs
+from .._inputs.labels import Labels
+from .._inputs.matching import with_label_of
+from ..core._internal import describe_parts
+from .files.model_header import VERSION, progress_of
+from .files.storage import as_bytes, header_in, is_archive, parse
+from .model import Model, record_of
+from .run import Run, identity_of
+
+_WORK_PER_SAVE = 20
+"""Train this many times as long as a save takes before the next, so that saving costs at most 5%."""
+
+
+class Checkpoints:
+    """Keeps the newest finished epoch on the first process's disk; `flush` writes one that is still waiting."""
+
+    def __init__(self, path: PathLike | None, team: Team) -> None:
+        self._path, self._team, self._due = path, team, 0.0
+        if path is not None and not team.rank:
+            check_writable(path)
+        self._waiting: Model | None = None
+
+    def offer(self, model: Model) -> None:
+        self._waiting = model
+        if time.monotonic() >= self._due:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._path is not None and self._waiting is not None and not self._team.rank:
+            start = time.monotonic()
+            write_bytes(self._path, as_bytes(self._waiting, is_checkpoint=True))
+            self._waiting, self._due = None, start + (_WORK_PER_SAVE + 1) * (time.monotonic() - start)
+
+    def start_afresh(self) -> tuple[Model, ...]:
+        """No levels; and an error if the file holds something that must not be lost."""
+        if self._path is not None and not self._team.rank:
+            check_replaceable(self._path)
+        return ()
+
+    def restore(self, run: Run) -> tuple[Model, ...]:
+        """The levels that the same run has begun; the last may be unfinished."""
+        if self._path is None:
+            raise InputError("to resume, name the checkpoint")
+        own = None if self._team.rank or not Path(self._path).exists() else read_bytes(self._path).hex()
+        if (content := self._team.gather(own)[0]) is None:
+            warnings.warn(f"{self._path}: there is no checkpoint yet; training from the start", stacklevel=3)
+            return ()
+        header, given = header_in(bytes.fromhex(content), self._path), describe_parts(run.wiring)
+        self._check_same([f"own {role}" for role in header["parts"].keys() ^ given.keys()])
+        saved = parse(bytes.fromhex(content), self._path, parts={role: getattr(run.wiring, role) for role in given})
+        then, now = identity_of(record_of(saved).wiring, saved.settings), run.identity
+        self._check_same([name for name in now | then if then.get(name) != now.get(name)])
+        if len(saved.levels) < run.wiring.n_levels and not (header["checkpoint"] or header["version"] < 3):
+            check_replaceable(self._path)
+        levels: list[Model] = []
+        for level in saved.levels:
+            record = record_of(level)._replace(wiring=run.wiring, below=tuple(levels), unfinished=None)
+            levels.append(replace(level, _record=record))
+        return tuple(levels)
+
+    def _check_same(self, differing: list[str]) -> None:
+        if differing:
+            raise InputError(
+                f"{self._path}: the checkpoint is of a run that differs in: {', '.join(differing)}; repeat that run's "
+                "data and settings, or go on from its model with start= (--start)"
+            )
+
+
+def earlier_release(path: PathLike | None) -> Model | None:
+    """The checkpoint, if it is of an earlier format version. Its run may have read other default labels."""
+    return None if path is None or _earlier_header(path) is None else parse(read_bytes(path), path)
+
+
+def with_defaults_of(
+    path: PathLike | None, graphs: Graphs, labels: Labels | None, team: Team
+) -> tuple[Graphs, Labels | None]:
+    """The graphs and labels that give a checkpoint's run again, if an earlier release began it with its defaults."""
+    header = team.gather(None if path is None or team.rank else _earlier_header(path))[0]
+    if header is None:
+        return graphs, labels
+    check_graphs(graphs)
+    labelling = header["labelling"]
+    graphs = with_label_of(graphs, tuple(labelling["label_names"]), tuple(labelling["category_names"]))
+    of_edges = header.get("edge_labelling")
+    graphs = graphs.with_edge_labels(None) if of_edges is None else _with_edge_label_of(graphs, of_edges)
+    if labels in (None, Labels()) and labelling["n_numbers"] and not labelling["scales"]:
+        labels = Labels(scale="none")
+    return replace(graphs, ordered=True), labels
+
+
+def _with_edge_label_of(graphs: Graphs, stored: dict[str, Any]) -> Graphs:
+    own = edge_columns(graphs).by_name(tuple(stored["label_names"]), tuple(stored["category_names"]))
+    return replace(graphs, **{f"edge_{name}": values for name, values in own._asdict().items()})
+
+
+def _earlier_header(path: PathLike) -> dict[str, Any] | None:
+    if kind_of_file(path) in (None, "other"):
+        return None
+    header = header_in(read_bytes(path), path)
+    return header if header["version"] < VERSION else None
+
+
+def kind_of_file(path: PathLike) -> str | None:
+    """For a checkpoint "unfinished" or "finished", otherwise "model" or "other"; None with nothing to lose."""
+    if is_stream(path) or not Path(path).is_file() or not Path(path).stat().st_size:
+        return None
+    try:
+        header = header_in(read_bytes(path), path) if is_archive(read_bytes(path, 2)) else None
+    except InputError:
+        header = None
+    if header is None:
+        return "other"
+    return "unfinished" if progress_of(header) else "finished" if header["checkpoint"] else "model"
+
+
+def check_replaceable(path: PathLike, kinds: Sequence[str] = ("finished",)) -> None:
+    """For a run that starts afresh."""
+    kind = kind_of_file(path)
+    if kind == "unfinished":
+        raise InputError(f"{path} holds an unfinished run; add --resume (resume=True) to go on from it, or remove it")
+    if kind not in (None, *kinds):
+        held = "something other than a checkpoint" if kind == "other" else "a finished model"
+        raise InputError(f"{path}: the file holds {held}, which a checkpoint would replace; choose another name")

@@ -1,0 +1,1 @@
+"""A model's own file, and the authors' maps."""

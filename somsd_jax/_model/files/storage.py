@@ -1,0 +1,148 @@
+"""The model file: a NumPy archive of plain arrays and a JSON header. docs/formats.md describes it."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+
+from ..._base.errors import InputError, check_type
+from ..._base.files import PathLike, read_bytes, write_bytes
+from ..._base.replacing import MODEL, check_output
+from ..._data.graphs import FLOAT32_MAX
+from ..._inputs.lattice import Lattice
+from ..._inputs.layout import Distance
+from ...core import Som
+from ...core._internal import Context, n_groups
+from ..model import Model, record_of
+from ..record import Record
+from . import somsd_map
+from .model_header import OtherModel, header_of, progress_of, read_header, wiring_from
+
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError
+
+
+def save(model: Model, path: PathLike) -> None:
+    """Write a model, with all its levels and their history, atomically. Parts of your own are named, not stored."""
+    content = as_bytes(model)
+    check_output(path, MODEL)
+    write_bytes(path, content)
+
+
+def load(
+    path: PathLike,
+    *,
+    label_width: int | None = None,
+    lattice: Lattice | None = None,
+    distance: Distance | None = None,
+    context: Context | None = None,
+) -> Model:
+    """Read a model file, or a map of the authors' C program.
+
+    Args:
+        path: the file; its content decides the format.
+        label_width: the p of the data. The C program's maps need it, since they do not record where the
+            label ends. Other files ignore it.
+        lattice, distance, context: any parts of your own that the model was trained with. A file holds no code, but
+            a few of their results, against which they are checked.
+    """
+    check_type("lattice", lattice, Lattice | None, "a Lattice")
+    check_type("context", context, Context | None, "a Context")
+    parts = {"lattice": lattice, "distance": distance, "context": context}
+    return parse(read_bytes(path), path, label_width, {role: part for role, part in parts.items() if part is not None})
+
+
+def as_bytes(model: Model, *, is_checkpoint: bool = False) -> bytes:
+    header = header_of(model) | {"checkpoint": is_checkpoint}
+    arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    codes = record_of(model).wiring.labelling.codes
+    arrays |= {f"vectors_{k}": code.vectors for k, code in enumerate(codes) if code.vectors is not None}
+    for i, level in enumerate(model.levels):
+        arrays |= {f"codebook_{i}": level.codebook, f"weights_{i}": np.asarray(level.som.weights)}
+        arrays |= {} if (held := record_of(level).held) is None else {f"classes_{i}": held}
+    archive = io.BytesIO()
+    np.savez(archive, **arrays)  # type: ignore[arg-type]
+    return archive.getvalue()
+
+
+def is_archive(content: bytes) -> bool:
+    return content.startswith(b"PK")
+
+
+def parse(content: bytes, path: PathLike, label_width: int | None = None, parts: Mapping[str, Any] = {}) -> Model:
+    if not is_archive(content):
+        if parts:
+            raise InputError(f"{path}: a map of the authors' program has no {' or '.join(parts)} of your own")
+        return somsd_map.parse(content, path, label_width)
+    with _naming_damage(path):
+        return _model(_Archive(content), path, parts)
+
+
+def header_in(content: bytes, path: PathLike) -> dict[str, Any]:
+    with _naming_damage(path):
+        return read_header(_Archive(content).header)
+
+
+@contextmanager
+def _naming_damage(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OtherModel as error:
+        raise InputError(f"{path}: {error}") from None
+    except _DAMAGE as error:
+        raise InputError(f"{path}: the model file is damaged, truncated or not a model ({error})") from None
+
+
+class _Archive:
+    def __init__(self, content: bytes) -> None:
+        # Reading each member whole makes zipfile verify its checksum.
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            self._members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
+
+    @property
+    def header(self) -> Any:
+        return json.loads(self._array("header").tobytes())
+
+    def numbers(self, name: str, shape: tuple[int | None, ...]) -> np.ndarray:
+        """Finite float32 numbers. A size of None may be any."""
+        array = self._array(name)
+        if array.ndim != len(shape) or any(
+            size not in (None, own) for size, own in zip(shape, array.shape, strict=True)
+        ):
+            raise ValueError(f"its {name} has the shape {array.shape}")
+        if array.dtype.kind not in "fiu" or not (np.abs(array) <= FLOAT32_MAX).all():
+            raise ValueError(f"its {name} holds values that are not finite")
+        return array.astype(np.float32)
+
+    def optional(self, name: str, shape: tuple[int | None, ...]) -> np.ndarray | None:
+        return self.numbers(name, shape) if name in self._members else None
+
+    def _array(self, name: str) -> np.ndarray:
+        if name not in self._members:
+            raise ValueError(f"it has no {name}")
+        return np.load(io.BytesIO(self._members[name]), allow_pickle=False)
+
+
+def _model(archive: _Archive, path: PathLike, parts: Mapping[str, Any]) -> Model:
+    header = read_header(archive.header)
+    vectors = [archive.optional(f"vectors_{k}", (len(known), None)) for k, known in enumerate(header["categories"])]
+    wiring, levels = wiring_from(header, vectors, parts), list[Model]()
+    for i, level in enumerate(header["levels"]):
+        n_units, layout = wiring.lattice.n_units, wiring.layouts[i]
+        codebook = archive.numbers(f"codebook_{i}", (n_units, layout.n_columns))
+        som = Som(
+            jnp.asarray(codebook), jnp.asarray(archive.numbers(f"weights_{i}", (layout.n_columns,))), wiring.lattice
+        )
+        if len(level["mu"]) != n_groups(layout):
+            raise ValueError(f"level {i} has {len(level['mu'])} weights in its mu")
+        held, rows = archive.optional(f"classes_{i}", (n_units, None)), tuple(level["history"])
+        unfinished = progress_of(header) if level is header["levels"][-1] else None
+        warning = unfinished and f"{path}: the model is unfinished: {unfinished}; resume its run to finish it"
+        record = Record(wiring, rows, tuple(levels), held, level["parted"], warning)
+        levels.append(Model(som=som, mu=tuple(level["mu"]), settings=header["settings"], _record=record))
+    return levels[-1]

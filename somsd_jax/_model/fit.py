@@ -1,0 +1,129 @@
+"""`fit`: a run with a progress bar and checkpoints."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import jax
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from .._base.errors import check_type
+from .._base.files import PathLike
+from .._base.machine import check_not_forked
+from .._base.team import Team
+from .._data.graphs import Graphs
+from .._inputs.labels import Labels
+from .._inputs.lattice import Lattice
+from .._inputs.layout import Backend, Distance
+from .._inputs.slots import Slots
+from ..core._internal import Context, Mu, Rule, Supervised
+from .checkpoints import Checkpoints, with_defaults_of
+from .loop import Watcher
+from .memory import check_memory
+from .model import Model, record_of
+from .restarts import Restarts
+from .run import Run
+from .trials import is_trial, n_epochs, run_to_end
+
+
+def fit(
+    graphs: Graphs,
+    *,
+    seed: int | jax.Array,
+    grid: tuple[int, int] | Lattice | None = None,
+    rule: Rule | None = None,
+    mu: Mu = None,
+    context: Context | None = None,
+    labels: Labels | None = None,
+    slots: Slots = None,
+    strict: bool = False,
+    distance: Distance | None = None,
+    backend: Backend = "auto",
+    start: Literal["pca"] | Model | ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    supervised: Supervised | bool | None = None,
+    restarts: int | Restarts = 1,
+    monitors: Sequence[Watcher] = (),
+    checkpoint: PathLike | None = None,
+    resume: bool = False,
+    progress: bool = True,
+    shard: bool = False,
+) -> Model:
+    """Train a SOM-SD or a contextual model. On one CPU, the same arguments give the same model, bit for bit.
+
+    Args:
+        graphs: the training data.
+        seed: from 0 to 2³² − 1, or a JAX key; every PRNG key of the run is derived from it.
+        grid: (W, H) for a hexagonal map, or a `Lattice`. By default about 10·√V units.
+        rule: `Batch()` or `Online()`; by default the one that suits the context.
+        mu: the weights. By default automatic. A number A means (A, 1 − A); a tuple is (μ1, μ2) or
+            (μ1, μ2, μ3); a `Decay` or an optax schedule gives μ1 by epoch; `AdaptiveMu()` steers it.
+        context: the contextual model; by default plain SOM-SD, or a pooled one for data with cycles, with labels
+            on its edges, or whose children have no order.
+        labels: how the vocabulary and the scaling are learned; by default `Labels()`.
+        slots: the child slots, o; by default the data's, up to 1,024, and with "auto" fewer for wide trees.
+            Further children are folded into the last.
+        strict: refuse such children, now and when the model is used.
+        distance: a function `(x, codebook, weights) -> (N,)` that chooses the winners. Updates stay means.
+        backend: "numba" for the CPU kernel, or "jax". "auto" takes the kernel wherever it can run, on a CPU, unless
+            the environment has SOMSD_KERNEL=off.
+        start: "pca" for the labels' principal plane; the first level's codebook, (N, K); or a `Model` to go on from,
+            which brings its grid, labels, context and μ, and makes the radius and the rate start small.
+        sample_weight: (G,) how much each graph counts. Under the batch rule, whole weights equal repeats.
+        supervised: True or `Supervised(...)`, to train with the graphs' classes.
+        restarts: train this many maps, and keep the best by an index that reads no classes; `Restarts` names another.
+        monitors: each is called with the model after every epoch, and the numbers that it returns join
+            `Model.history`. `Monitor` makes one for any index.
+        checkpoint: a file that follows the run, and is brought up to date when the run is interrupted. It replaces
+            only the checkpoint of a finished run.
+        resume: go on from the checkpoint, which must come from the same data and settings.
+        progress: show a bar on standard error once the run has taken two seconds.
+        shard: spread the graphs over all devices, under the batch rule. With `jax.distributed`, every process
+            calls this with its own graphs and gets the whole model; the first keeps the checkpoint.
+    """
+    check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
+    for monitor in monitors:
+        check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
+    check_not_forked()
+    team = Team(shard)
+    with team.together():
+        team.agree({"resume": bool(resume)})
+        if resume:
+            graphs, labels = with_defaults_of(checkpoint, graphs, labels, team)
+        run = Run(
+            graphs,
+            seed,
+            grid=grid,
+            rule=rule,
+            mu=mu,
+            context=context,
+            labels=labels,
+            slots=slots,
+            strict=strict,
+            distance=distance,
+            backend=backend,
+            start=start,
+            sample_weight=sample_weight,
+            supervised=supervised,
+            restarts=restarts,
+            team=team,
+        )
+        check_memory(run.wiring, run.graphs)
+        checkpoints = Checkpoints(checkpoint, team)
+        begun = checkpoints.restore(run) if resume else checkpoints.start_afresh()
+        total, done = n_epochs(run, begun, monitors), sum(len(record_of(level).rows) for level in begun)
+        with progress_bar(total, done, "epoch", progress and not team.rank) as bar:
+            try:
+                for model in run_to_end(run, begun, monitors):
+                    if not is_trial(model):
+                        checkpoints.offer(model)
+                    begun = model.levels
+                    bar.set_postfix(label_error=record_of(model).rows[-1]["label_error"], refresh=False)
+                    bar.update()
+            finally:
+                checkpoints.flush()
+    return begun[-1].with_strict(run.wiring.strict).with_backend(backend)
+
+
+def progress_bar(total: int, done: int, unit: str, shown: bool) -> tqdm:
+    return tqdm(total=total, initial=done, unit=unit, delay=2, mininterval=1, leave=False, disable=not shown)

@@ -1,1 +1,0 @@
-"""A trained model, and how graphs pass through its levels."""

@@ -1,0 +1,1 @@
+"""Unusual graphs, and the vertices that make them so."""

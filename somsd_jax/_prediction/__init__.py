@@ -1,0 +1,1 @@
+"""Classes and targets from a map: features, kernels, the read-out and its held-out scores."""

@@ -1,0 +1,125 @@
+"""The order in time of a series' rows, however their times are spelled.
+
+One spelling must fit the whole column: a parser that guesses cell by cell reads 12/03 and 13/03 months apart.
+"""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from .._labels.values import Numeral, is_number, numbers_in_names, shown, untyped
+from .csv_cells import mark_numbers
+from .source import Source
+
+_CLOCK = re.compile(
+    r"T?(?<![0-9])([0-9]{1,2}(?::[0-9]{2}){1,2}(?:[.,][0-9]+)?(?:\s?[AP]M)?|[0-9]{1,2}\s?[AP]M|(?<=T)[0-9]{4,6})"
+    r"\s?(?:Z|UTC|GMT)?\s?([-+][0-9]{2}(?::?[0-9]{2})?(?![-/.0-9]))?",
+    re.IGNORECASE,
+)
+_FILLERS = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(?:of|at)\b|(?<=[0-9])(?:st|nd|rd|th)\b")
+_MONTH = re.compile(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*")
+_QUARTERS = {"q1": "jan", "q2": "apr", "q3": "jul", "q4": "oct"}
+_MONTH_AND_YEAR = re.compile(r"(0[1-9]|1[0-2])\.(19|20)[0-9]{2}")
+_YEAR_AND_MONTH = re.compile(r"(19|20)[0-9]{2}\.([1-9]|1[0-2])")
+
+_YEAR_FIRST = "%Y %m %d", "%Y%m%d", "%Y %b %d", "%Y %m", "%Y m %m", "%Y %b", "%G w %V %u"
+_YEAR_LAST = "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%m %Y", "%b %Y"
+_SHORT_YEAR = "%d %m %y", "%m %d %y", "%d %b %y", "%b %d %y", "%b %y"
+_SHORT_YEAR_FIRST = "%y %m %d"
+_ADVICE = "write the times year first, as in 2024-03-28 14:30"
+
+
+def times_of(source: Source, series: list[dict[int, str]], delimiter: str) -> dict[int, float]:
+    """From each series' times by line, a number for each line that orders it within its series."""
+    cells = {line: cell for own in series for line, cell in own.items()}
+    lines, texts = list(cells), list(cells.values())
+    if (numbers := _numbers(texts, delimiter)) is not None:
+        return dict(zip(lines, numbers, strict=True))
+    readings, n_read = _readings(texts)
+    if not readings:
+        if is_number(untyped(texts[0])):
+            n_read = next((k for k, text in enumerate(texts) if not is_number(untyped(text))), 0)
+        cause = f"the time {shown(texts[n_read])} is no number and no date with a year that is spelled like the others"
+        raise source.error(lines[n_read], f"{cause}; {_ADVICE}, or remove the column to keep the file's order")
+    owners = np.repeat(np.arange(len(series)), [len(own) for own in series])
+    first, *others = (np.lexsort((reading, owners)) for reading in readings)
+    for other in others:
+        if np.any(other != first):
+            row = first[np.argmax(other != first)]
+            cause = f"in dates such as {shown(texts[row])}, nothing shows which is the day and which the month or year"
+            raise source.error(lines[row], f"{cause}, and the order depends on it; {_ADVICE}")
+    if is_time_of_day(texts[0]):
+        steps = np.diff(readings[0])[np.diff(owners) == 0]
+        if np.any(steps > 0) and np.any(steps < 0):
+            raise source.error(None, f"the times have no dates, and are out of order or pass midnight; {_ADVICE}")
+    return dict(zip(lines, np.argsort(first).tolist(), strict=True))
+
+
+def is_time_of_day(text: str) -> bool:
+    return bool(_CLOCK.fullmatch(text))
+
+
+def is_date(text: str) -> bool:
+    """Whether a cell of a column of any name is one. A number never is."""
+    is_numeric = re.fullmatch("[-+0-9]?[0-9]*[.,]?[0-9]*", text)
+    return not (is_numeric or is_time_of_day(text)) and bool(re.search("[0-9]", text) and _readings([text])[0])
+
+
+def _numbers(texts: list[str], delimiter: str) -> list[float] | None:
+    """Also of numbered steps, such as day 7."""
+    # 03.2024 and 2024.10 would pass for fractions.
+    if all(map(_MONTH_AND_YEAR.fullmatch, texts)) or all(map(_YEAR_AND_MONTH.fullmatch, texts)):
+        return None
+    column: dict[int, Any] = dict(enumerate(texts))
+    mark_numbers({"time": column}, delimiter)
+    if all(isinstance(cell, Numeral) and cell.value == cell.value for cell in column.values()):
+        return [cell.value for cell in column.values()]
+    numbers = None if any(map(is_time_of_day, texts)) else numbers_in_names(texts)
+    return None if numbers is None else list(numbers)
+
+
+def _readings(texts: list[str]) -> tuple[list[np.ndarray], int]:
+    """The moments, (n,), under each spelling that fits all the texts; and how many texts the best one gets through."""
+    import pandas as pd
+
+    iso = pd.to_datetime(pd.Series(texts), format="ISO8601", errors="coerce", utc=True)
+    if iso.notna().all() and all(re.match("[0-9]{4}", text) for text in texts):
+        return [iso.dt.tz_localize(None).to_numpy()], len(texts)
+    clocks = [_CLOCK.search(text) for text in texts]
+    midnight = "2000-01-01 "
+    stamps = [midnight + (clock[1].replace(",", ".") + (clock[2] or "") if clock else "00:00") for clock in clocks]
+    of_day = pd.to_datetime(pd.Series(stamps), format="mixed", errors="coerce", utc=True)
+    of_day = (of_day - pd.Timestamp(midnight, tz="UTC")).to_numpy()
+    days = pd.Series([_fields(_CLOCK.sub(" ", text)) for text in texts])
+    if not any(days) and all(clocks) and not np.isnat(of_day).any():
+        return [of_day], len(texts)
+
+    readings, n_read = {}, int(np.argmax(iso.isna()))
+    for spelling in (*_YEAR_FIRST, *_YEAR_LAST, *_SHORT_YEAR, _SHORT_YEAR_FIRST):
+        dates = pd.to_datetime(days + " 1" if "%V" in spelling else days, format=spelling, errors="coerce")
+        moments = dates.to_numpy() + of_day
+        if np.isnat(moments).any():
+            n_read = max(n_read, int(np.argmax(np.isnat(moments))))
+        else:
+            readings[spelling] = _in_one_run(moments) if "%y" in spelling else moments
+    # 28/03/24 could be a day of 2028. That is a reading only where it brings the dates closer together.
+    if _SHORT_YEAR_FIRST in readings and np.ptp(readings[_SHORT_YEAR_FIRST]) > min(map(np.ptp, readings.values())):
+        del readings[_SHORT_YEAR_FIRST]
+    # Mar 24 is a month of 2024 only among other months, and not beside Mar 25.
+    if "%b %y" in readings and np.ptp(readings["%b %y"]) > np.timedelta64(100 * len(set(texts)), "D"):
+        del readings["%b %y"]
+    return list(readings.values()), n_read
+
+
+def _fields(date: str) -> str:
+    """The numbers and the month of a date, with one space between them."""
+    text = re.sub("q[1-4]", lambda quarter: f" {_QUARTERS[quarter[0]]} ", _FILLERS.sub(" ", date.lower()))
+    return " ".join(re.findall(r"[0-9]+|[^\W\d_]+", _MONTH.sub(r"\1", text)))
+
+
+def _in_one_run(moments: np.ndarray) -> np.ndarray:
+    """Years of two digits go round in a circle. The series starts after the longest stretch without a date."""
+    century, ordered = np.timedelta64(36525, "D"), np.sort(moments)
+    start = ordered[np.argmax(np.diff(ordered, prepend=ordered[-1] - century))]
+    return np.where(moments < start, moments + century, moments)

@@ -1,0 +1,1 @@
+"""Similar graphs, subtrees and fragments."""

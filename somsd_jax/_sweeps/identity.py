@@ -1,0 +1,104 @@
+"""A run's id: a digest of all that its rows depend on, by which a file's rows are used again."""
+
+import dataclasses
+import functools
+import hashlib
+import inspect
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import jax
+import numpy as np
+
+from .._data import fingerprints
+from .._data.classes import are_of_vertices
+from .._data.graphs import Graphs
+from .._data.siblings import lacks_order
+from .._evaluation import Monitor
+from .._model.loop import Watcher
+from .._model.run import Run
+from .._prediction.outcomes import has_targets
+from ..core._internal import Schema, as_read, name_of
+
+REVISION = 4
+"""Of training and scoring. It marks the runs whose settings gave other results in tables of format version 3."""
+
+_DEEPEST = 6
+"""A function may hold itself, or a whole library."""
+
+
+def digest(value: Any) -> str:
+    # The letter keeps a spreadsheet from reading an id as a number.
+    return "r" + hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
+
+
+def revision_cell(run: Run, is_scored: bool) -> dict[str, int]:
+    """Empty where the run comes out as it does in earlier tables, whose rows then still serve."""
+    graphs, labelling = run.graphs, run.wiring.labelling
+    splits_units = not run.method.is_online and bool(labelling.flags or labelling.vocabularies)
+    scores_changed = is_scored and (has_targets(graphs) or are_of_vertices(graphs))
+    return {"revision": REVISION} if splits_units or scores_changed or lacks_order(graphs) else {}
+
+
+def describe_monitor(monitor: Watcher) -> Any:
+    if not isinstance(monitor, Monitor):
+        return describe_value(monitor)
+    parts = [part for part in (monitor.graphs, monitor.train) if part is not None]
+    data = [[fingerprints.digest(part), part.vertex_classes.tolist()] for part in parts]
+    return [list(monitor.names), monitor.prefix, data]
+
+
+def describe_scoring(graphs: Graphs, test: Graphs | None, schema: Schema) -> list[Any]:
+    """All that a run's accuracy depends on, besides its model."""
+    if test is None:
+        return [None, None]
+    parts = [as_read(part, schema) for part in (graphs, test)]
+    if has_targets(graphs) or are_of_vertices(graphs):
+        return [describe_value(part) for part in parts]
+    return [[fingerprints.digest(part), part.classes.tolist()] for part in parts]
+
+
+def describe_value(value: Any, depth: int = _DEEPEST) -> Any:
+    """JSON values that are the same in every process: data by its content, and code with the values that it holds."""
+    if isinstance(value, float):
+        return f"{value:.10g}"  # Machines differ in the last bits of a mean.
+    if value is None or isinstance(value, str | int | np.generic):
+        return value
+    if isinstance(value, Graphs):
+        texts = value.label_names, value.category_names, value.vertex_classes.tolist()
+        return [fingerprints.digest(value, value.targets, value.vertex_targets), digest(texts)]
+    if isinstance(value, np.ndarray | jax.Array):
+        is_of_objects = value.dtype == object
+        return [value.shape, digest(value.tolist()) if is_of_objects else hashlib.sha256(value.tobytes()).hexdigest()]
+    if not depth:
+        return name_of(value)
+    if isinstance(value, list | tuple):
+        return [describe_value(item, depth - 1) for item in value]
+    if isinstance(value, Mapping):
+        return describe_value([part for pair in value.items() for part in pair], depth)
+    return [name_of(value), _source_of(value), describe_value(_held_by(value), depth)]
+
+
+def _source_of(value: Any) -> str | None:
+    """Of a function. One that was typed at a prompt has only its compiled form."""
+    if not inspect.isfunction(value):
+        return None
+    with suppress(OSError):
+        return inspect.getsource(value)
+    code = value.__code__
+    return repr([code.co_code, code.co_names, [own for own in code.co_consts if not inspect.iscode(own)]])
+
+
+def _held_by(value: Any) -> Any:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return [getattr(value, field.name) for field in dataclasses.fields(value)]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, value.keywords]
+    if inspect.ismethod(value):
+        return [value.__func__, value.__self__]
+    if inspect.isfunction(value):
+        read = inspect.getclosurevars(value)
+        return [value.__defaults__, value.__kwdefaults__, dict(sorted({**read.globals, **read.nonlocals}.items()))]
+    return getattr(value, "__dict__", None) if callable(value) and not isinstance(value, type) else None

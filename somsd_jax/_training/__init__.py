@@ -1,1 +1,0 @@
-"""`fit`: the trainer driven from the host, with progress, checkpoints and sharding."""

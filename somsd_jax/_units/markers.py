@@ -1,0 +1,178 @@
+"""The units that mark a class or a target."""
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import gammaln
+
+from .._base.arrays import offsets_of, positions_in_runs
+from .._base.errors import InputError
+from .._data.classes import Per, class_numbers, sorted_classes
+from .._data.graphs import Graphs
+from .._model.model import Model
+from .._model.scores import score_levels
+from .._prediction.copies import pair_numbers
+from .._prediction.outcomes import Outcome, check_outcomes, choose_task, outcomes_of
+from .._prediction.sequences import are_sequences, causal_levels
+from .contents import Contents, contents_of
+from .observations import observations_of
+
+_TAILS = 0.5, 0.25, 0.1
+"""The shares of the highest targets, and of the lowest, that are tested as classes are."""
+_ROUNDING = 1e-9
+
+
+class Marker(NamedTuple):
+    """A unit whose graphs, or vertices, differ from the rest.
+
+    Attributes:
+        level, x, y: the unit.
+        class_: the class that is commoner there; None for a target.
+        holders: the graphs that have a vertex on it or, per vertex, the vertices.
+        mean, base: the class's share, or the mean target, among those and among all.
+        p: the chance of so large a difference, corrected for all the units and classes that were tested.
+        row, sketch: its most typical vertex, and what lies below or around that, as in `Substructure`.
+    """
+
+    level: int
+    x: int
+    y: int
+    class_: Any
+    holders: int
+    mean: float
+    base: float
+    p: float
+    row: int
+    sketch: str
+
+
+def find_markers(
+    model: Model, graphs: Graphs, *, of: Outcome | None = None, per: Per | None = None, alpha: float = 0.05
+) -> list[Marker]:
+    """The units of all levels whose corrected p is at most `alpha`, the surest first. `of` and `per` are `Predictor`'s.
+
+    The test is Fisher's exact one, for a class and for the highest and the lowest targets. Copies of a graph are one
+    observation, as are vertices that depend on each other. The correction is Bonferroni's, so the chance of any false
+    marker is at most `alpha`.
+    """
+    if not (isinstance(alpha, Real) and 0 < alpha <= 1):
+        raise InputError(f"alpha must be above 0 and at most 1; got {alpha!r}")
+    of, per = choose_task(graphs, of, per)
+    check_outcomes(model, graphs, of, per)
+    if per == "vertex" and are_sequences(graphs):
+        model = causal_levels(model, graphs.source)
+    return markers_of_levels(contents_of(model, score_levels(model, graphs, warn=True)), of, per, alpha)
+
+
+def markers_of_levels(
+    levels: list[Contents], of: Outcome | None = None, per: Per | None = None, alpha: float = 0.05
+) -> list[Marker]:
+    graphs, lattice = levels[0].graphs, levels[0].lattice
+    of, per = choose_task(graphs, of, per)
+    check_outcomes(None, graphs, of, per)
+    if per == "vertex" and are_sequences(graphs):
+        levels = [level for level in levels if not level.reach.up]
+    outcomes, known = outcomes_of(graphs, of, per)
+    outcomes = outcomes[known]
+    traits = _classes(outcomes) if of == "classes" else _tails(outcomes)
+    if not (levels and traits):
+        return []
+    units = np.concatenate([level.winners + k * lattice.n_units for k, level in enumerate(levels)])
+    owners = np.resize(graphs.graph_index if per == "graph" else np.arange(graphs.n_vertices), len(units))
+    used = np.flatnonzero(np.bincount(units))
+    holds = (csr_array((np.ones(len(units)), (owners, np.searchsorted(used, units)))) > 0).astype(np.float64)[known]
+    test = _Test(holds, observations_of(graphs, per, known, [trait.members for trait in traits]))
+    holders, correction = holds.sum(axis=0), np.log(len(traits) * len(used))
+    found = []
+    for name, members, sign in traits:
+        values, log_p = members if of == "classes" else outcomes, test.log_p(members)
+        means, base = values @ holds / np.maximum(holders, 1), float(values.mean())
+        for k in np.flatnonzero((log_p + correction <= np.log(alpha)) & (sign * (means - base) > 0)):
+            level, unit = divmod(int(used[k]), lattice.n_units)
+            (y, x), row = divmod(unit, lattice.width), levels[level].most_typical(unit)
+            facts = int(holders[k]), float(means[k]), base, float(np.exp(log_p[k] + correction))
+            found.append((log_p[k], Marker(level, x, y, name, *facts, row, levels[level].part_text(row))))
+    surest: dict[tuple[Any, ...], Marker] = {}
+    for _, marker in sorted(found, key=lambda pair: pair[0]):
+        surest.setdefault((marker.level, marker.x, marker.y, marker.class_), marker)
+    return list(surest.values())
+
+
+class _Trait(NamedTuple):
+    """A class, or a tail of the targets: its name, who has it, (n,), and whether it raises a mean or lowers it."""
+
+    name: Any
+    members: np.ndarray
+    sign: int = 1
+
+
+def _classes(outcomes: np.ndarray) -> list[_Trait]:
+    classes = sorted_classes(outcomes)
+    numbers = class_numbers(outcomes, classes)
+    return [_Trait(name, numbers == number) for number, name in enumerate(classes)]
+
+
+def _tails(targets: np.ndarray) -> list[_Trait]:
+    """Equal targets stay together, so a tail is the one that comes nearest to its share."""
+    traits = []
+    for sign in 1, -1:
+        values, counts = np.unique(-sign * targets, return_counts=True)
+        shares = np.cumsum(counts)[:-1] / len(targets)
+        cuts = {int(np.abs(shares - share).argmin()) for share in _TAILS if len(shares)}
+        traits += [_Trait(None, -sign * targets <= values[cut], sign) for cut in sorted(cuts)]
+    return traits
+
+
+class _Test:
+    """Fisher's test of each of U units: its holders against the rest, where an observation has one vote on a side.
+
+    That vote is the share of the trait among its rows on that side. So rows that go together count as one, and an
+    observation of one row has the usual 0 or 1.
+
+    Args:
+        holds: (n, U), 1 where a row holds a unit.
+        observations: (n,) the number of each row's.
+    """
+
+    def __init__(self, holds: csr_array, observations: np.ndarray) -> None:
+        rows, units = holds.nonzero()
+        self._rows, self._observations, self._n_units = rows, observations, holds.shape[1]
+        # A cell is the rows of one observation that hold one unit.
+        self._cells = pair_numbers(observations[rows], units)
+        _, firsts, self._held = np.unique(self._cells, return_index=True, return_counts=True)
+        self._owners, self._units = observations[rows[firsts]], units[firsts]
+        self._sizes = np.bincount(observations)
+
+    def log_p(self, members: np.ndarray) -> np.ndarray:
+        """(U,) ln of the chance that the holders have so many of these members, (n,), or more."""
+        totals, held = np.bincount(self._observations, members), np.bincount(self._cells, members[self._rows])
+        shares, left = totals / self._sizes, self._sizes[self._owners] - self._held
+        drawn, others = self._by_unit(None), len(shares) - self._by_unit(left == 0)
+        inside = self._by_unit(held / self._held)
+        shares_left = (totals[self._owners] - held) / np.maximum(left, 1)
+        outside = shares.sum() + self._by_unit(shares_left - shares[self._owners])
+        # The test takes whole votes, and rounding must not favour a marker.
+        inside, outside = np.floor(inside + _ROUNDING), np.ceil(outside - _ROUNDING * len(shares))
+        log_p, above = np.zeros(self._n_units), inside * others > outside * drawn
+        log_p[above] = _log_tail(inside[above], drawn[above], (inside + outside)[above], (drawn + others)[above])
+        return log_p
+
+    def _by_unit(self, values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(self._units, values, self._n_units)
+
+
+def _log_tail(inside: np.ndarray, drawn: np.ndarray, members: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """ln of the hypergeometric chance of `inside` members or more. Importing `scipy.stats` would take a second."""
+
+    def log_choose(n: Any, k: Any) -> Any:
+        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+
+    if not len(inside):
+        return inside
+    terms = (np.minimum(drawn, members) - inside + 1).astype(np.int64)
+    k, n, members, total = (np.repeat(counts, terms) for counts in (inside, drawn, members, total))
+    k = k + positions_in_runs(terms)
+    logs = log_choose(members, k) + log_choose(total - members, n - k) - log_choose(total, n)
+    return np.logaddexp.reduceat(logs, offsets_of(terms)[:-1])

@@ -1,0 +1,139 @@
+"""Names and summaries for groups of a level's vertices. `groups` is (V,), from 0 to under `count`."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._base.arrays import factorize
+from ..._data.classes import numbered_classes
+from ..._data.graphs import Graphs, filled_labels
+from ..._data.sketches import with_numbers
+from ..._drawing.depiction import words_of
+from ..contents import Contents, Tally
+
+_LONGEST_NAME, _CANDIDATES, _LISTED = 24, 4, 3
+_WORTH_OF_A_STEP = 0.8
+"""A longer name must fit this much better."""
+
+
+class _Candidate(NamedTuple):
+    """A part as a group's name.
+
+    Attributes:
+        fit: the F1 score of "has this part" as a test for "is in the group".
+        share: of the group's vertices that have it.
+    """
+
+    fit: float
+    share: float
+    text: str
+    group: int
+    steps: int
+    row: int
+
+
+def names_of(contents: Contents, groups: np.ndarray, count: int) -> tuple[list[str], list[int | None]]:
+    """A name for each group, and a vertex that it fits. The best fits choose first, and avoid each other's names."""
+    by_group: dict[int, list[_Candidate]] = {}
+    for candidate in sorted(_candidates(contents, groups, count), key=lambda candidate: -candidate.fit):
+        by_group.setdefault(candidate.group, []).append(candidate)
+    names, taken = ["unused"] * count, set[str]()
+    rows: list[int | None] = [None] * count
+    for group, own in by_group.items():
+        own = [candidate for candidate in own if len(candidate.text) <= _LONGEST_NAME] or own
+        if contents.graphs.label_width and not contents.graphs.categories.size:
+            best = max(own, key=lambda candidate: candidate.share)
+            names[group] = f"{_name(best, own)} near {_mean_label(contents, groups == group)}"
+        else:
+            best = next((candidate for candidate in own if candidate.text not in taken), own[0])
+            names[group] = _name(best, own)
+            taken.add(best.text)
+        rows[group] = best.row
+    return names, rows
+
+
+def _name(best: _Candidate, others: list[_Candidate]) -> str:
+    """A name that holds for under half of the group gets a second part, and says so if that is still too little."""
+    seconds = (other for other in others if other.steps == best.steps and other.text != best.text)
+    second = next((other for other in seconds if len(best.text + other.text) <= _LONGEST_NAME), None)
+    chosen = [best, second] if second and best.share < 0.5 else [best]
+    return ", ".join([own.text for own in chosen] + ["…"] * (sum(own.share for own in chosen) < 0.5))
+
+
+def _candidates(contents: Contents, groups: np.ndarray, count: int) -> Iterator[_Candidate]:
+    """The labels, and the parts of one step and of two if the level sees so far; without categories, the degrees."""
+    graphs, sizes = contents.graphs, np.bincount(groups, minlength=count)
+    furthest = 0 if not graphs.categories.size else 2 if contents.reach.below else min(contents.reach.steps, 2)
+    for steps in range(furthest + 1):
+        kinds = contents.sketch.kinds(steps) if graphs.categories.size else graphs.out_degrees
+        tally, totals = Tally.of(groups, kinds, count), np.bincount(kinds)
+        fits = 2 * tally.counts / (sizes[groups[tally.firsts]] + totals[kinds[tally.firsts]]) * _WORTH_OF_A_STEP**steps
+        for group, (start, end) in enumerate(pairwise(tally.offsets)):
+            for entry in start + np.argsort(-fits[start:end], kind="stable")[:_CANDIDATES]:
+                row, share = int(tally.firsts[entry]), float(tally.counts[entry] / sizes[group])
+                text = contents.sketch(row, steps, numbers=False) if graphs.categories.size else _degree(graphs, row)
+                yield _Candidate(fits[entry], share, text, group, steps, row)
+
+
+def _degree(graphs: Graphs, row: int) -> str:
+    none, one, several = ("leaves", "child", "children") if graphs.directed else ("alone", "neighbour", "neighbours")
+    degree = graphs.out_degrees[row]
+    return f"{degree} {one if degree == 1 else several}" if degree else none if graphs.n_slots else "vertices"
+
+
+def summaries_of(contents: Contents, groups: np.ndarray, count: int) -> list[str]:
+    graphs, sketch, everything = contents.graphs, contents.sketch, np.arange(len(groups))
+    facts: list[list[str]] = [[] for _ in range(count)]
+
+    def list_commonest(title: str, rows: np.ndarray, kinds: np.ndarray, text: Callable[[int], str]) -> None:
+        tally, sizes = Tally.of(groups[rows], kinds[rows], count), np.bincount(groups[rows], minlength=count)
+        for group in np.flatnonzero(sizes).tolist():
+            listed = [f"{text(rows[first])} {_percent(n / sizes[group])}" for first, n in tally.top(group, _LISTED)]
+            more = tally.left_out(group, _LISTED)
+            facts[group].append(f"{title}: {', '.join(listed)}" + f" and {more:,} more" * bool(more))
+
+    if graphs.categories.size:
+        list_commonest("Labels", everything, sketch.word_kinds, lambda row: sketch.words[row] or "•")
+    for group in np.unique(groups).tolist() if graphs.label_width else ():
+        facts[group].append(f"Mean label: {_mean_label(contents, groups == group)}")
+    if len(graphs.edges.child):
+        list_commonest("With their neighbours", everything, sketch.kinds(1), lambda row: sketch(row, 1, numbers=False))
+    if (words := words_of(graphs)) is not None:
+        list_commonest("Words", np.flatnonzero(words != ""), factorize(words)[1], lambda row: f"“{words[row]}”")
+    for group, fact in (*_classes(contents, groups), *_targets(contents, groups)):
+        facts[group].append(fact)
+    return [". ".join(own or ["No vertex lands here"]) + "." for own in facts]
+
+
+def _classes(contents: Contents, groups: np.ndarray) -> Iterator[tuple[int, str]]:
+    """The class whose share of a group's vertices most exceeds its share of all."""
+    names, numbers = numbered_classes(contents.graphs)
+    groups, numbers = groups[numbers >= 0], numbers[numbers >= 0]
+    for group in np.unique(groups).tolist() if len(names) > 1 else ():
+        own = numbers[groups == group]
+        shares, base = (np.bincount(some, minlength=len(names)) / len(some) for some in (own, numbers))
+        best = int(np.argmax(shares - base))
+        yield group, f"Class {names[best]}: {_percent(shares[best])} of its vertices, and {_percent(base[best])} of all"
+
+
+def _targets(contents: Contents, groups: np.ndarray) -> Iterator[tuple[int, str]]:
+    graphs = contents.graphs
+    targets = graphs.targets[graphs.graph_index] if np.isnan(graphs.vertex_targets).all() else graphs.vertex_targets
+    groups, targets = groups[~np.isnan(targets)], targets[~np.isnan(targets)]
+    for group in np.unique(groups).tolist():
+        yield (
+            group,
+            f"Mean target: {targets[groups == group].mean():.3g} for its vertices, {targets.mean():.3g} for all",
+        )
+
+
+def _mean_label(contents: Contents, is_member: np.ndarray) -> str:
+    means = filled_labels(contents.graphs)[is_member].mean(axis=0)
+    return with_numbers("", [float(f"{mean:.3g}") for mean in means])
+
+
+def _percent(share: float) -> str:
+    """It says 0% and 100% only of none and all."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
