@@ -12,6 +12,8 @@ import numpy as np
 from jax import lax
 
 T = TypeVar("T")
+AnyArray = jax.Array | np.ndarray
+"""On the host, on a device, or traced."""
 
 _FEW_CELLS, _CELLS_A_PAIR = 1 << 16, 8
 

@@ -3,16 +3,18 @@
 import hashlib
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, get_args
 
 import jax
 import numpy as np
+from jaxtyping import Bool, Float, Int
+from numpy.typing import ArrayLike
 
 from .._base.errors import InputError, check_choice, check_type, check_whole
-from .._base.tracing import is_traced, namespace
+from .._base.tracing import AnyArray, is_traced, namespace
+from .geometry import checked_distances, checked_positions, lay_out, spacing_in_plane, unobstructed_pairs
 
 Topology = Literal["hexagonal", "rectangular"]
 
@@ -20,16 +22,18 @@ MAX_SIDE = 1000
 MOST_UNITS = 5400
 """Of a default grid."""
 _PAIRS_AT_ONCE = 1 << 22
+_MOST_NEIGHBOURS = 32
 
 
+@jax.tree_util.register_static
 @dataclass(frozen=True)
 class Lattice:
     """W columns and H rows of units; unit (x, y) has the index y * W + x. Static under `jit`.
 
     A hexagonal unit lies at (x·√3/2, y − ½·[x odd]), as in the authors' C program; a rectangular one at (x, y).
-    With `periodic`, opposite edges are joined into a torus. For a geometry of your own, override
-    `squared_distance`, `coordinates` or both, in code that JAX can trace. A subclass may hold more, such as a
-    matrix, which must not change once it is used. Two lattices are equal only if all that they hold is.
+    With `periodic`, opposite edges are joined into a torus. For a geometry of your own use `from_distances`, or
+    override `squared_distance`, `coordinates` or both, in code that JAX can trace. What a subclass holds must not
+    change once it is used. Two lattices are equal only if all that they hold is.
     """
 
     width: int
@@ -37,12 +41,8 @@ class Lattice:
     topology: Topology = "hexagonal"
     periodic: bool = field(default=False, kw_only=True)
 
-    def __new__(cls, *_: Any, **__: Any) -> Self:
-        with suppress(ValueError):  # Each class is registered once, by its first instance or by its author.
-            jax.tree_util.register_static(cls)
-        return super().__new__(cls)
-
     def __init_subclass__(cls) -> None:
+        jax.tree_util.register_static(cls)
         # A dataclass would otherwise get its own, which fail on an array or leave it out.
         for method in "__eq__", "__hash__":
             setattr(cls, method, getattr(Lattice, method))
@@ -68,6 +68,19 @@ class Lattice:
         if self.periodic and self.topology == "hexagonal" and self.width % 2:
             raise InputError(f"a hexagonal torus needs an even width, as its columns alternate; got {self.width}")
 
+    @staticmethod
+    def from_distances(distances: ArrayLike, positions: ArrayLike | None = None) -> "Lattice":
+        """Any N units. A model file holds both arrays, so the commands open it. Unit i is named (i, 0).
+
+        Args:
+            distances: (N, N) between the units, not squared. A radius is in the same unit of length.
+            positions: (N, 2) where they are drawn, which is also what a parent reads of its child. By default
+                they are laid out so that their distances in the plane follow the given ones.
+        """
+        matrix = checked_distances(distances)
+        points = lay_out(matrix) if positions is None else checked_positions(positions, len(matrix))
+        return MatrixLattice(len(matrix), 1, "rectangular", distances=matrix, points=points)
+
     @property
     def n_units(self) -> int:
         """The papers' N."""
@@ -75,7 +88,7 @@ class Lattice:
 
     @property
     def positions(self) -> np.ndarray:
-        """(N, 2) where the units lie in the plane. Neighbours are 1 apart."""
+        """(N, 2) where the units lie in the plane. On the built-in lattices, neighbours are 1 apart."""
         column, row = column_and_height(self, np.arange(self.n_units))
         return np.stack([column * math.sqrt(squared_column_step(self)), row], axis=-1)
 
@@ -90,6 +103,27 @@ class Lattice:
         return squared_gap(self, column_and_height(self, a), column_and_height(self, b))
 
 
+@dataclass(frozen=True, kw_only=True)
+class MatrixLattice(Lattice):
+    """The result of `Lattice.from_distances`."""
+
+    distances: Float[np.ndarray, "N N"]
+    points: Float[np.ndarray, "N 2"]
+
+    def __post_init__(self) -> None:
+        """`from_distances` has checked the arrays, and they may have more units than a grid's side."""
+
+    def __repr__(self) -> str:
+        return f"Lattice.from_distances({self.n_units} units)"
+
+    @property
+    def positions(self) -> np.ndarray:
+        return self.points
+
+    def squared_distance(self, a: Any, b: Any) -> Any:
+        return namespace(a, b).asarray(self.distances)[a, b] ** 2
+
+
 def _is_same_value(one: Any, other: Any) -> bool:
     if one is other:
         return True
@@ -99,12 +133,13 @@ def _is_same_value(one: Any, other: Any) -> bool:
 
 def describe_lattice(lattice: Lattice) -> str:
     """The name of its class and, if it holds more than its sizes, a digest of its geometry."""
+    name = f"{lattice.n_units} units" if isinstance(lattice, MatrixLattice) else type(lattice).__name__
     if vars(lattice).keys() <= {own.name for own in fields(Lattice)}:
-        return type(lattice).__name__
+        return name
     digest = hashlib.sha256(places_of(lattice).tobytes())
     for squares in own_distances(lattice):
         digest.update(squares.astype("<f4").tobytes())
-    return f"{type(lattice).__name__} {digest.hexdigest()[:8]}"
+    return f"{name} {digest.hexdigest()[:8]}"
 
 
 def own_distances(lattice: Lattice) -> Iterator[np.ndarray]:
@@ -157,6 +192,9 @@ def places_of(lattice: Lattice) -> np.ndarray:
     A mean of coordinates across a torus's seam would land mid-map, so there each becomes a point on a circle,
     on which neighbours are still about 1 apart.
     """
+    if isinstance(lattice, MatrixLattice):
+        # As on a grid: from 0, clear of an empty slot's −1, and with neighbours about 1 apart.
+        return ((lattice.points - lattice.points.min(axis=0)) / spacing_in_plane(lattice.points)).astype(np.float32)
     with jax.ensure_compile_time_eval():
         places = np.asarray(lattice.coordinates(np.arange(lattice.n_units)), np.float64)
     if places.ndim != 2 or len(places) != lattice.n_units or not np.isfinite(places).all():
@@ -183,9 +221,53 @@ def pairs_within(lattice: Lattice, reach: float) -> tuple[np.ndarray, np.ndarray
 
 @lru_cache(maxsize=16)
 def adjacent_pairs(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
-    """Each unit with each other one that is at most 1 away."""
+    """Each unit with each of its neighbours: on the built-in lattices, those that are 1 away."""
+    if has_own_distance(lattice):
+        return unobstructed_pairs(*_nearest_units(lattice), lattice.squared_distance)
     first, second, _ = pairs_within(lattice, 1)
     return first[first != second].astype(np.int32), second[first != second].astype(np.int32)
+
+
+def are_apart(lattice: Lattice, a: Int[AnyArray, " n"], b: Int[AnyArray, " n"]) -> Bool[AnyArray, " n"]:
+    """Whether two units are neither one nor neighbours."""
+    xp = namespace(a, b)
+    if not has_own_distance(lattice):
+        return xp.asarray(lattice.squared_distance(a, b)) > 1 + 1e-6
+    are_near = np.eye(lattice.n_units, dtype=bool)
+    are_near[adjacent_pairs(lattice)] = True
+    return ~xp.asarray(are_near)[a, b]
+
+
+@lru_cache(maxsize=16)
+def spacing_of(lattice: Lattice) -> float:
+    """The usual distance from a unit to the nearest other. Default radii are counted in these steps."""
+    if not has_own_distance(lattice) or lattice.n_units == 1:
+        return 1.0
+    nearest = np.sqrt(_nearest_units(lattice)[1][:, 0])
+    nearest = nearest[(nearest > 0) & np.isfinite(nearest)]
+    return float(np.median(nearest)) if len(nearest) else 1.0
+
+
+def first_radius(lattice: Lattice) -> float:
+    """σ₀: a third of the longer side, and at least one step."""
+    if isinstance(lattice, MatrixLattice):
+        side = 1 + float(lattice.distances.max()) / spacing_of(lattice)
+    else:
+        side = max(lattice.width, lattice.height)
+    return max(side, 3) / 3 * spacing_of(lattice)
+
+
+@lru_cache(maxsize=4)
+def _nearest_units(lattice: Lattice) -> tuple[Int[np.ndarray, "N k"], Float[np.ndarray, "N k"]]:
+    """For each unit some others, the nearest first, and the squared distances to them."""
+    units, squares, done = [], [], 0
+    for block in own_distances(lattice):
+        is_itself = np.arange(lattice.n_units) == done + np.arange(len(block))[:, None]
+        nearest = np.argsort(np.where(is_itself, -1, block), axis=1, kind="stable")[:, 1 : _MOST_NEIGHBOURS + 1]
+        units.append(nearest)
+        squares.append(np.take_along_axis(block, nearest, axis=1))
+        done += len(block)
+    return np.vstack(units), np.vstack(squares)
 
 
 def _candidates(lattice: Lattice, reach: float) -> Iterator[np.ndarray]:

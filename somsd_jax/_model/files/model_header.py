@@ -116,7 +116,9 @@ def progress_of(header: Mapping[str, Any]) -> str | None:
     return None
 
 
-def wiring_from(header: Mapping[str, Any], vectors: list[np.ndarray | None], parts: Mapping[str, Any]) -> Wiring:
+def wiring_from(
+    header: Mapping[str, Any], lattice: Lattice, vectors: list[np.ndarray | None], parts: Mapping[str, Any]
+) -> Wiring:
     """`parts` has the user's own, by role."""
     stored = header["parts"]
     if missing := [f"{role}= ({part['name']})" for role, part in stored.items() if role not in parts]:
@@ -124,7 +126,6 @@ def wiring_from(header: Mapping[str, Any], vectors: list[np.ndarray | None], par
     for role in parts.keys() - stored.keys():
         raise OtherModel(f"the model has no {role} of your own; load it without one")
     labelling, of_edges = _labelling(header, vectors), _edge_labelling(header.get("edge_labelling"))
-    lattice = parts.get("lattice") or Lattice(**header["lattice"])
     try:
         context = Context(**header["context"], blocks=parts["context"].blocks if "context" in parts else None)
         reading = {name: header[name] for name in ("slots", "directed", "strict", "sorts_children")}

@@ -15,7 +15,7 @@ from ..._base.errors import InputError, check_type
 from ..._base.files import PathLike, read_bytes, write_bytes
 from ..._base.replacing import MODEL, check_output
 from ..._data.graphs import FLOAT32_MAX
-from ..._inputs.lattice import Lattice
+from ..._inputs.lattice import Lattice, MatrixLattice
 from ..._inputs.layout import Distance
 from ...core import Som
 from ...core._internal import Context, n_groups
@@ -62,6 +62,8 @@ def as_bytes(model: Model, *, is_checkpoint: bool = False) -> bytes:
     arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     codes = record_of(model).wiring.labelling.codes
     arrays |= {f"vectors_{k}": code.vectors for k, code in enumerate(codes) if code.vectors is not None}
+    if isinstance(model.lattice, MatrixLattice):
+        arrays |= {"distances": model.lattice.distances, "positions": model.lattice.positions}
     for i, level in enumerate(model.levels):
         arrays |= {f"codebook_{i}": level.codebook, f"weights_{i}": np.asarray(level.som.weights)}
         arrays |= {} if (held := record_of(level).held) is None else {f"classes_{i}": held}
@@ -128,10 +130,19 @@ class _Archive:
         return np.load(io.BytesIO(self._members[name]), allow_pickle=False)
 
 
+def _lattice(archive: _Archive, header: Mapping[str, Any], parts: Mapping[str, Any]) -> Lattice:
+    if "lattice" in parts:
+        return parts["lattice"]
+    distances = archive.optional("distances", (header["lattice"]["width"],) * 2)
+    if distances is None:
+        return Lattice(**header["lattice"])
+    return Lattice.from_distances(distances, archive.numbers("positions", (len(distances), 2)))
+
+
 def _model(archive: _Archive, path: PathLike, parts: Mapping[str, Any]) -> Model:
     header = read_header(archive.header)
     vectors = [archive.optional(f"vectors_{k}", (len(known), None)) for k, known in enumerate(header["categories"])]
-    wiring, levels = wiring_from(header, vectors, parts), list[Model]()
+    wiring, levels = wiring_from(header, _lattice(archive, header, parts), vectors, parts), list[Model]()
     for i, level in enumerate(header["levels"]):
         n_units, layout = wiring.lattice.n_units, wiring.layouts[i]
         codebook = archive.numbers(f"codebook_{i}", (n_units, layout.n_columns))

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from ..._data.graphs import Graphs
-from ..._inputs.lattice import Lattice, own_distances, places_of
+from ..._inputs.lattice import Lattice, MatrixLattice, own_distances, places_of
 from .._steps.checks import check_shape
 from .._steps.neighbourhood import kernel
 from .._steps.som import Som
@@ -26,7 +26,7 @@ def describe_parts(wiring: Wiring) -> dict[str, dict[str, Any]]:
     """By role, the parts that mapping needs. Trying them also finds any wrong shape before the work starts."""
     parts, lattice = {}, wiring.lattice
     with jax.ensure_compile_time_eval():
-        if type(lattice) is not Lattice:
+        if type(lattice) not in (Lattice, MatrixLattice):
             units = jnp.arange(lattice.n_units)
             squares = [lattice.squared_distance(units, jnp.full_like(units, unit)) for unit in (0, len(units) // 2)]
             check_shape("the lattice's squared distances", squares[0], units.shape, ", that of the units")

@@ -15,7 +15,7 @@ from ..._base.tracing import (
     namespace,
     sum_by,
 )
-from ..._inputs.lattice import Lattice, adjacent_pairs, places_of
+from ..._inputs.lattice import Lattice, adjacent_pairs, are_apart, places_of
 from ..._inputs.packing import Inputs, by_row
 from ..._inputs.table import Links, owners_of
 from .._steps.batch import category_errors
@@ -72,7 +72,7 @@ def winner_distances(inputs: Inputs, winners: np.ndarray, som: Som) -> np.ndarra
 def topographic_error(som: Som, inputs: Inputs, winners: Any) -> Index:
     inputs, given = by_row(inputs, winners)
     second, rows, winners = in_namespace((search(som, inputs.table, given=given, barred=given), inputs.rows, winners))
-    apart = namespace(winners).asarray(som.lattice.squared_distance(winners, second[rows])) > 1 + 1e-6
+    apart = are_apart(som.lattice, winners, second[rows])
     apart, hits = _if_encoded(as_real(apart), inputs, given, winners), count_by(winners, som.lattice.n_units)
     return Index(as_number(apart.mean()), means_of(sum_by(winners, apart, len(hits)), hits), hits)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._base.errors import InputError, check_type, check_whole
 from ..._base.tracing import namespace
-from ..._inputs.lattice import Lattice
+from ..._inputs.lattice import Lattice, first_radius, spacing_of
 from .._contexts.context import Context, kind_of
 from .._contexts.parts import describe_neighbourhood
 from .._steps.neighbourhood import Neighbourhood, check_neighbourhood
@@ -113,15 +113,15 @@ def values_in_epoch(rule: Rule, lattice: Lattice, n_vertices: int, epochs: np.nd
 
 
 def _schedules(rule: Rule, lattice: Lattice) -> dict[str, Decay | Schedule]:
-    first_radius = max(lattice.width, lattice.height, 3) / 3
+    step, first = spacing_of(lattice), first_radius(lattice)
 
     def at_most(limit: float) -> Callable[[Any], Any]:
         return lambda start: namespace(start).minimum(start, limit)
 
     if isinstance(rule, Batch):
-        return {"radius": complete(rule.radius, first_radius, at_most(0.2), "exponential")}
+        return {"radius": complete(rule.radius, first, at_most(0.2 * step), "exponential")}
     return {
-        "radius": complete(rule.radius, first_radius, at_most(1), "linear"),
+        "radius": complete(rule.radius, first, at_most(step), "linear"),
         "rate": complete(rule.rate, 1, lambda start: start * math.exp(-4), "gaussian"),
     }
 
