@@ -17,7 +17,7 @@ from ._outliers.outliers import Outliers, find_outliers
 from ._page import Explorer, write_report
 from ._prediction.classification import Classification, classify
 from ._prediction.embedding import embed
-from ._prediction.prediction import Explanation, Predictor
+from ._prediction.predictor import Explanation, Predictor
 from ._readers import from_networkx, from_rdkit, read, to_networkx, write
 from ._search.search import Match, SearchIndex
 from ._sweeps import by_epoch, compare, format_table, summarize, sweep

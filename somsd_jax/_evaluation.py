@@ -10,8 +10,8 @@ from ._data.graphs import Graphs
 from ._model.model import Model
 from ._model.scores import OTHER_NAMES, Scores, score_levels
 from ._prediction.classification import choose_per, classify_encoded, levels_that_classify
-from ._prediction.outcomes import has_targets
-from ._prediction.prediction import Predictor
+from ._prediction.predictor import Predictor
+from ._prediction.task import has_targets
 from .core._internal import parse_name
 
 _OTHER_NAMES = "accuracy", *OTHER_NAMES

@@ -28,9 +28,9 @@ from ._model.fit import fit
 from ._prediction.embedding import column_names
 from ._prediction.features import Features, n_blocks
 from ._prediction.kernels import Kernel
-from ._prediction.outcomes import Outcome, check_not_in_label, check_outcomes, choose_task, outcomes_of
-from ._prediction.prediction import Explanation, Predictor, linear_explanation, outputs_for
+from ._prediction.predictor import Explanation, Predictor, linear_explanation, outputs_for
 from ._prediction.sequences import are_sequences, causal_levels
+from ._prediction.task import Outcome, check_not_in_label, check_outcomes, choose_task, outcomes_of
 from .core._internal import Batch, Context, Mu, Rule
 
 __all__ = ["SomClassifier", "SomRegressor", "SomTransformer"]

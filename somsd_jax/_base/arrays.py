@@ -30,6 +30,11 @@ def factorize(texts: np.ndarray) -> tuple[list[str], np.ndarray]:
     return list(places), np.fromiter(map(places.__getitem__, items), np.int32, len(items))
 
 
+def pair_numbers(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(n,) numbers from 0 that agree where both of these do."""
+    return np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]
+
+
 def identify_rows(table: np.ndarray) -> np.ndarray:
     """Number the n rows of an int32 table from 0 to under n, so that equal ones agree."""
     if table.shape[1] <= 2:

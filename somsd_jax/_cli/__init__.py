@@ -11,7 +11,7 @@ from typing import Any
 
 from .._base.errors import InputError
 from .._inputs.notices import LOG
-from . import apply, atlas, data, demo, describe, explore, plot, predict, report, search, sweep, train
+from . import apply, atlas, cluster, data, demo, describe, outliers, plot, predict, report, search, sweep, train
 from .arguments import Parser
 from .destinations import check_destinations
 from .output import print_lines
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="somsd", description="Self-organizing maps for trees and graphs.")
     parser.add_argument("--version", action="version", version=f"somsd {__version__}")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    for module in (demo, data, train, sweep, apply, predict, search, describe, explore, atlas, report, plot):
+    for module in (demo, data, train, sweep, apply, predict, search, describe, outliers, cluster, atlas, report, plot):
         module.add_commands(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -9,8 +9,8 @@ from .._base.tables import write_csv
 from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._prediction.kernels import Kernel
-from .._prediction.outcomes import choose_task
-from .._prediction.prediction import Predictor
+from .._prediction.predictor import Predictor
+from .._prediction.task import choose_task
 from .._units.markers import find_markers
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json, print_lines, print_scores, print_table

@@ -17,7 +17,7 @@ from .._inputs.lattice import period_of
 from .._model.model import Model
 from .._model.scores import score_levels
 from .._outliers.outliers import outliers_of_levels
-from .._prediction.outcomes import Outcome, choose_task
+from .._prediction.task import Outcome, choose_task
 from .._search.space import spreading_mask
 from .._units.contents import contents_of
 from .._units.markers import markers_of_levels

@@ -25,8 +25,8 @@ from .._data.graphs import Graphs, error_in
 from .._inputs.packing import by_row
 from .._model.model import Encoding, Model, check_model
 from ..core._internal import search, unpack
-from .outcomes import check_outcomes
 from .sequences import are_sequences, causal_levels
+from .task import check_outcomes
 
 
 @dataclass(frozen=True, eq=False)

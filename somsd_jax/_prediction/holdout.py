@@ -9,7 +9,7 @@ import numpy as np
 from .._base.arrays import positions_in_runs
 from .._data.classes import Per
 from .._data.graphs import Graphs
-from .copies import Copies, counterparts
+from .repeats import Repeats, counterparts
 from .sequences import are_sequences
 
 Scheme = Literal["graphs", "cases", "vertices", "parts", "forward"]
@@ -60,25 +60,25 @@ class Holdout:
 
 def holdout_for(graphs: Graphs, per: Per, outcomes: np.ndarray, known: np.ndarray) -> Holdout:
     """For the graphs or the vertices that are `known`. Both arrays are (G,) or (V,)."""
-    copies = Copies.of(graphs)
+    repeats = Repeats.of(graphs)
     owners = np.flatnonzero(known) if per == "graph" else graphs.graph_index[known]
-    weights = _weights(copies.kinds, owners)
+    weights = _weights(repeats.kinds, owners)
     outcomes = outcomes[known]
     vary_within_graphs = np.any((owners[1:] == owners[:-1]) & (outcomes[1:] != outcomes[:-1]))
     if vary_within_graphs and are_sequences(graphs):
         folds = _periods(owners, graphs.heights[known])
         return Holdout("forward", folds, weights * (folds > 0))
 
-    kinds, folds = np.unique(copies.kinds[owners], return_inverse=True)
+    kinds, folds = np.unique(repeats.kinds[owners], return_inverse=True)
     if per == "vertex" and len(kinds) < (_FEWEST_GRAPHS if vary_within_graphs else 2):
-        return Holdout("vertices", counterparts(graphs, copies.kinds)[known], weights)
+        return Holdout("vertices", counterparts(graphs, repeats.kinds)[known], weights)
     if np.bincount(owners).max() > _LARGEST_FOLD:
         return Holdout("parts", folds % _PARTS, weights)
-    holdout = Holdout("cases" if copies.are_cases else "graphs", folds, weights)
-    if np.array_equal(copies.kinds, copies.rare_kinds):
+    holdout = Holdout("cases" if repeats.are_cases else "graphs", folds, weights)
+    if np.array_equal(repeats.kinds, repeats.rare_kinds):
         return holdout
     # A penalty that suits only new graphs could forget the answers for those that keep coming.
-    return replace(holdout, tuning=Holdout("graphs", copies.rare_kinds[owners], _weights(copies.rare_kinds, owners)))
+    return replace(holdout, tuning=Holdout("graphs", repeats.rare_kinds[owners], _weights(repeats.rare_kinds, owners)))
 
 
 def _weights(kinds: np.ndarray, owners: np.ndarray) -> np.ndarray:

@@ -13,10 +13,9 @@ import scipy.linalg
 import scipy.sparse
 from scipy.sparse import csr_array
 
-from .._base.arrays import identify_runs, offsets_of
+from .._base.arrays import identify_runs, offsets_of, pair_numbers
 from .._base.conversion import narrowed
 from .._data.classes import class_numbers, sorted_classes
-from .copies import pair_numbers
 from .holdout import Holdout
 from .kernels import Kernel, column_shares, similarities
 

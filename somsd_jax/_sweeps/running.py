@@ -29,7 +29,7 @@ from .._model.model import Model
 from .._model.restarts import Restarts
 from .._model.run import Run
 from .._model.trials import run_to_end
-from .._prediction.outcomes import has_targets
+from .._prediction.task import has_targets
 from ..core._internal import Context, Feed, Mu, Rule, Supervised, check_path_count
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL

@@ -7,15 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import gammaln
 
-from .._base.arrays import offsets_of, positions_in_runs
+from .._base.arrays import offsets_of, pair_numbers, positions_in_runs
 from .._base.errors import InputError
 from .._data.classes import Per, class_numbers, sorted_classes
 from .._data.graphs import Graphs
 from .._model.model import Model
 from .._model.scores import score_levels
-from .._prediction.copies import pair_numbers
-from .._prediction.outcomes import Outcome, check_outcomes, choose_task, outcomes_of
 from .._prediction.sequences import are_sequences, causal_levels
+from .._prediction.task import Outcome, check_outcomes, choose_task, outcomes_of
 from .contents import Contents, contents_of
 from .observations import observations_of
 

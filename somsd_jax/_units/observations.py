@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .._base.arrays import pair_numbers
 from .._data.classes import Per
 from .._data.graphs import Graphs
-from .._prediction.copies import Copies, counterparts, pair_numbers
+from .._prediction.repeats import Repeats, counterparts
 from .._prediction.sequences import are_sequences
 
 _ENOUGH_GRAPHS = 20
@@ -23,7 +24,7 @@ def observations_of(graphs: Graphs, per: Per, known: np.ndarray, traits: Sequenc
         known: (G,) or (V,), true for the n that have an outcome.
         traits: each (n,) and boolean, such as having a class.
     """
-    kinds = Copies.of(graphs).kinds
+    kinds = Repeats.of(graphs).kinds
     owners = np.flatnonzero(known) if per == "graph" else graphs.graph_index[known]
     numbers = np.unique(kinds[owners], return_inverse=True)[1]
     if per == "graph":

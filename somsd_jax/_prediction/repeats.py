@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._base.arrays import pair_numbers
 from .._data import fingerprints
 from .._data.graphs import Graphs
 
@@ -12,7 +13,7 @@ _STEPS = 12
 _COMMON, _MOST_CASES = 5, 4
 
 
-class Copies(NamedTuple):
+class Repeats(NamedTuple):
     """Of G graphs. Copies have the same labels and edges, whatever their ids, their outcomes and the order of rows.
 
     Attributes:
@@ -27,7 +28,7 @@ class Copies(NamedTuple):
     are_cases: bool
 
     @classmethod
-    def of(cls, graphs: Graphs) -> "Copies":
+    def of(cls, graphs: Graphs) -> "Repeats":
         below = fingerprints.of_substructures(graphs, fingerprints.of_labels(graphs), _STEPS)
         prints = fingerprints.of_graphs(graphs, below)
         _, kinds, counts = np.unique(prints, return_inverse=True, return_counts=True)
@@ -45,8 +46,3 @@ def counterparts(graphs: Graphs, kinds: np.ndarray) -> np.ndarray:
         prints = fingerprints.refined(copied, fingerprints.of_labels(copied))
         places[is_copied[graphs.graph_index]] = np.unique(prints, return_inverse=True)[1]
     return pair_numbers(kinds[graphs.graph_index], places)
-
-
-def pair_numbers(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(n,) numbers from 0 that agree where both of these do."""
-    return np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]

@@ -12,9 +12,9 @@ from .._model.model import Model, check_model
 from .features import Features
 from .holdout import Holdout, holdout_for
 from .kernels import Kernel
-from .outcomes import Outcome, check_outcomes, choose_task, outcomes_of
 from .readout import Readout, best_of, best_readout
 from .sequences import are_sequences, causal_levels
+from .task import Outcome, check_outcomes, choose_task, outcomes_of
 
 _FEWEST_LEVELS = 3
 _FEWEST_HITS = 4
