@@ -17,8 +17,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._base.conversion import as_classes, is_given
 from ._base.errors import InputError, check_choice, check_type
+from ._data.checks import error_in
 from ._data.classes import Per, are_of_vertices
-from ._data.graphs import Graphs, error_in
+from ._data.graphs import Graphs
 from ._data.joining import concatenate
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice

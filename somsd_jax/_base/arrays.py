@@ -1,6 +1,8 @@
 """Vectorised helpers for ragged data on the host."""
 
 import math
+from collections import Counter
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
@@ -33,6 +35,11 @@ def factorize(texts: np.ndarray) -> tuple[list[str], np.ndarray]:
 def pair_numbers(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """(n,) numbers from 0 that agree where both of these do."""
     return np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]
+
+
+def commonest(values: Iterable[Hashable]) -> tuple[Hashable, int]:
+    """The first of the values that occur most often, and how often; None and 0 if there is none."""
+    return max(Counter(values).items(), key=lambda pair: pair[1], default=(None, 0))
 
 
 def identify_rows(table: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import datasets
 from .._data.classes import are_of_vertices
-from .._data.graphs import left_out
+from .._data.notes import left_out
 from .._readers import write
 from .arguments import Commands, add_command, read_data
 from .output import print_table

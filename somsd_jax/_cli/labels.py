@@ -8,7 +8,8 @@ import numpy as np
 
 from .._base.errors import InputError
 from .._base.files import read_bytes, text_lines
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._inputs.labels import Labels, Scale
 
 Add = Callable[..., object]

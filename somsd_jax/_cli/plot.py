@@ -9,7 +9,8 @@ import numpy as np
 from .._atlas import Atlas
 from .._base.display import printable
 from .._base.errors import InputError
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._drawing.depiction import coordinates, kind_of
 from .._model.model import Model
 from .._model.scores import score_levels

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._base.errors import InputError, check_whole
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.sketches import Sketcher
 from .._drawing.depiction import kind_of, words_of
 from .._drawing.excerpts import Excerpts

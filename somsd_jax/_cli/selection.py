@@ -7,8 +7,9 @@ import numpy as np
 
 from .._base.conversion import is_given
 from .._base.errors import InputError
+from .._data.checks import error_in
 from .._data.classes import classes_by_vertex
-from .._data.graphs import Graphs, error_in
+from .._data.graphs import Graphs
 from .._inputs.lattice import Lattice
 from .._labels.labels import find_attribute
 

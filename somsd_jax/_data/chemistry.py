@@ -101,7 +101,8 @@ def _charge(name: str) -> str:
     if not (whole.lstrip("+-").isdecimal() and int(whole.lstrip("+-"))):
         return ""
     size = int(whole.lstrip("+-"))
-    return "+-"[whole.startswith("-")] + str(size) * (size > 1)
+    sign = "-" if whole.startswith("-") else "+"
+    return f"{sign}{size}" if size > 1 else sign
 
 
 def _orders(graphs: Graphs) -> np.ndarray:

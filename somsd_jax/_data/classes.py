@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .graphs import Graphs, classed_rows, error_in
+from .checks import error_in
+from .graphs import Graphs, classed_rows
 
 Per = Literal["graph", "vertex"]
 

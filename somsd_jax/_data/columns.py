@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from jaxtyping import Float, Shaped
+from numpy.typing import ArrayLike
 
 from .._base.conversion import as_numbers, without_zero_fraction
 from .._base.errors import InputError
+
+LabelsLike: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 CONSTANT = "constant"
 _CODE_OR_GAP = re.compile(r"-?[0-9]+(\.0)?|nan|<NA>|None|")
@@ -16,8 +20,8 @@ _CODE_OR_GAP = re.compile(r"-?[0-9]+(\.0)?|nan|<NA>|None|")
 class Columns(NamedTuple):
     """The fields of `Graphs` that hold the labels."""
 
-    labels: np.ndarray
-    categories: np.ndarray
+    labels: Float[np.ndarray, "n p"]
+    categories: Shaped[np.ndarray, "n c"]
     label_names: tuple[str, ...] = ()
     category_names: tuple[str, ...] = ()
 
@@ -37,7 +41,7 @@ class Columns(NamedTuple):
         )
 
 
-def as_columns(labels: Any) -> Columns:
+def as_columns(labels: LabelsLike) -> Columns:
     """From (V,) or (V, n) values, or a mapping from names to such values. A column of text is a category."""
     if not isinstance(labels, Mapping):
         return _split("labels", labels)
@@ -99,7 +103,8 @@ def _split(name: str, values: Any) -> Columns:
         raise InputError(f"{name} must have the shape (V, p), with V >= 1; got {table.shape}")
     if not is_text.any():
         return Columns(table, np.empty((len(table), 0), object))
-    for row, column in np.argwhere(is_text != is_text[0]):
+    if (is_text != is_text[0]).any():
+        row, column = np.argwhere(is_text != is_text[0])[0]
         raise InputError(
             f"{name} must be numbers or text, and not both in one column; row 0 has {table[0, column]!r} "
             f"and row {row} has {table[row, column]!r}"

@@ -10,8 +10,11 @@ import numpy as np
 from .._base.arrays import offsets_of
 from .._base.errors import InputError, check_type
 from .attributes import Attributes
+from .checks import error_in
 from .columns import Columns
-from .graphs import Graphs, edge_columns, edge_fields, error_in, is_blank, joined_notes
+from .graphs import Graphs, edge_columns, edge_fields
+from .notes import joined_notes
+from .selecting import is_blank
 from .topology import Edges
 
 _STACKED = "labels", "categories", "graph_ids", "vertex_ids", "vertex_classes"
@@ -41,14 +44,16 @@ def concatenate(sets: Iterable[Graphs]) -> Graphs:
     for name in _OPTIONAL:
         if not all(map(is_blank, own := [getattr(part, name) for part in parts])):
             stacked[name] = Attributes.joined(own) if isinstance(own[0], Attributes) else np.concatenate(own)
+    linked = [part for part in parts if len(part.edges.child)] or parts
     return replace(
         parts[0],
         **stacked,
-        **joined_notes(parts),
         **edge_fields(_joined_by_name([edge_columns(part) for part in parts])),
         offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
         edges=Edges(parent + shift, slot, child + shift),
         n_slots=max(part.n_slots for part in parts),
+        ordered=all(part.ordered for part in linked),
+        _notes=joined_notes(parts),
         source=parts[0].source if len({part.source for part in parts}) == 1 else None,
     )
 
@@ -65,7 +70,7 @@ def _joined_by_name(parts: list[Columns]) -> Columns:
 
 def check_graphs(graphs: Graphs) -> None:
     is_list = isinstance(graphs, list | tuple)  # As scikit-learn's splitters return.
-    check_type("graphs", graphs, Graphs, "Graphs" + ", such as somsd.concatenate makes of a list" * is_list)
+    check_type("graphs", graphs, Graphs, "Graphs, such as somsd.concatenate makes of a list" if is_list else "Graphs")
 
 
 def describe_kind(graphs: Graphs) -> str:

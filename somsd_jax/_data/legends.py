@@ -4,7 +4,8 @@ import numpy as np
 
 from .attributes import Attributes
 from .columns import CONSTANT
-from .graphs import Graphs, names_given
+from .graphs import Graphs
+from .notes import names_given
 
 NAME_SUFFIX = "_name"
 """The attribute `node_labels_name` says how to show the category `node_labels`. No model reads it."""

@@ -1,11 +1,11 @@
 """Names for coded categories, such as the numbers that stand for the elements in a TU data set."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from .._base.arrays import commonest
 from .._base.conversion import without_zero_fraction
 from .._base.errors import InputError, check_choice, check_type
 
@@ -21,9 +21,9 @@ def checked(names: Any, columns: Collection[str]) -> dict[str, dict[str, str]]:
         check_type(f"the names of {column}", own, Mapping | list | tuple, "a dict or a list")
         pairs = own.items() if isinstance(own, Mapping) else enumerate(own)
         known[column] = {_code(code): str(name) for code, name in pairs}
-        for name, count in Counter(known[column].values()).most_common(1):
-            if count > 1:
-                raise InputError(f"{count} codes of {column} have the name {name!r}, which would make them one")
+        name, count = commonest(known[column].values())
+        if count > 1:
+            raise InputError(f"{count} codes of {column} have the name {name!r}, which would make them one")
     return known
 
 
@@ -33,8 +33,8 @@ def named(table: np.ndarray, columns: Sequence[str], names: Names) -> np.ndarray
     for codes, column in zip(table.T, columns, strict=False):
         if own := names.get(column):
             present = set(map(_code, codes))
-            for taken in {own[code] for code in present & own.keys()} & (present - own.keys()):
-                raise InputError(f"{taken!r} is already a value of {column}, and cannot name another")
+            if taken := {own[code] for code in present & own.keys()} & (present - own.keys()):
+                raise InputError(f"{min(taken)!r} is already a value of {column}, and cannot name another")
             codes[:] = [code if code is None else own.get(_code(code), code) for code in codes]
     return table
 

@@ -45,7 +45,9 @@ def label_texts(graphs: Graphs) -> np.ndarray:
 def with_numbers(words: str, values: Sequence[float]) -> str:
     if not values:
         return words or "•"
-    numbers = [number_text(value) for value in values[:_MOST_NUMBERS]] + ["…"] * (len(values) > _MOST_NUMBERS)
+    numbers = [number_text(value) for value in values[:_MOST_NUMBERS]]
+    if len(values) > _MOST_NUMBERS:
+        numbers.append("…")
     return numbers[0] if len(values) == 1 and not words else f"{words} [{', '.join(numbers)}]".lstrip()
 
 
@@ -96,7 +98,7 @@ class Sketcher:
         """(V,) fingerprints of the parts. Where they agree, so do the sketches."""
         if steps is None and not self._graphs.directed:
             steps = 1
-        key = steps and min(steps, _MOST_STEPS), numbers and self._sketched.label_width > 0
+        key = None if steps is None else min(steps, _MOST_STEPS), numbers and self._sketched.label_width > 0
         if key not in self._prints:
             self._prints[key] = self._new_prints(*key)
         return self._prints[key]
@@ -163,7 +165,7 @@ class Sketcher:
             return f"«{label}»" if vertex == marked else label
 
         top, room = _Branch(text(row), []), _MOST_VERTICES - 1
-        pending: deque[tuple[int, int | None, _Branch, int]] = deque([(row, None, top, steps)] * bool(steps))
+        pending: deque[tuple[int, int | None, _Branch, int]] = deque([(row, None, top, steps)] if steps else [])
         while pending:
             vertex, source, branch, left = pending.popleft()
             pairs = self._edges_of(vertex, left, source)
@@ -184,7 +186,7 @@ class Sketcher:
         assert self._molecules
         branches: dict[int, list[tuple[int, int]]] = {row: []}
         rings: dict[frozenset[int], tuple[int, int, int]] = {}
-        pending: deque[tuple[int, int | None, int]] = deque([(row, None, steps)] * bool(steps))
+        pending: deque[tuple[int, int | None, int]] = deque([(row, None, steps)] if steps else [])
         while pending:
             atom, source, left = pending.popleft()
             for edge, other in self._edges_of(atom, left, source):

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.conversion import without_zero_fraction
-from .._data.graphs import Graphs, coded_categories, error_in, names_given, vertex_columns
+from .._data.checks import error_in
+from .._data.graphs import Graphs, coded_categories, vertex_columns
 from .._data.joining import describe_label
+from .._data.notes import names_given
 from .matching import missing_names, spelled_as, with_label_of
 from .notices import notify
 

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from .._base.conversion import as_numbers
 from .._base.errors import InputError, check_choice, check_type, check_whole
 from .._base.team import Team
-from .._data.graphs import Graphs, coded_categories, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs, coded_categories
 from .labelling import Code, Coded, Labelling
 from .scaling import MOST_OFFSET, Summary, can_keep_units, check_unscaled, has_offset
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from .._base.conversion import as_numbers, as_text
 from .._data.columns import Columns
-from .._data.graphs import Graphs, has_default_label, on_vertices, vertex_columns
+from .._data.graphs import Graphs, on_vertices, vertex_columns
+from .._data.notes import has_default_label
 
 Names = tuple[str, ...]
 

@@ -3,7 +3,8 @@
 import logging
 import warnings
 
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 
 LOG = logging.getLogger("somsd_jax")
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from .._base.arrays import identify_rows, offsets_of
 from .._base.tracing import in_namespace, is_traced, max_by, namespace
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.topology import Edges, identify_substructures
 from .labelling import Coded
 from .layout import Layout, Search

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 
 LARGEST_LABEL = 1e15
 """Beyond this, sums of squared differences overflow float32."""

@@ -12,8 +12,10 @@ import numpy as np
 from .._base.conversion import as_objects
 from .._base.errors import InputError, check_type
 from .._data import edge_lists
+from .._data.checks import error_in, warn_of_gaps
 from .._data.columns import as_columns, constant_label
-from .._data.graphs import Graphs, edge_fields, error_in, warn_of_gaps
+from .._data.graphs import Graphs, edge_fields
+from .._data.notes import Notes, with_notes
 from .._data.topology import Edges
 from ..core._internal import Schema
 from . import outcomes
@@ -102,15 +104,14 @@ def rebuilt(graphs: Graphs, choices: Choices) -> Graphs:
         targets = graphs.attributes[find_attribute(choices.target, graphs.attributes, f"the target of {graphs.source}")]
         if targets.dtype == object:
             raise error_in(graphs, "a target must be one number for each vertex, with dim_target=1")
-        graphs = replace(graphs.with_targets(targets, "vertex"), _target_names=("target",))
+        graphs = with_notes(graphs.with_targets(targets, "vertex"), target_names=("target",))
     graphs = replace(graphs, ordered=not choices.undirected if choices.ordered is None else bool(choices.ordered))
     if not (choices.reverse or choices.undirected):
         return graphs
     pairs = np.column_stack([graphs.edges.parent, graphs.edges.child])
     edges, _, n_slots = _slotted(pairs, choices.reverse, edge_lists.surplus(pairs) if choices.undirected else None)
-    turned = replace(
-        graphs, edges=edges, n_slots=n_slots, directed=not choices.undirected, _is_reversed=choices.reverse
-    )
+    turned = replace(graphs, edges=edges, n_slots=n_slots, directed=not choices.undirected)
+    turned = with_notes(turned, is_reversed=choices.reverse)
     return outcomes.with_graph_classes(turned, graphs.classes)
 
 
@@ -226,16 +227,14 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
         directed=plan.directed,
         ordered=is_ordered if choices.ordered is None else bool(choices.ordered),
         source=table.source,
-        _is_reversed=choices.reverse,
-        _has_default_label=choices.label is None,
-        _left_out=plan.left_out,
+        _notes=Notes(choices.reverse, has_default_label=choices.label is None, left_out=plan.left_out),
     )
     _warn_of_namesakes(table)
     graphs = graphs.with_targets(outcomes.targets_of(table.graphs, plan.target))
     graphs = graphs.with_targets(outcomes.targets_of(vertices, table.on_vertices(plan.target)), "vertex")
     if class_ in table.graph_attributes:
         graphs = outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
-    return replace(graphs, _class_names=_outcome_name(table, class_), _target_names=_outcome_name(table, plan.target))
+    return with_notes(graphs, class_names=_outcome_name(table, class_), target_names=_outcome_name(table, plan.target))
 
 
 def _held_by_graphs(table: Table, items: Items, names: Iterable[str]) -> list[str]:

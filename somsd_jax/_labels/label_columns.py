@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._base.errors import InputError
-from .._data.graphs import FLOAT32_MAX
+from .._data.checks import FLOAT32_MAX
 from .table import Items
 from .values import Numeral, as_category, as_cells, is_gap, is_number, is_scalar, shown
 

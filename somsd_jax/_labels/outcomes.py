@@ -11,7 +11,8 @@ import numpy as np
 from .._base.conversion import is_given, narrowed, without_zero_fraction
 from .._base.errors import InputError
 from .._data.attributes import Attributes, Column
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .label_columns import as_number
 from .table import Items, Values
 from .values import Numeral, as_category, is_gap, is_number, shown, to_number, untyped

@@ -10,6 +10,7 @@ import numpy as np
 from .. import core
 from .._base.conversion import narrowed
 from .._base.errors import InputError, check_choice
+from .._data.checks import error_in
 from .._data.classes import (
     Per,
     are_of_vertices,
@@ -21,7 +22,7 @@ from .._data.classes import (
     sorted_classes,
     voters,
 )
-from .._data.graphs import Graphs, error_in
+from .._data.graphs import Graphs
 from .._inputs.packing import by_row
 from .._model.model import Encoding, Model, check_model
 from ..core._internal import search, unpack

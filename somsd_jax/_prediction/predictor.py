@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .._base.errors import InputError, check_choice
+from .._data.checks import error_in
 from .._data.classes import Per, class_numbers, sorted_classes
-from .._data.graphs import Graphs, error_in
+from .._data.graphs import Graphs
 from .._model.model import Model, check_model
 from .features import Features
 from .holdout import Holdout, holdout_for

@@ -8,9 +8,11 @@ import numpy as np
 
 from .._base.conversion import as_text, is_given
 from .._base.errors import check_choice
+from .._data.checks import error_in
 from .._data.classes import Per, are_of_vertices, classes_by_vertex, sorted_classes, voters
-from .._data.graphs import Graphs, error_in, outcome_names
+from .._data.graphs import Graphs
 from .._data.joining import check_graphs
+from .._data.notes import outcome_names
 from .._model.model import Model, spec_of
 
 Outcome = Literal["classes", "targets"]

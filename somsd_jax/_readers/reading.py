@@ -12,7 +12,8 @@ from .._base.conversion import as_objects
 from .._base.errors import InputError, check_choice, check_type
 from .._base.files import PathLike
 from .._base.team import ALONE, Team
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.joining import concatenate
 from .._labels.building import Choices, Names, builder, finished, rebuilt
 from .._labels.table import Table

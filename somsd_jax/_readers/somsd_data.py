@@ -14,7 +14,9 @@ from .._base.conversion import as_classes, as_text
 from .._base.errors import InputError
 from .._base.files import PathLike, write_bytes
 from .._base.replacing import WRITTEN_DATA, check_output
-from .._data.graphs import FLOAT32_MAX, Graphs, edge_columns, error_in, is_blank
+from .._data.checks import FLOAT32_MAX, error_in
+from .._data.graphs import Graphs, edge_columns
+from .._data.selecting import is_blank
 from .._labels.outcomes import kept_attributes
 from .._labels.values import untyped
 from .source import Source

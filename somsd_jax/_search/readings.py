@@ -15,8 +15,9 @@ from .._data import fingerprints
 from .._data.attributes import Attributes, Column
 from .._data.chemistry import as_molecules
 from .._data.columns import Columns
-from .._data.graphs import Graphs, edge_columns, outcome_names, vertex_columns
+from .._data.graphs import Graphs, edge_columns, vertex_columns
 from .._data.legends import as_texts
+from .._data.notes import outcome_names
 from .._inputs.edge_labelling import EdgeLabelling
 from .._inputs.labelling import Labelling
 from .._model.model import Model, spec_of

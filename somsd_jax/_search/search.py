@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.errors import check_type, check_whole
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.joining import check_graphs
 from .._data.sketches import on_cycle
 from .._data.topology import steps_from

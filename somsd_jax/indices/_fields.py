@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 
 from .._base.errors import check_whole
 from .._base.tracing import is_traced
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from ..core._internal import (
     MAX_LENGTH,
     MAX_PATHS,

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from .._base.errors import InputError, check_whole
 from .._base.team import ALONE, Team
 from .._base.tracing import is_traced
-from .._data.graphs import Graphs, error_in, filled_labels
+from .._data.checks import error_in
+from .._data.graphs import Graphs, filled_labels
 from .._inputs.table import padded
 from .._model.shards import SPLIT, cuts_between, mesh_of, spread_out
 from ..core._internal import (

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.tracing import as_real, column_blocks, in_namespace
-from .._data.graphs import Graphs, error_in, filled_labels
+from .._data.checks import error_in
+from .._data.graphs import Graphs, filled_labels
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
 from ..core import Packed, Som, pack

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from .._base.display import printable
 from .._base.errors import check_whole
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.sketches import categories_text
 from .._inputs.lattice import Lattice
 from ..core._internal import as_winners

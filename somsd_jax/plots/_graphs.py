@@ -9,8 +9,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
 
 from .._base.display import printable
+from .._data.checks import error_in
 from .._data.columns import CONSTANT
-from .._data.graphs import Graphs, error_in
+from .._data.graphs import Graphs
 from .._data.legends import shown_categories
 from .._drawing.depiction import coordinates, kind_of, vertex_texts
 from ._molecules import draw_molecule

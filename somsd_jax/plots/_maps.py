@@ -15,8 +15,9 @@ from numpy.typing import ArrayLike
 from .. import core, indices
 from .._base.conversion import as_numbers, as_whole_numbers
 from .._base.errors import InputError, check_whole
+from .._data.checks import error_in
 from .._data.classes import classes_of_units, numbered_classes, voters
-from .._data.graphs import Graphs, error_in
+from .._data.graphs import Graphs
 from .._drawing.symbols import symbol_of
 from .._inputs.lattice import Lattice
 from ..core._internal import as_winners

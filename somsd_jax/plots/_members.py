@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from .._base.conversion import as_whole_numbers
 from .._base.display import printable
 from .._base.errors import InputError, check_whole
-from .._data.graphs import Graphs, part_of
+from .._data.graphs import Graphs
 from .._data.joining import check_graphs
+from .._data.selecting import part_of
 from .._drawing.depiction import kind_of, words_of
 from .._drawing.excerpts import words_around
 from .._drawing.reach import Reach, reach_of, seen_rows

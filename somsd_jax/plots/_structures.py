@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from .. import indices
 from .._base.display import printable
 from .._base.errors import check_whole
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.sketches import on_cycle
 from .._drawing.depiction import coordinates, kind_of, vertex_texts
 from .._drawing.reach import reach_of

@@ -11,7 +11,7 @@ import pytest
 import somsd_jax as somsd
 from somsd_jax import Graphs
 from somsd_jax._cli import main
-from somsd_jax._data.graphs import outcome_names
+from somsd_jax._data.notes import outcome_names
 from somsd_jax._inputs.labelling import places_in
 from tests.formats.samples import SAMPLES, TU, links
 from tests.support import DATA, refused

@@ -14,7 +14,7 @@ from ... import core
 from ..._base.errors import InputError
 from ..._base.files import PathLike, text_lines, write_bytes
 from ..._base.replacing import EXPORTED_MAP, check_output
-from ..._data.graphs import FLOAT32_MAX
+from ..._data.checks import FLOAT32_MAX
 from ..._inputs.lattice import Lattice, Topology, is_flat
 from ...core._internal import mu_from_squared, mu_to_squared
 from ..model import Model, record_of

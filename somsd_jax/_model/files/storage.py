@@ -14,7 +14,7 @@ import numpy as np
 from ..._base.errors import InputError, check_type
 from ..._base.files import PathLike, read_bytes, write_bytes
 from ..._base.replacing import MODEL, check_output
-from ..._data.graphs import FLOAT32_MAX
+from ..._data.checks import FLOAT32_MAX
 from ..._inputs.lattice import Lattice, MatrixLattice
 from ..._inputs.layout import Distance
 from ...core import Som

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..._base.conversion import as_whole_numbers
-from ..._data.graphs import Graphs, error_in
+from ..._data.checks import error_in
+from ..._data.graphs import Graphs
 from ..._data.joining import check_graphs
 from ..._data.siblings import with_sorted_children
 from ..._data.topology import Edges

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..._base.arrays import gather_runs
 from ..._base.errors import check_whole
-from ..._data.graphs import Graphs, error_in
+from ..._data.checks import error_in
+from ..._data.graphs import Graphs
 from ..._data.siblings import in_some_order
 
 MAX_PATHS = 20_000_000

@@ -11,9 +11,11 @@ from ..._base.conversion import as_numbers
 from ..._base.errors import InputError, check_choice, check_type
 from ..._base.team import ALONE, Team
 from ..._data import fingerprints
+from ..._data.checks import error_in
 from ..._data.classes import are_of_vertices, numbered_classes, voters
-from ..._data.graphs import Graphs, error_in, is_reversed, names_given
+from ..._data.graphs import Graphs
 from ..._data.joining import check_graphs
+from ..._data.notes import is_reversed, names_given
 from .._contexts.schemas import as_read
 from .._contexts.wiring import Schema
 from .._steps.teacher import Form

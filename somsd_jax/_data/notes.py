@@ -1,0 +1,57 @@
+"""How a set of graphs was read. Models and messages need that, and it is no part of the data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .graphs import Graphs
+
+
+@dataclass(frozen=True)
+class Notes:
+    """The functions below say what each field means."""
+
+    is_reversed: bool = False
+    has_default_label: bool = False
+    names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    class_names: tuple[str, ...] = ()
+    target_names: tuple[str, ...] = ()
+
+
+def with_notes(graphs: "Graphs", **changes: object) -> "Graphs":
+    return replace(graphs, _notes=replace(graphs._notes, **changes))  # type: ignore[arg-type]
+
+
+def joined_notes(parts: Sequence["Graphs"]) -> Notes:
+    """For the set that joins these."""
+    notes = [part._notes for part in parts]
+    class_names = dict.fromkeys(name for own in notes for name in own.class_names)
+    target_names = dict.fromkeys(name for own in notes for name in own.target_names)
+    return replace(notes[0], class_names=tuple(class_names), target_names=tuple(target_names))
+
+
+def is_reversed(graphs: "Graphs") -> bool:
+    """Whether the reader turned the edges around."""
+    return graphs._notes.is_reversed
+
+
+def has_default_label(graphs: "Graphs") -> bool:
+    """Whether a reader chose the label, and not the user."""
+    return graphs._notes.has_default_label
+
+
+def names_given(graphs: "Graphs") -> Mapping[str, Mapping[str, str]]:
+    """For each column that `with_names` has named, the name of each code."""
+    return graphs._notes.names
+
+
+def left_out(graphs: "Graphs") -> Mapping[str, str]:
+    """For each attribute that the reader passed over for the default labels, why."""
+    return graphs._notes.left_out
+
+
+def outcome_names(graphs: "Graphs") -> tuple[str, ...]:
+    """The attributes that were read as the class and as the target. A label that has one of them gives it away."""
+    return tuple(dict.fromkeys(graphs._notes.class_names + graphs._notes.target_names))
