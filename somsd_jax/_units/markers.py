@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import gammaln
 
-from .._base.arrays import offsets_of, pair_numbers, positions_in_runs
+from .._base.arrays import pair_numbers
 from .._base.errors import InputError
 from .._data.classes import Per, class_numbers, sorted_classes
 from .._data.graphs import Graphs
@@ -20,7 +19,7 @@ from .observations import observations_of
 
 _TAILS = 0.5, 0.25, 0.1
 """The shares of the highest targets, and of the lowest, that are tested as classes are."""
-_ROUNDING = 1e-9
+_ROUNDING, _TINY = 1e-9, 1e-250
 
 
 class Marker(NamedTuple):
@@ -163,15 +162,12 @@ class _Test:
 
 
 def _log_tail(inside: np.ndarray, drawn: np.ndarray, members: np.ndarray, total: np.ndarray) -> np.ndarray:
-    """ln of the hypergeometric chance of `inside` members or more. Importing `scipy.stats` would take a second."""
+    """ln of Fisher's one-sided p, for many tables at once: the hypergeometric chance of `inside` members or more."""
+    from scipy.stats import hypergeom  # Slow to import.
 
-    def log_choose(n: Any, k: Any) -> Any:
-        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-
-    if not len(inside):
-        return inside
-    terms = (np.minimum(drawn, members) - inside + 1).astype(np.int64)
-    k, n, members, total = (np.repeat(counts, terms) for counts in (inside, drawn, members, total))
-    k = k + positions_in_runs(terms)
-    logs = log_choose(members, k) + log_choose(total - members, n - k) - log_choose(total, n)
-    return np.logaddexp.reduceat(logs, offsets_of(terms)[:-1])
+    tables = np.array([inside - 1, total, members, drawn])
+    p = hypergeom.sf(*tables)
+    log_p, is_tiny = np.log(np.maximum(p, _TINY)), p < _TINY
+    # `logsf` is far slower, but it still ranks the markers whose p underflows.
+    log_p[is_tiny] = hypergeom.logsf(*tables[:, is_tiny])
+    return log_p

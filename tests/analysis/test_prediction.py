@@ -1,5 +1,7 @@
 """Predictions for graphs and vertices, and the reasons for them."""
 
+import math
+
 import numpy as np
 import pytest
 import scipy.sparse
@@ -11,6 +13,7 @@ import somsd_jax as somsd
 from somsd_jax import Context, Graphs, Predictor
 from somsd_jax._prediction import readout
 from somsd_jax._prediction.kernels import similarities
+from somsd_jax._units.markers import _log_tail
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 from tests.support import refused
 
@@ -279,3 +282,8 @@ def test_a_target_marker_s_p_is_fisher_s_for_a_tail_times_the_tests(rings, poole
     table = [[np.sum(a & b) for b in (is_high, ~is_high)] for a in (inside, ~inside)]
     expected = fisher_exact(table, "greater" if best.mean > best.base else "less").pvalue * 2 * holds.any(axis=0).sum()
     assert (best.p, best.mean) == pytest.approx((expected, train.targets[inside].mean()), 1e-6, 0)
+
+
+def test_a_p_too_small_for_a_float_still_ranks():
+    log_p = _log_tail(*np.array([[2000, 2000, 2000, 4000], [1000, 1000, 1000, 2000], [2, 2, 2, 4]], float).T)
+    np.testing.assert_allclose(log_p, [-math.log(math.comb(2 * n, n)) for n in (2000, 1000, 2)])
