@@ -1,7 +1,7 @@
 """Any graph, so that distances on paper follow those along its edges.
 
-The stress Σ (‖p_i − p_j‖ − d_ij)² / d_ij² falls by stochastic gradient descent, a pair at a time. Libraries take
-milliseconds for a graph, and a page draws thousands.
+The stress Σ (‖p_i − p_j‖ − d_ij)² / d_ij² falls by stochastic gradient descent, a pair at a time. networkx's
+Kamada-Kawai reaches the same stress, but takes a hundred times as long, and a page draws thousands of graphs.
 """
 
 import numpy as np
