@@ -4,15 +4,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.cluster import AgglomerativeClustering
-from sklearn.metrics import adjusted_rand_score
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, indices
-from somsd_jax._inputs.lattice import adjacent_pairs
-from somsd_jax._units.regions.ward import ward
+from somsd_jax._units.regions.clusters import ward
 from tests.support import refused
 
 
@@ -105,11 +101,19 @@ def test_regions_part_where_the_vectors_jump(rings, pooled):
 
 
 @pytest.mark.parametrize("lattice", [somsd.Lattice(9, 7), somsd.Lattice(6, 8, "rectangular", periodic=True)])
-def test_the_linkage_is_scikit_learns(lattice):
-    vectors, pairs = np.random.default_rng(0).normal(size=(lattice.n_units, 3)), np.array(adjacent_pairs(lattice))
-    for count in 2, 10, 30:
-        theirs = AgglomerativeClustering(count, connectivity=csr_array((np.ones(pairs.shape[1]), pairs)))
-        assert adjusted_rand_score(ward(vectors, pairs, count), theirs.fit_predict(vectors)) == 1
+def test_the_linkage_joins_the_cheapest_neighbours(lattice):
+    units, vectors = np.arange(lattice.n_units), np.random.default_rng(0).normal(size=(lattice.n_units, 3))
+    neighbours, expected = np.argwhere(lattice.squared_distance(units[:, None], units) == 1), units.copy()
+
+    def cost(pair):
+        one, other = (vectors[expected == cluster] for cluster in pair)
+        return np.sum((one.mean(axis=0) - other.mean(axis=0)) ** 2) / (1 / len(one) + 1 / len(other))
+
+    for count in range(lattice.n_units - 1, 1, -1):
+        kept, gone = min({(a, b) for a, b in expected[neighbours] if a < b}, key=cost)
+        expected[expected == gone] = kept
+        if count in (2, 10, 30):
+            np.testing.assert_array_equal(ward(vectors, lattice, count), np.unique(expected, return_inverse=True)[1])
 
 
 def test_a_region_is_named_and_summarised_from_its_contents(sentences, grammar):

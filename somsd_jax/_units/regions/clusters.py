@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float, Int
+from scipy.sparse import csr_array
 
 from ..._base.errors import check_whole
 from ..._data.classes import majority, voters
 from ..._data.graphs import Graphs
-from ..._inputs.lattice import adjacent_pairs
+from ..._inputs.lattice import Lattice, adjacent_pairs
 from ..._model.model import Model
 from ..._model.scores import score_levels
 from ..contents import Contents, contents_of
@@ -57,16 +59,27 @@ def cluster(model: Model, graphs: Graphs, n_clusters: int | None = None) -> Clus
 
 
 def cluster_level(contents: Contents, n_clusters: int | None) -> Clusters:
-    from .ward import ward  # Numba is slow to import.
-
     graphs, som = contents.graphs, contents.level.som
     count = min(_DEFAULT_COUNT, som.lattice.n_units) if n_clusters is None else n_clusters
     check_whole("the number of clusters", count, 1, som.lattice.n_units)
     vectors = np.asarray(som.codebook, np.float64) * np.asarray(som.weights)
-    units = ward(vectors, np.array(adjacent_pairs(som.lattice)), count)
+    units = ward(vectors, som.lattice, count)
     clusters, rows = units[contents.winners], voters(graphs)
     holders = np.unique(graphs.graph_index * count + clusters) % count
     sizes = [np.bincount(items, minlength=count).tolist() for items in (units, clusters, holders)]
     names, examples = names_of(contents, clusters, count)
     regions = list(map(Region, names, summaries_of(contents, clusters, count), *sizes, examples))
     return Clusters(units, majority(graphs.graph_index[rows], clusters[rows], len(graphs)), regions)
+
+
+def ward(vectors: Float[np.ndarray, "N K"], lattice: Lattice, count: int) -> Int[np.ndarray, " N"]:
+    """Each step joins the two adjacent clusters that add least to the sum of squares, until `count` are left."""
+    from sklearn.cluster import AgglomerativeClustering  # Slow to import.
+
+    if count == 1:  # scikit-learn refuses a single unit.
+        return np.zeros(lattice.n_units, np.int64)
+    first, second = adjacent_pairs(lattice)
+    links = csr_array((np.ones(len(first)), (first, second)))
+    clusters = AgglomerativeClustering(count, linkage="ward", connectivity=links).fit_predict(vectors)
+    _, first_units = np.unique(clusters, return_index=True)
+    return np.unique(first_units[clusters], return_inverse=True)[1]
