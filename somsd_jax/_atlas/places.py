@@ -7,6 +7,7 @@ from .._base.errors import check_whole
 from .._data import fingerprints
 from .._data.graphs import Graphs
 from .._data.joining import check_graphs
+from .._inputs.lattice import unit_blocks
 from .._model.model import Model, check_model
 from .._model.scores import Scores
 from .._prediction.embedding import hits_of_levels
@@ -82,11 +83,9 @@ def atlas_of_levels(model: Model, levels: list[Scores], seed: int = 0) -> Atlas:
 
 def _features(model: Model, graphs: Graphs, winners: np.ndarray) -> csr_array:
     """(G, F) the hits. Numbers change smoothly across a map, so theirs count in blocks of units too."""
-    width, n_units = model.lattice.width, model.lattice.n_units
-    y, x = np.divmod(winners, width)
     sides = () if graphs.categories.size else _BLOCKS
-    blocks = [y // side * side * width + x // side * side for side in sides]
-    return hits_of_levels(graphs, np.vstack([winners, *blocks]), n_units)
+    blocks = [unit_blocks(model.lattice, side)[winners] for side in sides]
+    return hits_of_levels(graphs, np.vstack([winners, *blocks]), model.lattice.n_units)
 
 
 def _layout(landmarks: csr_array, random: np.random.Generator) -> np.ndarray:

@@ -11,7 +11,9 @@ from .._base.display import printable
 from .._base.errors import InputError
 from .._data.checks import error_in
 from .._data.graphs import Graphs
+from .._drawing.cells import is_drawn_as_grid, unit_cells
 from .._drawing.depiction import coordinates, kind_of
+from .._inputs.lattice import Lattice
 from .._model.model import Model
 from .._model.scores import score_levels
 from .._units.contents import contents_of
@@ -85,8 +87,9 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
     from .. import plots
 
     lattice = model.lattice
-    side = min(max(7, 0.35 * lattice.width), 40) if arguments.kind in ("activity", "trace") else 7
-    size = arguments.size
+    side, size = 7.0, arguments.size
+    if arguments.kind in ("activity", "trace"):  # Each cell needs room for a structure.
+        side = min(max(side, 0.35 * _columns_to_fit(lattice)), 40)
     figure, ax = plots.subplots(size=size or (side, 0.72 * side))
     match arguments.kind:
         case "hits":
@@ -145,6 +148,12 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
             plots.receptive_field_on_map(right, lattice, graphs, scores.encoding.winners, unit)
             figure.suptitle("The children of the vertices of unit ({}, {})".format(*lattice.coordinates(unit)))
     return figure
+
+
+def _columns_to_fit(lattice: Lattice) -> float:
+    """A picture is 0.72 times as high as wide, and a lattice of one's own may well be higher."""
+    width, height = unit_cells(lattice).shape
+    return width if is_drawn_as_grid(lattice) else max(width, height / 0.72)
 
 
 def _panels(count: int, width: float, size: tuple[float, float] | None, option: str) -> tuple["Figure", list]:

@@ -77,6 +77,8 @@ def start_from(arguments: Namespace) -> Any:
 
 
 def lattice_from(arguments: Namespace, n_vertices: int, context: Context, like: Model | None) -> Lattice:
+    if like and not (arguments.grid or arguments.lattice or arguments.periodic):
+        return like.lattice
     usual = like.lattice if like else Lattice(*default_grid(n_vertices, kind_of(context).most_units))
     topology, periodic = arguments.lattice or usual.topology, arguments.periodic or usual.periodic
     even = usual.width + (usual.width % 2 if periodic and topology == "hexagonal" else 0)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, get_args
 
 import jax
@@ -23,6 +24,8 @@ MOST_UNITS = 5400
 """Of a default grid."""
 _PAIRS_AT_ONCE = 1 << 22
 _MOST_NEIGHBOURS = 32
+_ROUNDING = 1e-6
+"""Squared distances that differ by less than this share are equal."""
 
 
 @jax.tree_util.register_static
@@ -32,8 +35,8 @@ class Lattice:
 
     A hexagonal unit lies at (x·√3/2, y − ½·[x odd]), as in the authors' C program; a rectangular one at (x, y).
     With `periodic`, opposite edges are joined into a torus. For a geometry of your own use `from_distances`, or
-    override `squared_distance`, `coordinates` or both, in code that JAX can trace. What a subclass holds must not
-    change once it is used. Two lattices are equal only if all that they hold is.
+    override `squared_distance`, `coordinates` or both, in code that JAX can trace, and `positions` to be drawn off the
+    grid. What a subclass holds must not change once it is used. Two lattices are equal only if all that they hold is.
     """
 
     width: int
@@ -213,7 +216,7 @@ def pairs_within(lattice: Lattice, reach: float) -> tuple[np.ndarray, np.ndarray
         own, others = np.broadcast_arrays(units[None], others)
         with jax.ensure_compile_time_eval():
             squares = np.asarray(lattice.squared_distance(own, np.maximum(others, 0)), np.float64)
-        near = (others >= 0) & (squares <= reach**2 * (1 + 1e-6))
+        near = (others >= 0) & (squares <= reach**2 * (1 + _ROUNDING))
         found.append((own[near], others[near], squares[near]))
     first, second, squares = map(np.concatenate, zip(*found, strict=True))
     return first, second, squares
@@ -221,9 +224,9 @@ def pairs_within(lattice: Lattice, reach: float) -> tuple[np.ndarray, np.ndarray
 
 @lru_cache(maxsize=16)
 def adjacent_pairs(lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
-    """Each unit with each of its neighbours: on the built-in lattices, those that are 1 away."""
+    """Each unit with each of its neighbours, which link all units. On the built-in lattices they are 1 away."""
     if has_own_distance(lattice):
-        return unobstructed_pairs(*_nearest_units(lattice), lattice.squared_distance)
+        return _bridged(lattice, *unobstructed_pairs(*_nearest_units(lattice), lattice.squared_distance))
     first, second, _ = pairs_within(lattice, 1)
     return first[first != second].astype(np.int32), second[first != second].astype(np.int32)
 
@@ -232,7 +235,7 @@ def are_apart(lattice: Lattice, a: Int[AnyArray, " n"], b: Int[AnyArray, " n"]) 
     """Whether two units are neither one nor neighbours."""
     xp = namespace(a, b)
     if not has_own_distance(lattice):
-        return xp.asarray(lattice.squared_distance(a, b)) > 1 + 1e-6
+        return xp.asarray(lattice.squared_distance(a, b)) > 1 + _ROUNDING
     are_near = np.eye(lattice.n_units, dtype=bool)
     are_near[adjacent_pairs(lattice)] = True
     return ~xp.asarray(are_near)[a, b]
@@ -240,12 +243,28 @@ def are_apart(lattice: Lattice, a: Int[AnyArray, " n"], b: Int[AnyArray, " n"]) 
 
 @lru_cache(maxsize=16)
 def spacing_of(lattice: Lattice) -> float:
-    """The usual distance from a unit to the nearest other. Default radii are counted in these steps."""
+    """The usual distance from a unit to the nearest other. Default radii and spreads are counted in these steps."""
     if not has_own_distance(lattice) or lattice.n_units == 1:
         return 1.0
     nearest = np.sqrt(_nearest_units(lattice)[1][:, 0])
     nearest = nearest[(nearest > 0) & np.isfinite(nearest)]
     return float(np.median(nearest)) if len(nearest) else 1.0
+
+
+@lru_cache(maxsize=16)
+def unit_blocks(lattice: Lattice, side: int) -> Int[np.ndarray, " N"]:
+    """Parts the map into blocks that are about `side` steps wide, and names each unit's by one of its units."""
+    if not has_own_distance(lattice):
+        y, x = np.divmod(np.arange(lattice.n_units), lattice.width)
+        return y // side * side * lattice.width + x // side * side
+    # A unit that is this far from all the centres so far becomes one, and each unit joins the nearest.
+    least = (side * spacing_of(lattice)) ** 2
+    centres, squares = np.zeros(lattice.n_units, np.int64), np.full(lattice.n_units, np.inf)
+    for unit, row in enumerate(chain.from_iterable(own_distances(lattice))):
+        if squares[unit] >= least * (1 - _ROUNDING):
+            is_nearer = row < squares * (1 - _ROUNDING)
+            centres[is_nearer], squares[is_nearer] = unit, row[is_nearer]
+    return centres
 
 
 def first_radius(lattice: Lattice) -> float:
@@ -268,6 +287,27 @@ def _nearest_units(lattice: Lattice) -> tuple[Int[np.ndarray, "N k"], Float[np.n
         squares.append(np.take_along_axis(block, nearest, axis=1))
         done += len(block)
     return np.vstack(units), np.vstack(squares)
+
+
+def _bridged(
+    lattice: Lattice, first: Int[np.ndarray, " n"], second: Int[np.ndarray, " n"]
+) -> tuple[Int[np.ndarray, " m"], Int[np.ndarray, " m"]]:
+    """These pairs, and the shortest links between the groups that they leave apart, as in Borůvka's spanning tree."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    count, groups = connected_components(csr_array((np.ones(len(first)), (first, second)), (lattice.n_units,) * 2))
+    if count == 1:
+        return first, second
+    strangers, squares = np.empty(lattice.n_units, np.int32), np.empty(lattice.n_units)
+    for unit, row in enumerate(chain.from_iterable(own_distances(lattice))):
+        others = np.flatnonzero(groups != groups[unit])
+        strangers[unit] = others[row[others].argmin()]
+        squares[unit] = row[strangers[unit]]
+    by_distance = np.argsort(squares, kind="stable")
+    ends = by_distance[np.unique(groups[by_distance], return_index=True)[1]]
+    pairs = np.column_stack([np.r_[first, ends, strangers[ends]], np.r_[second, strangers[ends], ends]])
+    return _bridged(lattice, *np.unique(pairs.astype(np.int32), axis=0).T)
 
 
 def _candidates(lattice: Lattice, reach: float) -> Iterator[np.ndarray]:

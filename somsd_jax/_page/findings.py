@@ -6,14 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .._atlas import atlas_of_levels
 from .._base.errors import InputError
 from .._data.classes import are_of_vertices, numbered_classes
 from .._data.graphs import Graphs
 from .._drawing.depiction import ELEMENT_COLOURS, kind_of
-from .._inputs.lattice import period_of
 from .._model.model import Model
 from .._model.scores import score_levels
 from .._outliers.outliers import outliers_of_levels
@@ -23,6 +20,7 @@ from .._units.contents import contents_of
 from .._units.markers import markers_of_levels
 from .._units.regions import cluster_level
 from .holdings import as_model_reads, holdings_of
+from .lattice import lattice_data
 from .levels import unit_data
 
 _TYPICAL = 9
@@ -69,13 +67,7 @@ class Findings:
             "directed": bool(graphs.directed),
             "totals": {"graphs": len(graphs), "vertices": graphs.n_vertices},
             "elementColours": ELEMENT_COLOURS,
-            "lattice": {
-                "width": lattice.width,
-                "height": lattice.height,
-                "topology": lattice.topology,
-                "positions": np.asarray(lattice.positions, np.float32),
-                "period": period_of(lattice).tolist() if lattice.periodic else None,
-            },
+            "lattice": lattice_data(lattice),
             "spreading": {"offsets": mask.indptr, "steps": mask.indices - mask.tocoo().row, "shares": mask.data},
             "classNames": [str(name) for name in self.classes],
             "hasFewClasses": self.has_few_classes,

@@ -8,7 +8,7 @@ import scipy.sparse
 
 from .._base.errors import InputError
 from .._data.graphs import Graphs
-from .._inputs.lattice import Lattice, pairs_within
+from .._inputs.lattice import Lattice, pairs_within, spacing_of
 from .._model.model import Model, check_model, encode_and_warn
 
 _REACH = 3
@@ -21,7 +21,8 @@ def embed(model: Model, graphs: Graphs, *, spread: float = 0.0, shard: bool = Fa
     Args:
         model: a map, or a stack of L maps.
         graphs: the data; a row for each graph, in their order.
-        spread: σ of an activation mask. A hit then adds exp(−d²/2σ²) to every unit within d ≤ 3σ of it.
+        spread: σ of an activation mask, in steps between neighbouring units. A hit then adds exp(−d²/2σ²) to every
+            unit within d ≤ 3σ of it.
         shard: as in `Model.encode`.
     """
     check_model(model)
@@ -55,6 +56,7 @@ def activation_mask(lattice: Lattice, spread: float) -> scipy.sparse.csr_array:
         raise InputError(f"the spread must be a finite number of at least 0; got {spread!r}")
     if not spread:
         return scipy.sparse.eye_array(lattice.n_units, dtype=np.float32, format="csr")
-    first, second, squares = pairs_within(lattice, _REACH * spread)
+    sigma = spread * spacing_of(lattice)
+    first, second, squares = pairs_within(lattice, _REACH * sigma)
     cells, shape = (first.astype(np.int32), second.astype(np.int32)), (lattice.n_units, lattice.n_units)
-    return scipy.sparse.csr_array((np.exp(-0.5 * squares / spread**2).astype(np.float32), cells), shape)
+    return scipy.sparse.csr_array((np.exp(-0.5 * squares / sigma**2).astype(np.float32), cells), shape)

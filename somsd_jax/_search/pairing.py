@@ -7,10 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from .._base.arrays import positions_in_runs
-from .._inputs.lattice import Lattice, pairs_within
+from .._inputs.lattice import Lattice, pairs_within, spacing_of
 
 _REACH = 2
-"""Vertices further apart than this on every level do not match."""
+"""Vertices more steps apart than this on every level do not match."""
+_MOST_IN_A_RING = 32
+"""Each costs a pass over the vertices, and a lattice of one's own can have any number."""
 
 Keys = list[tuple[float, ...]]
 
@@ -43,15 +45,18 @@ def _tests(lattice: Lattice, winners: list[np.ndarray], substructures: list[np.n
 
 @lru_cache(maxsize=4)
 def _nearby(lattice: Lattice) -> np.ndarray:
-    """(n, N) each unit's others within reach, the nearest first, with a row for one distance; -1 where it has none."""
-    units, others, squares = pairs_within(lattice, _REACH)
-    rows = []
-    for square in np.unique(squares):
-        ring = np.flatnonzero(squares == square)
-        ring = ring[np.lexsort((others[ring], units[ring]))]
+    """(n, N) each unit's others within reach, the nearest first, with rows for each ring; -1 where it has none."""
+    step = spacing_of(lattice)
+    units, others, squares = pairs_within(lattice, _REACH * step)
+    squares = np.round(squares / step**2, 4)
+    rings, rows = np.ceil(squares), []  # On a grid, each ring has one distance.
+    for number in np.unique(rings):
+        ring = np.flatnonzero(rings == number)
+        ring = ring[np.lexsort((others[ring], squares[ring], units[ring]))]
         turns = positions_in_runs(np.bincount(units[ring]))
-        rows.append(np.full((turns.max() + 1, lattice.n_units), -1))
-        rows[-1][turns, units[ring]] = others[ring]
+        table = np.full((turns.max() + 1, lattice.n_units), -1, np.int32)
+        table[turns, units[ring]] = others[ring]
+        rows.append(table[:_MOST_IN_A_RING])
     return np.vstack(rows)
 
 

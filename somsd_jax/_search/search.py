@@ -111,7 +111,7 @@ class SearchIndex:
         """For each match of one query graph, a dict from the query's vertex ids to that graph's, one to one.
 
         With an equivalent graph the pairs keep every edge, and with an identical one every attribute too. Otherwise
-        equal subtrees pair up first, then vertices on the same units, then those at most 2 apart on some level.
+        equal subtrees pair up first, then vertices on the same units, then those within 2 steps on some level.
         """
         check_type("matches", matches, list, "a list of matches, such as similar(query)[0]")
         data, own = self._data, self._query(query)

@@ -14,6 +14,7 @@ from .._base.errors import check_whole
 from .._data.checks import error_in
 from .._data.graphs import Graphs
 from .._data.sketches import categories_text
+from .._drawing.cells import unit_cells
 from .._inputs.lattice import Lattice
 from ..core._internal import as_winners
 from ._style import COLOURS, IDLE, INK, add_legend, draw_cells, label_axes, outline_units, series_style
@@ -48,7 +49,7 @@ def receptive_field_on_map(ax: Axes, lattice: Lattice, graphs: Graphs, winners: 
     units, marks = as_winners(winners, graphs.n_vertices, lattice.n_units), {}
     draw_cells(ax, lattice, facecolors=IDLE, edgecolors="white", linewidths=0.3)
     for slot, children in _children_by_slot(graphs, units, unit):
-        x, y = lattice.positions[np.unique(units[children])].T
+        x, y = unit_cells(lattice).middles[np.unique(units[children])].T
         marks[slot + 1] = ax.scatter(x, y, s=22, edgecolors=INK, linewidths=0.3, clip_on=False, **series_style(slot))
     outline_units(ax, lattice, [unit])
     add_legend(ax, list(marks.values()), list(marks), "child position", beside=True)

@@ -18,6 +18,7 @@ from .._base.errors import InputError, check_whole
 from .._data.checks import error_in
 from .._data.classes import classes_of_units, numbered_classes, voters
 from .._data.graphs import Graphs
+from .._drawing.cells import unit_cells
 from .._drawing.symbols import symbol_of
 from .._inputs.lattice import Lattice
 from ..core._internal import as_winners
@@ -60,8 +61,9 @@ def _colour_units(
     if log and shown.count():
         cells.set_norm(LogNorm(shown.min(), max(shown.max(), 2 * shown.min())))
     # Below 0.02 of the map's height, the bar of a tall and narrow map would vanish.
-    thickness = max(0.025, 0.02 * lattice.height / lattice.width)
-    add_colour_bar(ax, cells, label, noise, (thickness, max(1, 0.3 * lattice.width / lattice.height)))
+    width, height = unit_cells(lattice).shape
+    thickness, length = max(0.025, 0.02 * height / width), max(1, 0.3 * width / height)
+    add_colour_bar(ax, cells, label, noise, (thickness, length))
     return ax
 
 
@@ -105,7 +107,7 @@ def region_map(ax: Axes, lattice: Lattice, clusters: ArrayLike, names: Sequence[
     keys = [number if names is None else f"{number}: {names[number]}" for number in range(numbers.max() + 1)]
     _colour_groups(ax, lattice, numbers, keys, "region")
     for number in np.unique(numbers):
-        own = lattice.positions[numbers == number]
+        own = unit_cells(lattice).middles[numbers == number]
         middle = own[np.linalg.norm(own - own.mean(axis=0), axis=1).argmin()]
         plain_text(ax, middle, number, fontsize="x-small", bbox={"boxstyle": "round", "fc": "white", "lw": 0})
     return ax
@@ -124,7 +126,7 @@ def _colour_groups(ax: Axes, lattice: Lattice, numbers: np.ndarray, names: Seque
         groups.append((f"{len(present) - room} {rest}", present[room:], {"facecolor": INK}))
     draw_cells(ax, lattice, facecolors=IDLE)
     for _, members, style in groups:
-        cells = outlines(lattice, np.isin(numbers, members))
+        cells = outlines(lattice, np.flatnonzero(np.isin(numbers, members)))
         ax.add_collection(PolyCollection(cells, edgecolor=INK, linewidth=0, hatch_linewidth=0.4, **style))
     keys = [Patch(edgecolor=INK, linewidth=0, hatch_linewidth=0.4, **style) for _, _, style in groups]
     add_legend(ax, keys, [name for name, _, _ in groups], title, beside=True)

@@ -15,6 +15,7 @@ from .._base.errors import check_whole
 from .._data.checks import error_in
 from .._data.graphs import Graphs
 from .._data.sketches import on_cycle
+from .._drawing.cells import unit_cells
 from .._drawing.depiction import coordinates, kind_of, vertex_texts
 from .._drawing.reach import reach_of
 from .._inputs.lattice import Lattice
@@ -68,7 +69,8 @@ def substructures(
     The units in `highlight` get an outline. With `steps`, only what lies within so many edges is drawn; that is 1
     by default for a vertex that reaches a cycle or an undirected edge.
     """
-    dots = [np.empty((0, 2))]
+    cells, dots = unit_cells(lattice), [np.empty((0, 2))]
+    diameters: list[float] = []
     lines: list[np.ndarray] = []
     colours: list[str] = []
     is_molecule, is_endless = kind_of(graphs) == "molecule", on_cycle(graphs)
@@ -76,12 +78,15 @@ def substructures(
         check_whole("a unit", unit, 0, lattice.n_units - 1)
         check_whole("the vertex's row", vertex, 0, graphs.n_vertices - 1)
         below = graphs.substructure(vertex, 1 if steps is None and is_endless[vertex] else steps)
-        places = lattice.positions[unit] + _in_a_cell(below)
+        places = cells.middles[unit] + cells.sizes[unit] * _in_a_cell(below)
         colours += map(element_colour, vertex_texts(below)) if is_molecule else [INK] * below.n_vertices
         dots.append(places)
+        diameters += [0.12 * cells.sizes[unit]] * below.n_vertices
         lines.extend(np.stack([places[below.edges.parent], places[below.edges.child]], axis=1))
     ax.add_collection(LineCollection(lines, colors=INK, linewidths=0.4), autolim=False)
-    discs = EllipseCollection(0.12, 0.12, 0, units="xy", offsets=np.vstack(dots), offset_transform=ax.transData)
+    discs = EllipseCollection(
+        diameters, diameters, 0, units="xy", offsets=np.vstack(dots), offset_transform=ax.transData
+    )
     discs.set(facecolor=colours, zorder=2)
     ax.add_collection(discs, autolim=False)
     if marked := list(highlight):
@@ -109,19 +114,30 @@ def trace(ax: Axes, lattice: Lattice, graph: Graphs, winners: ArrayLike, *, high
     colours = np.where(np.isin(np.arange(lattice.n_units), used), "#ffd98a", IDLE)
     draw_cells(ax, lattice, facecolors=colours.tolist(), edgecolors="white", linewidths=0.3)
     for a, b in sorted(set(zip(units[graph.edges.parent].tolist(), units[graph.edges.child].tolist(), strict=True))):
-        for start, end in shortest_way(lattice, a, b) if a != b else ():
-            step = 0.45 * (end - start) / np.linalg.norm(end - start)
-            arrow = FancyArrowPatch(start + step, end - step, arrowstyle="-|>", mutation_scale=7, shrinkA=0, shrinkB=0)
-            # Unlike add_patch, this keeps the axes' limits, which cut an arrow at a torus's seam.
-            ax.add_artist(arrow).set(color=COLOURS[0], linewidth=0.7)
-    for unit in used if graph.n_vertices <= MOST_NAMED else ():
-        names, (x, y) = ", ".join(map(printable, graph.vertex_ids[units == unit])), lattice.positions[unit]
-        ax.text(x + 0.45, y + 0.35, names, fontsize="x-small", parse_math=False)
+        if a != b:
+            _draw_arrow(ax, lattice, a, b)
+    if graph.n_vertices <= MOST_NAMED:
+        cells = unit_cells(lattice)
+        for unit in used:
+            x, y = cells.middles[unit] + cells.sizes[unit] * np.array([0.45, 0.35])
+            names = ", ".join(map(printable, graph.vertex_ids[units == unit]))
+            ax.text(x, y, names, fontsize="x-small", parse_math=False)
     return substructures(ax, lattice, graph, dict(zip(used.tolist(), first.tolist(), strict=True)), highlight=highlight)
 
 
+def _draw_arrow(ax: Axes, lattice: Lattice, a: int, b: int) -> None:
+    """It keeps clear of what is drawn in the two cells."""
+    sizes = unit_cells(lattice).sizes
+    for start, end in shortest_way(lattice, a, b):
+        step = 0.45 * (end - start) / np.linalg.norm(end - start)
+        tail, head = start + sizes[a] * step, end - sizes[b] * step
+        arrow = FancyArrowPatch(tail, head, arrowstyle="-|>", mutation_scale=7, shrinkA=0, shrinkB=0)
+        # Unlike add_patch, this keeps the axes' limits, which cut an arrow at a torus's seam.
+        ax.add_artist(arrow).set(color=COLOURS[0], linewidth=0.7)
+
+
 def _in_a_cell(part: Graphs) -> np.ndarray:
-    """(V, 2) around the cell's centre."""
+    """(V, 2) around the middle of a cell of size 1."""
     places = coordinates(part)
     if part.directed and part.depth is not None:
         return (in_unit_square(places) - 0.5) * [min(0.66, 0.22 * max(1, int(np.sum(part.out_degrees == 0)) - 1)), 0.58]

@@ -1,18 +1,21 @@
 """Colours, legends and the lattice's cells."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from jaxtyping import Float
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
 
 from .._base.display import printable
+from .._drawing.cells import is_drawn_as_grid, unit_cells
 from .._drawing.symbols import symbol_of
 from .._inputs.lattice import Lattice, period_of, squared_column_step
 
@@ -77,41 +80,44 @@ def points_per_unit(ax: Axes) -> np.ndarray:
     return np.full(2, scales.min()) if ax.get_aspect() == 1 else scales
 
 
-def outlines(lattice: Lattice, units: Any = slice(None)) -> list[np.ndarray]:
-    """The corners of the units' cells, which are centred on their positions and tile the plane."""
-    sides, turn = (6, 0) if lattice.topology == "hexagonal" else (4, 0.5)
-    angles = (np.arange(sides) + turn) * 2 * np.pi / sides
-    corners = np.column_stack([np.cos(angles), np.sin(angles)]) * 0.5 / np.cos(np.pi / sides)
-    return list(lattice.positions[units, None] + corners)
+def outlines(lattice: Lattice, units: Iterable[int]) -> list[Float[np.ndarray, "sides 2"]]:
+    corners = unit_cells(lattice).corners
+    return [corners[unit] for unit in units]
 
 
-def shortest_way(lattice: Lattice, a: int, b: int) -> list[np.ndarray]:
-    """Lines (2, 2) from one unit to another. One that crosses a torus's seam is repeated on the other side."""
-    start, end = lattice.positions[[a, b]]
+def shortest_way(lattice: Lattice, a: int, b: int) -> list[Float[np.ndarray, "2 2"]]:
+    """Lines from one unit to another. One that crosses a torus's seam is repeated on the other side."""
+    start, end = ends = unit_cells(lattice).middles[[a, b]]
+    if not (lattice.periodic and is_drawn_as_grid(lattice)):
+        return [ends]
     period = period_of(lattice)
-    wraps = period * np.trunc(1.999 * (end - start) / period) * lattice.periodic
+    wraps = period * np.trunc(1.999 * (end - start) / period)
     shifts = itertools.product(*({0, wrap} for wrap in wraps))
     return [np.stack([start + shift, end - wraps + shift]) for shift in shifts]
 
 
 def draw_cells(ax: Axes, lattice: Lattice, **style: Any) -> PolyCollection:
-    """All the cells, on axes that are marked in the units' (x, y)."""
+    """All the cells, on axes that are marked in the units' (x, y), or else in the lattice's own positions."""
     style = {"edgecolors": "face", "linewidths": 0.1, **style}
-    cells = PolyCollection(outlines(lattice), **style)
+    cells = PolyCollection(unit_cells(lattice).corners, **style)
     ax.add_collection(cells)
-    ax.set(aspect="equal", xlabel="x", ylabel="y", xmargin=0, ymargin=0)
+    ax.set(aspect="equal", xmargin=0, ymargin=0)
     ax.autoscale_view()
-    steps = np.sqrt(squared_column_step(lattice)), 1
-    for axis, side, step in zip((ax.xaxis, ax.yaxis), (lattice.width, lattice.height), steps, strict=True):
-        ticks = [
-            int(tick) for tick in MaxNLocator(6, integer=True).tick_values(0, max(side - 1, 1)) if 0 <= tick < side
-        ]
-        axis.set_ticks(np.multiply(ticks, step), [str(tick) for tick in ticks])
     ax.spines[:].set_visible(False)
+    if is_drawn_as_grid(lattice):
+        _number_units(ax.xaxis, "x", lattice.width, np.sqrt(squared_column_step(lattice)))
+        _number_units(ax.yaxis, "y", lattice.height, 1)
     return cells
 
 
-def outline_units(ax: Axes, lattice: Lattice, units: Any) -> PolyCollection:
+def _number_units(axis: Axis, name: str, count: int, step: float) -> None:
+    round_numbers = MaxNLocator(6, integer=True).tick_values(0, max(count - 1, 1))
+    ticks = [int(tick) for tick in round_numbers if 0 <= tick < count]
+    axis.set_ticks(np.multiply(ticks, step), [str(tick) for tick in ticks])
+    axis.set_label_text(name)
+
+
+def outline_units(ax: Axes, lattice: Lattice, units: Iterable[int]) -> PolyCollection:
     marks = PolyCollection(outlines(lattice, units), facecolors="none", edgecolors=COLOURS[5], linewidths=2, zorder=3)
     ax.add_collection(marks, autolim=False)
     return marks

@@ -1,4 +1,4 @@
-// report/document.py joins the modules into one script, so their top-level names must differ and imports cannot rename.
+// _page/document.py joins the modules into one script, so their top-level names must differ and imports cannot rename.
 
 import { byId } from "./base/dom.js";
 import { Dataset } from "./data/dataset.js";

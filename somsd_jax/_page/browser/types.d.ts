@@ -1,4 +1,4 @@
-// What ../report/ writes, and the explorer's state. As in Python, vertices are rows, numbered across all graphs.
+// What _page/ writes, and the explorer's state. As in Python, vertices are rows, numbered across all graphs.
 
 type Whole = Int8Array | Uint8Array | Int16Array | Uint16Array | Int32Array;
 type Real = Float32Array | Float64Array;
@@ -72,8 +72,11 @@ interface LatticeData {
   width: number;
   height: number;
   topology: string;
+  /** The middles of the cells. */
   positions: Real;
   period: Point | null;
+  /** Null on a grid. Otherwise each unit's corners, anticlockwise, and the unit beyond the side after each, or -1. */
+  cells: { offsets: Whole; corners: Real; across: Whole } | null;
 }
 
 /** The levels' counts and colours, and the markers, cover all the graphs. The rest covers those that the page holds. */

@@ -67,6 +67,18 @@ export function cheapest(count, cost, limit = Infinity) {
 }
 
 /**
+ * What it costs to go to a point by an arrow key: the way aside counts double. Infinity if it is not ahead.
+ * @param {Point} from
+ * @param {Point} to
+ * @param {Point} direction
+ */
+export function detour([x, y], to, [dx, dy], least = 0) {
+  const [across, up] = [to[0] - x, to[1] - y];
+  const [ahead, aside] = [across * dx + up * dy, Math.abs(across * dy - up * dx)];
+  return ahead > least ? Math.abs(ahead) + 2 * aside : Infinity;
+}
+
+/**
  * @param {Point[]} points
  * @returns {Box}
  */

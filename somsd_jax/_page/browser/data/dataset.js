@@ -2,6 +2,7 @@
 
 import { grouped, offsetsOf, range, sum } from "../base/arrays.js";
 import { dotted, formatted, shortId } from "../base/text.js";
+import { FreeLattice } from "./free_lattice.js";
 import { Lattice } from "./lattice.js";
 import { Similarity } from "./nearest.js";
 import { valuesOf } from "./variables.js";
@@ -39,7 +40,7 @@ export class Dataset {
     this.graphs = page.graphs;
     this.vertices = page.vertices;
     this.levels = page.levels;
-    this.lattice = new Lattice(page.lattice);
+    this.lattice = page.lattice.cells ? new FreeLattice(page.lattice, page.lattice.cells) : new Lattice(page.lattice);
     this.count = page.graphs.ids.length;
     this.isSample = this.count < page.totals.graphs;
     this.#ids = offsetsOf(page.vertices.ids.steps);

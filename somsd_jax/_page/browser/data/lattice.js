@@ -16,6 +16,8 @@ export class Lattice {
     const angles = range(sides).map((corner) => ((corner + turn) * 2 * Math.PI) / sides);
     this.corners = angles.map((angle) => [radius * Math.cos(angle), radius * Math.sin(angle)]);
     this.columnWidth = sides === 6 ? Math.sqrt(3) / 2 : 1;
+    /** @type {Point | null} the lengths of a column and a row, where axes can name the units */
+    this.axes = [this.columnWidth, 1];
   }
 
   /** @param {number} unit */

@@ -1,4 +1,4 @@
-// The reverse of report/packing.py.
+// The reverse of _page/packing.py.
 
 const ARRAY_TYPES = {
   int8: Int8Array,

@@ -2,7 +2,7 @@
 
 /** @import { Store } from "../data/store.js" */
 /** @import { Viewport } from "./viewport.js" */
-import { boxOf, cheapest, clamp, range } from "../base/arrays.js";
+import { boxOf, cheapest, clamp, detour, range } from "../base/arrays.js";
 import { announce, html, svg, themeColour } from "../base/dom.js";
 import { dotted } from "../base/text.js";
 import { select, showGraph } from "../data/actions.js";
@@ -188,14 +188,11 @@ export function showAtlas(store) {
   }
 
   /** @param {Point} direction */
-  function step([dx, dy]) {
+  function step(direction) {
     const { graph } = store.state;
-    const [x, y] = graph < 0 ? [(left + right) / 2, (low + high) / 2] : points[graph];
-    const next = cheapest(data.count, (other) => {
-      const [across, up] = [points[other][0] - x, points[other][1] - y];
-      const [ahead, aside] = [across * dx + up * dy, Math.abs(across * dy - up * dx)];
-      return ahead > 0 || graph < 0 ? Math.abs(ahead) + 2 * aside : Infinity;
-    });
+    /** @type {Point} */
+    const from = graph < 0 ? [(left + right) / 2, (low + high) / 2] : points[graph];
+    const next = cheapest(data.count, (other) => detour(from, points[other], direction, graph < 0 ? -Infinity : 0));
     if (next < 0) return points[graph];
     store.update({ graph: next, vertex: -1 }, "keys");
     announce(dotted(`Graph ${data.graphs.ids[next]}`, figure.valueText(next)));

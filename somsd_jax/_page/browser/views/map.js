@@ -103,7 +103,7 @@ export function showMap(store) {
         line(outline, "surface", 5.5),
         line(outline, "accent", 2.5),
       ]),
-      view.axes([lattice.columnWidth, 1], 1),
+      lattice.axes && view.axes(lattice.axes, 1),
     ];
   }
 
