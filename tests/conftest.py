@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import jax
+import numpy as np
 import pytest
 
 import somsd_jax as somsd
@@ -83,3 +84,12 @@ def model(dags):
 @pytest.fixture(scope="session")
 def stack(dags):
     return somsd.fit(dags, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5), context=somsd.Context(levels=3))
+
+
+@pytest.fixture(scope="session")
+def on_a_ring(dags):
+    """20 units that are 0.01 apart, anticlockwise from the right."""
+    angles, gaps = np.arange(20) * np.pi / 10, np.abs(np.arange(20)[:, None] - np.arange(20))
+    positions = 500 + 40 * np.column_stack([np.cos(angles), np.sin(angles)])
+    ring = somsd.Lattice.from_distances(0.01 * np.minimum(gaps, 20 - gaps), positions)
+    return somsd.fit(dags, seed=0, grid=ring, rule=somsd.Batch(epochs=2))

@@ -133,3 +133,17 @@ def test_it_passes_an_accessibility_check(visit, report, scheme, options):
         go_to(page, view)
         faults = page.evaluate("axe.run({resultTypes: ['violations']}).then(found => found.violations)")
         assert [(fault["id"], fault["nodes"][0]["html"]) for fault in faults] == []
+
+
+def test_a_lattice_of_one_s_own_is_drawn_clicked_and_walked_by_its_positions(explore, on_a_ring, dags):
+    page = explore(on_a_ring, dags)
+    right, top, left = (np.array(middle_of(page, cell(unit))) for unit in (0, 5, 10))
+    centre, radius = (left + right) / 2, (right[0] - left[0]) / 2
+    np.testing.assert_allclose((top - centre) / radius, [0, -1], atol=0.02)
+    assert each(page, "#map .axes") == []
+    page.mouse.click(*centre)
+    assert each(page, "#unit-value") == [""]
+    page.mouse.click(*top)
+    for key, unit in ("ArrowLeft", 6), ("ArrowRight", 5), ("ArrowUp", 5), ("ArrowRight", 4), ("ArrowDown", 3):
+        page.locator("#map-plot").press(key)
+        assert each(page, "#unit-value")[0].startswith(f"Unit ({unit}, 0)")
