@@ -63,8 +63,12 @@ def flatten(level: dict[str, Any]) -> dict[str, Any]:
     """One level of a report, with any j appended to its index's name."""
     flat: dict[str, Any] = {}
     for name, value in level.items():
-        if name != "undefined":
-            flat |= {f"{name}_{j}": entry for j, entry in value.items()} if isinstance(value, dict) else {name: value}
+        if name == "undefined":
+            continue
+        if isinstance(value, dict):
+            flat |= {f"{name}_{j}": entry for j, entry in value.items()}
+        else:
+            flat[name] = value
     return flat
 
 

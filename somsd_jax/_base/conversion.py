@@ -61,8 +61,8 @@ def as_targets(values: ArrayLike, count: int) -> np.ndarray:
     targets = as_numbers("targets", values)
     if targets.shape not in ((count,), (count, 1)):
         raise InputError(f"targets must be {count} numbers; got the shape {targets.shape}")
-    for i in np.flatnonzero(np.isinf(targets)):
-        raise InputError(f"target {i} is infinite; an unknown one is NaN")
+    if np.isinf(targets).any():
+        raise InputError(f"target {np.isinf(targets).argmax()} is infinite; an unknown one is NaN")
     return targets.ravel()
 
 

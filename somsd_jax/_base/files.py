@@ -105,13 +105,15 @@ def is_stream(path: PathLike) -> bool:
 
 def _inherit_access(old: Path, draft: Path) -> None:
     """Before the content is written, so that a private file is never readable by others."""
-    if old.exists():
-        # Only the owner's groups can be set, only root gives files away, and some file systems have no modes.
-        for owner in ((-1, old.stat().st_gid), (old.stat().st_uid, -1)) if hasattr(os, "chown") else ():
+    if not old.exists():
+        return
+    # Only the owner's groups can be set, only root gives files away, and some file systems have no modes.
+    if hasattr(os, "chown"):
+        for owner in (-1, old.stat().st_gid), (old.stat().st_uid, -1):
             with suppress(OSError):
                 os.chown(draft, *owner)
-        with suppress(OSError):
-            shutil.copymode(old, draft)
+    with suppress(OSError):
+        shutil.copymode(old, draft)
 
 
 def _draft_beside(path: PathLike) -> Path:

@@ -60,7 +60,7 @@ def demo_picture(lattice: Lattice, graphs: Graphs, winners: np.ndarray, seed: in
     # Of all the ways to join the places to the panels, the shortest has no crossing.
     _, chosen = linear_sum_assignment(cdist(ax.transData.transform(places), figure.transFigure.transform(ends)))
     for caption, row, place, (x, y) in zip(groups, rows, places, ends[chosen], strict=True):
-        left = x - _PANEL[0] * (x < 0.5)
+        left = x - _PANEL[0] if x < 0.5 else x
         _draw_panel(figure, (left, y - _PANEL[1] / 2), graphs, row, seed, colours[kinds[row]])
         figure.text(left + _PANEL[0] / 2, y - 0.46 * _PANEL[1], caption, ha="center", va="bottom")
         figure.add_artist(ConnectionPatch((x, y), place, figure.transFigure, ax.transData, shrinkB=3, lw=0.8, ec=INK))

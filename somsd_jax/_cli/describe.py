@@ -94,7 +94,7 @@ def _as_text(unit: Unit, typical: list[dict[str, Any]], graphs: Graphs, top: int
 
 
 def _and_more(items: list[str], left_out: int) -> list[str]:
-    return items + [f"and {left_out} more"] * bool(left_out)
+    return [*items, f"and {left_out} more"] if left_out else items
 
 
 def _ranges(graphs: Graphs, rows: np.ndarray) -> list[str]:

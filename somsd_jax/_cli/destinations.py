@@ -82,5 +82,7 @@ def check_destinations(arguments: Namespace) -> None:
 
 def inputs_of(arguments: Namespace) -> list[str | None]:
     starts = getattr(arguments, "start", None)
-    models = [name for name in (starts if isinstance(starts, list) else [starts]) if name not in ("random", "pca")]
+    if not isinstance(starts, list):
+        starts = [starts]
+    models = [name for name in starts if name not in ("random", "pca")]
     return [getattr(arguments, flag, None) for flag in _INPUTS] + models

@@ -5,19 +5,19 @@ import math
 import re
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from .._base.display import printable
 from .._evaluation import flatten
 
-_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _MOST_MISTAKES = 20
 _KEY = """
 How unlike a unit's vertices are, so lower is better: in label (E_somsd), children (C_pi_1) and grandchildren (C_pi_2).
 How alike, up to 1: in the shape of their subtrees (e) and of their graphs (E). docs/indices.md defines them all."""
 
 
-def print_lines(*lines: object, file: Any = None) -> None:
+def print_lines(*lines: object, file: TextIO | None = None) -> None:
     """Ids, labels and paths are the user's text, and must not steer the terminal."""
     print(*map(printable, lines), sep="\n", file=file, flush=file is not None)
 
@@ -38,7 +38,9 @@ def print_table(rows: Sequence[Sequence[Any]], *, ends_in_text: bool = False) ->
 
 
 def _shown(cell: Any) -> str:
-    return "-" if cell is None else f"{cell:.7g}" if isinstance(cell, float) else printable(cell)
+    if cell is None:
+        return "-"
+    return f"{cell:.7g}" if isinstance(cell, float) else printable(cell)
 
 
 def print_report(report: dict[str, Any]) -> None:
@@ -74,11 +76,14 @@ def _print_confusion(
         print(f"\naccuracy {accuracy:.2%}; rows are the true classes, columns the predicted ones")
         heads = sides = classes
         # Numbering keeps the columns narrow, but beside classes that are numbers it would be taken for them.
-        if not all(_NUMBER.fullmatch("-" + str(name).removeprefix("-")) for name in classes):
+        if not all(_NUMBER.fullmatch(str(name)) for name in classes):
             heads, sides = list(range(1, len(classes) + 1)), [f"{i} {name}" for i, name in enumerate(classes, 1)]
         print_table([["", *heads], *([side, *row] for side, row in zip(sides, counts, strict=True))])
         return
     mistakes = sorted((pair for pair in pairs if pair[0] != pair[1]), key=lambda pair: -pair[2])[:_MOST_MISTAKES]
-    print(f"\naccuracy {accuracy:.2%} over {len(classes):,} classes" + "; the commonest mistakes are" * bool(mistakes))
-    if mistakes:
-        print_table([["true", "predicted", "graphs"], *([classes[a], classes[b], count] for a, b, count in mistakes)])
+    headline = f"\naccuracy {accuracy:.2%} over {len(classes):,} classes"
+    if not mistakes:
+        print(headline)
+        return
+    print(f"{headline}; the commonest mistakes are")
+    print_table([["true", "predicted", "graphs"], *([classes[a], classes[b], count] for a, b, count in mistakes)])

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentTypeError, Namespace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,8 +67,8 @@ def _plot(arguments: Namespace) -> None:
     from .. import plots  # matplotlib is slow to import, and most commands do not draw.
     from ..plots._saving import check_picture_name
 
-    for option in (option for own in _OPTIONS.values() for option in own if option not in _OPTIONS[arguments.kind]):
-        if getattr(arguments, option) is not None:
+    for option in chain.from_iterable(_OPTIONS.values()):
+        if getattr(arguments, option) is not None and option not in _OPTIONS[arguments.kind]:
             kinds = " or ".join(kind for kind, own in _OPTIONS.items() if option in own)
             raise InputError(f"--{option} is for --kind {kinds}")
     check_picture_name(arguments.output)
@@ -122,7 +123,8 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
             figure.set_size_inches(size or (9, 6.5))
             contents = contents_of(model, score_levels(model, graphs, warn=True))[-1]
             unit = find_unit(lattice, arguments.unit) if arguments.unit else int(contents.hits.argmax())
-            rows, place = contents.typical(_MEMBERS)[unit], "unit ({}, {})".format(*lattice.coordinates(unit))
+            rows = contents.typical(_MEMBERS)[unit]
+            place = "unit ({}, {})".format(*lattice.coordinates(unit))
             if not len(rows):
                 raise error_in(graphs, f"{place} wins no vertex")
             plots.members(ax, model, graphs, rows).set_title(

@@ -45,15 +45,15 @@ def _similar(arguments: Namespace) -> None:
     queries = queries if arguments.graph is None else find_graph(queries, arguments.graph)
     vertex = None if arguments.vertex is None else _vertex(queries, arguments)
     index = SearchIndex(model, graphs, spread=arguments.spread)
-    found = (
-        index.similar(queries, arguments.k)
-        if vertex is None
-        else [index.occurrences(queries, vertex, arguments.k, steps=arguments.steps)]
-    )
+    if vertex is None:
+        found = index.similar(queries, arguments.k)
+    else:
+        found = [index.occurrences(queries, vertex, arguments.k, steps=arguments.steps)]
     results = [[_entry(match) for match in matches] for matches in found]
-    for query, matches, entries in zip(queries, found, results, strict=True) if arguments.matched else ():
-        for entry, pairs in zip(entries, index.matched_vertices(query, matches), strict=True):
-            entry["matched"] = list(pairs.items())
+    if arguments.matched:
+        for query, matches, entries in zip(queries, found, results, strict=True):
+            for entry, pairs in zip(entries, index.matched_vertices(query, matches), strict=True):
+                entry["matched"] = list(pairs.items())
     if arguments.json:
         print_json(results)
         return

@@ -32,20 +32,24 @@ def find_vertex(graph: Graphs, wanted: str) -> int:
 
 def find_values(graphs: Graphs, wanted: str) -> list[Any]:
     """For each vertex, its own or its graph's attribute, or a column of its label; None where it has none."""
-    columns = dict.fromkeys(graphs.graph_attributes, (graphs.graph_attributes, graphs.graph_index))
-    label = dict(
-        zip(graphs.label_names + graphs.category_names, [*graphs.labels.T, *graphs.categories.T], strict=False)
-    )
-    own: Any = {"class": classes_by_vertex(graphs)} | label
-    columns |= {name: (held, np.arange(graphs.n_vertices)) for held in (own, graphs.attributes) for name in held}
-    held, rows = columns[name := find_attribute(wanted, columns, "--show")]
-    return [value if value == value else None for value in held[name][rows].tolist()]
+    label = zip(graphs.label_names + graphs.category_names, [*graphs.labels.T, *graphs.categories.T], strict=False)
+    own = {"class": classes_by_vertex(graphs)} | dict(label)
+    name = find_attribute(wanted, dict.fromkeys([*graphs.graph_attributes, *own, *graphs.attributes]), "--show")
+    if name in graphs.attributes:
+        values = graphs.attributes[name]
+    elif name in own:
+        values = own[name]
+    else:
+        values = graphs.graph_attributes[name][graphs.graph_index]
+    return [value if value == value else None for value in values.tolist()]
 
 
 def find_graph_values(graphs: Graphs, wanted: str | None) -> tuple[str, np.ndarray | None]:
     """The name and the (G,) values of the graphs' target, class or attribute; by default the first two, if any."""
     columns = {} if np.isnan(graphs.targets).all() else {"target": graphs.targets}
-    columns |= {"class": graphs.classes.astype(object)} if is_given(graphs.classes.astype(object)).any() else {}
+    classes = graphs.classes.astype(object)
+    if is_given(classes).any():
+        columns["class"] = classes
     if wanted is None:
         return next(iter(columns.items()), ("", None))
     name = find_attribute(wanted, [*columns, *graphs.graph_attributes], "--colour")

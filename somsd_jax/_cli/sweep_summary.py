@@ -22,7 +22,7 @@ def print_summary(table: pd.DataFrame, arguments: Namespace) -> None:
     tops, confidence = table[table["level"] == table["levels"] - 1].drop(columns="level"), arguments.confidence
     values = arguments.show or [name for name in _USUAL if name in tops and tops[name].notna().any()]
     interval = f"± half the {100 * confidence:g}% confidence interval, over n seeds" if arguments.seeds > 1 else ""
-    place = " of the top level" * bool(table["level"].any())
+    place = " of the top level" if table["level"].any() else ""
     try:
         parts = {f"Means{place} {interval}": summarize(tops, values, confidence=confidence)}
         if arguments.baseline:

@@ -35,8 +35,10 @@ class Excerpts:
             whole = self._smiles[self._graphs.graph_index[row]]
         elif self._kind == "tree" and self._reach.up and self._parents[row] >= 0:
             whole = self._sketch(int(self._parents[row]), 1, numbers=False, marked=row)
-        whole = whole if len(whole) <= _MOST_LETTERS else whole[:_MOST_LETTERS] + "…"
-        return self._sketch(row, steps) + f" in {whole}" * bool(whole)
+        if len(whole) > _MOST_LETTERS:
+            whole = whole[:_MOST_LETTERS] + "…"
+        part = self._sketch(row, steps)
+        return f"{part} in {whole}" if whole else part
 
 
 def words_around(graphs: Graphs, words: np.ndarray, row: int, reach: Reach) -> list[tuple[str, Role]]:
@@ -49,14 +51,18 @@ def words_around(graphs: Graphs, words: np.ndarray, row: int, reach: Reach) -> l
     # The window grows from the first own word, and takes what is seen before the rest.
     away = np.abs(np.arange(len(rows)) - is_own.argmax()) if len(rows) else rows
     order = np.lexsort((away, ~(is_own | _span(is_seen))))
-    fitting = order[: max(1, np.searchsorted(np.cumsum([len(word) + 1 for word in words[rows[order]]]), _MOST_LETTERS))]
-    roles: list[Role] = ["own" if a else "seen" if b else "other" for a, b in zip(is_own, is_seen, strict=True)]
+    letters = np.cumsum([len(word) + 1 for word in words[rows[order]]])
+    fitting = order[: max(1, np.searchsorted(letters, _MOST_LETTERS))]
+    roles: list[Role] = np.select([is_own, is_seen], ["own", "seen"], "other").tolist()
     shown = np.isin(np.arange(len(rows)), fitting)
     found: list[tuple[str, Role]] = []
     for is_shown, run in groupby(range(len(rows)), shown.__getitem__):
         places = list(run)
-        next_to_shown = places[-1] if places[0] == 0 else places[0]
-        found += [(words[rows[i]], roles[i]) for i in places] if is_shown else [("…", roles[next_to_shown])]
+        if is_shown:
+            found += [(words[rows[i]], roles[i]) for i in places]
+        else:
+            next_to_shown = places[-1] if places[0] == 0 else places[0]
+            found.append(("…", roles[next_to_shown]))
     return found
 
 

@@ -1,9 +1,10 @@
 """How unusual a graph is, and which of its vertices make it so."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float
 
 from .._base.errors import check_whole
 from .._data.graphs import Graphs, coded_categories
@@ -56,14 +57,14 @@ class _Side:
         self.others = Others(self.graphs, self.reference.graphs)
         self.excesses = Excesses(self.graphs, self.reference.graphs, is_scaled=bool(set(labelling.scales) - {1}))
         self.places, self.holders = list[np.ndarray](), list[np.ndarray]()
-        for column, (code, (names, codes)) in enumerate(
-            zip(labelling.codes, coded_categories(self.graphs), strict=True)
-        ):
-            legend = (
-                names_given(self.graphs).get(labelling.category_names[column]) if labelling.category_names else None
-            )
+        columns = zip(labelling.codes, coded_categories(self.graphs), strict=True)
+        for column, (code, (names, codes)) in enumerate(columns):
+            legend = None
+            if labelling.category_names:
+                legend = names_given(self.graphs).get(labelling.category_names[column])
             vocabulary = {name: place for place, name in enumerate(code.known)}
-            self.places.append(places := places_in(vocabulary, names, legend).astype(np.int64)[codes])
+            places = places_in(vocabulary, names, legend).astype(np.int64)[codes]
+            self.places.append(places)
             counts = self.others.counts(places, self.reference.places[column])
             self.holders.append(np.where(places < len(code.known), counts, -1))
 
@@ -80,9 +81,8 @@ class _Side:
         terms[:, _RARE_UNIT] = np.log((others.size + 1) / (hits + 1))
         terms[:, _FAR] = np.maximum(ratios, self.excesses.sizes)
         oddest, sharing, highest = np.zeros_like(units), np.zeros_like(units), np.full(len(units), -1.0)
-        for column, (own, usual, holders) in enumerate(
-            zip(self.places, self.reference.places, self.holders, strict=True)
-        ):
+        columns = zip(self.places, self.reference.places, self.holders, strict=True)
+        for column, (own, usual, holders) in enumerate(columns):
             here = np.where(holders < 0, 0, others.counts(own * n_units + units, usual * n_units + usual_units))
             overall = (np.maximum(holders, 0) + 1) / (others.size + 1)
             term = -np.log((here + overall) / (hits + 1))
@@ -198,7 +198,7 @@ def _on_level(side: _Side, level: int) -> tuple[_Evidence, np.ndarray]:
     squares = reference.squares(level, vectors)
     # Where most vertices lie exactly on their unit, the step between units sets the scale, or else rounding does.
     rounding = max(float(np.finfo(np.float32).eps) ** 2 * 100 * (middle @ middle), 1e-30)
-    scale = max(_usual(squares), spacing(vectors, reference.winners[level]), rounding)
+    scale = max(float(_usual(squares)), spacing(vectors, reference.winners[level]), rounding)
     own = of_reference = reference.evidence(level, np.sqrt(squares / scale))
     if side is not reference:
         own = side.evidence(level, np.sqrt(side.squares(level, vectors) / scale))
@@ -207,5 +207,5 @@ def _on_level(side: _Side, level: int) -> tuple[_Evidence, np.ndarray]:
     return own, usual
 
 
-def _usual(values: np.ndarray) -> Any:
+def _usual(values: Float[np.ndarray, "V *terms"]) -> Float[np.ndarray, " *terms"]:
     return np.quantile(values, _USUAL_SHARE, axis=0, method="lower")

@@ -25,7 +25,8 @@ class Excesses:
         self._graphs, self._ranges = graphs, list(map(_usual_range, reference.labels.T))
         widest = max((high - low for low, high in self._ranges if low < high), default=0)
         for column, (low, high) in enumerate(self._ranges):
-            width, values = high - low if is_scaled else widest, graphs.labels[:, column]
+            width = high - low if is_scaled else widest
+            values = graphs.labels[:, column]
             if width > 0:
                 sizes = _DEVIATIONS * np.maximum(values - high, low - values) / width
                 is_larger = sizes > self.sizes

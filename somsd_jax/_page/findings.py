@@ -52,7 +52,8 @@ class Findings:
             units = pool.map(unit_data, self.contents, [numbers] * len(levels))
             self.outliers = outliers_of_levels(model, levels, levels)
             self.typical = [level.typical(_TYPICAL) for level in self.contents]
-            self.markers = [*(self._markers("classes") if self.has_few_classes else ()), *self._markers("targets")]
+            of_classes = self._markers("classes") if self.has_few_classes else []
+            self.markers = of_classes + self._markers("targets")
             self.places, self.units = atlas.result().places, list(units)
 
     def overview(self) -> dict[str, Any]:

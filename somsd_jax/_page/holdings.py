@@ -55,7 +55,7 @@ def holdings_of(graphs: Graphs, show: str | Iterable[str]) -> Holdings:
     edge_label = _with_legends(graphs.edge_category_names, graphs.edge_category_names, graphs.edge_attributes)
     asked, words = _asked_for(graphs, show, label), _words_column(graphs)
     smiles = _smiles_column(graphs) if is_molecule else []
-    atoms = [name for name in _OF_A_FORMULA if is_molecule and name in graphs.attributes]
+    atoms = [name for name in _OF_A_FORMULA if name in graphs.attributes] if is_molecule else []
 
     held = ["ids", _listed("labels", label)]
     if is_molecule:
@@ -83,7 +83,8 @@ def _asked_for(graphs: Graphs, show: str | Iterable[str], label: list[str]) -> l
     """As the data spells them."""
     check_type("show", show, Iterable, "a list of attributes, such as ['batch']")
     known, found = {*graphs.graph_attributes, *graphs.attributes, *label}, []
-    for name in [show] if isinstance(show, str) else show:
+    names = [show] if isinstance(show, str) else show
+    for name in names:
         check_type("an attribute to show", name, str, "a name")
         if name in graphs.edge_attributes.columns and name not in known:
             raise InputError(

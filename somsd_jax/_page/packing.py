@@ -21,9 +21,8 @@ def packed(value: Any) -> str:
         nonlocal size
         array = _narrowest(array.ravel())
         # All the first bytes, then all the second: the high ones are much alike, and so pack well.
-        chunks.append(
-            array.astype(array.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
-        )
+        little_endian = array.astype(array.dtype.newbyteorder("<"))
+        chunks.append(little_endian.view(np.uint8).reshape(-1, array.itemsize).T.tobytes())
         size += array.nbytes
         return {"dtype": array.dtype.name, "start": size - array.nbytes, "length": len(array)}
 

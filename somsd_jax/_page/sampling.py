@@ -67,6 +67,7 @@ class _Sample:
         """`atoms` is (V, 2), for all the rows of molecules. The page lays other kinds out when it shows them."""
         findings, graphs = self._findings, self._graphs
         is_molecule, labels = atoms is not None, coded(label_texts(graphs))
+        edge_texts = np.empty(0, object) if is_molecule else texts_of_rows(shown_edge_categories(graphs))
         # Steps from the row or the atom before repeat from graph to graph, and so pack far better than places.
         moves = None if atoms is None else np.diff(np.rint(64 * atoms[self._rows]).astype(int), axis=0, prepend=0)
         return {
@@ -83,7 +84,7 @@ class _Sample:
             },
             "edges": {
                 "steps": graphs.edges.child - graphs.edges.parent,
-                "labels": coded(texts_of_rows(shown_edge_categories(graphs)[: 0 if is_molecule else None])),
+                "labels": coded(edge_texts),
                 "bonds": np.rint(2 * bond_orders(graphs)).astype(int) if is_molecule else None,
             },
         }

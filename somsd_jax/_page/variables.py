@@ -67,7 +67,9 @@ def _values(column: Column, count: int, per: Per) -> dict[str, Any] | None:
         is_given = np.isfinite(numbers)
         found = {"values": _compact(numbers[is_given], per)}
     items = np.flatnonzero(is_given) if column.places is None else column.places[is_given]
-    return None if not len(items) else found if len(items) == count else found | {"items": items}
+    if not len(items):
+        return None
+    return found if len(items) == count else found | {"items": items}
 
 
 def _shortened(text: str) -> str:

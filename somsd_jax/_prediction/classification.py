@@ -101,8 +101,9 @@ def classify_encoded(
     som: core.Som, train: Graphs, train_winners: np.ndarray, test: Graphs, encoded: Encoding, per: Per | None = None
 ) -> Classification:
     per = choose_per(train, per)
-    own = per == "vertex" and are_of_vertices(train)
-    known, truth = classes_by_vertex(train, own), classes_by_vertex(test, own) if per == "vertex" else test.classes
+    are_own = per == "vertex" and are_of_vertices(train)
+    known = classes_by_vertex(train, are_own)
+    truth = classes_by_vertex(test, are_own) if per == "vertex" else test.classes
     classes, trained, tested = sorted_classes(known, truth), sorted_classes(known), sorted_classes(truth)
     if tested and set(trained).isdisjoint(tested):
         examples = f"{trained[0]!r} and {tested[0]!r}"

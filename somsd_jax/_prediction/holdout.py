@@ -67,7 +67,7 @@ def holdout_for(graphs: Graphs, per: Per, outcomes: np.ndarray, known: np.ndarra
     vary_within_graphs = np.any((owners[1:] == owners[:-1]) & (outcomes[1:] != outcomes[:-1]))
     if vary_within_graphs and are_sequences(graphs):
         folds = _periods(owners, graphs.heights[known])
-        return Holdout("forward", folds, weights * (folds > 0))
+        return Holdout("forward", folds, np.where(folds > 0, weights, 0))
 
     kinds, folds = np.unique(repeats.kinds[owners], return_inverse=True)
     if per == "vertex" and len(kinds) < (_FEWEST_GRAPHS if vary_within_graphs else 2):

@@ -15,11 +15,8 @@ _BLOCK = 256
 
 def similarities(kernel: Kernel, rows: csr_array, others: csr_array) -> np.ndarray:
     """(n, m) float32."""
-    rows, others, found = (
-        _weighted(kernel, rows),
-        _weighted(kernel, others),
-        np.empty((rows.shape[0], others.shape[0]), np.float32),
-    )
+    rows, others = _weighted(kernel, rows), _weighted(kernel, others)
+    found = np.empty((rows.shape[0], others.shape[0]), np.float32)
     for start in range(0, others.shape[0], _BLOCK):
         block = others[start : start + _BLOCK].T.toarray(order="C")
         found[:, start : start + _BLOCK] = _minmax(rows, block) if kernel == "minmax" else rows @ block

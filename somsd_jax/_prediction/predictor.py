@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
+from jaxtyping import Float
 from scipy.sparse import csr_array
 
 from .._base.errors import InputError, check_choice
@@ -38,7 +39,7 @@ class Explanation(NamedTuple):
         scores: (n,) the predicted number, or the score of the class that is explained.
     """
 
-    shares: Any
+    shares: Float[np.ndarray, " V"] | csr_array
     constants: np.ndarray
     scores: np.ndarray
 
@@ -143,9 +144,9 @@ def outputs_for(scores: np.ndarray, classes: list[Any] | None, class_: Any) -> n
     """(n,) the column of the scores to explain."""
     if class_ is None:
         return scores.argmax(axis=1)
-    if class_ not in (classes or ()):
+    if classes is None or class_ not in classes:
         raise InputError(f"there is no class {class_!r} to explain; the classes are {classes or 'none'}")
-    return np.full(len(scores), (classes or []).index(class_))
+    return np.full(len(scores), classes.index(class_))
 
 
 def linear_explanation(

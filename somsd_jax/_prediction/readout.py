@@ -6,11 +6,12 @@ Ridge regression gives every left-out prediction in closed form, for all penalti
 from collections.abc import Iterator, Sequence
 from itertools import product
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
 import scipy.sparse
+from jaxtyping import Float, Shaped
 from scipy.sparse import csr_array
 
 from .._base.arrays import identify_runs, offsets_of, pair_numbers
@@ -160,7 +161,7 @@ class Readout:
         found = [column_shares(self.kernel, rows[p], self._landmarks, self._weights.T[outputs[p]]) for p in parts]
         return scipy.sparse.vstack(found, format="csr")
 
-    def _decide(self, scores: np.ndarray) -> Any:
+    def _decide(self, scores: Float[np.ndarray, "n C"]) -> Shaped[np.ndarray, " n"]:
         if self.classes is None:
             return scores[:, 0]
         return narrowed(np.fromiter(self.classes, object))[scores.argmax(axis=1)]
@@ -177,7 +178,8 @@ def best_readout(
     choices = list(product(kernels, widths or rows.shape[1:]))
     if len(choices) > 1 and len(outcomes) > MOST_EXACT:
         sample = np.random.default_rng(0).permutation(len(outcomes))[:_SAMPLE]
-        best = best_readout(rows[sample], outcomes[sample], kernels, widths, holdout and holdout.take(sample))
+        sampled = None if holdout is None else holdout.take(sample)
+        best = best_readout(rows[sample], outcomes[sample], kernels, widths, sampled)
         choices = [(best.kernel, best.width)]
     return best_of([Readout(rows[:, :width], outcomes, kernel, holdout) for kernel, width in choices])
 

@@ -24,7 +24,8 @@ _MOST_FRACTIONAL_CLASSES, _MOST_WHOLE_CLASSES = 10, 20
 
 def choose_task(graphs: Graphs, of: Outcome | None, per: Per | None) -> tuple[Outcome, Per]:
     check_graphs(graphs)
-    of = ("targets" if has_targets(graphs) else "classes") if of is None else of
+    if of is None:
+        of = "targets" if has_targets(graphs) else "classes"
     check_choice("of", of, get_args(Outcome))
     if per is None:
         of_vertices = are_of_vertices(graphs) if of == "classes" else np.isnan(graphs.targets).all()

@@ -82,7 +82,8 @@ class Copies:
         (parent, _, child), most = self.graphs.edges, self.graphs.n_vertices if steps is None else steps
         reached = steps_from(self._offsets, child, row, most)
         rows = np.array(sorted(reached))
-        inner, edges = [own for own, step in reached.items() if step < most], gather_runs(self._offsets, rows)[0]
+        inner = [own for own, step in reached.items() if step < most]
+        edges, _ = gather_runs(self._offsets, rows)
         is_followed = np.isin(parent[edges], inner)
         if not self.graphs.directed:
             is_followed |= np.isin(child[edges], inner)

@@ -46,8 +46,7 @@ class Fragments:
         """(V,) the levels on which a vertex has the centre's unit, and the share of its neighbours' that it has too."""
         winners, graphs = self._data.winners[: self._steps + 1], self._data.graphs
         same = (winners == query.winners[: len(winners), [row]]).sum(axis=0)
-        known = np.mean(
-            [np.isin(own, [u for at, u in wanted if at == level]) for level, own in enumerate(winners)], axis=0
-        )
+        wanted_units = [[unit for own, unit in wanted if own == level] for level in range(len(winners))]
+        known = np.mean(list(map(np.isin, winners, wanted_units)), axis=0)
         around = np.bincount(graphs.edges.parent, known[graphs.edges.child], graphs.n_vertices)
         return same + around / np.maximum(graphs.out_degrees, max(query.graphs.out_degrees[row], 1))

@@ -95,10 +95,12 @@ class SearchIndex:
             offsets, most = graphs.edges.offsets(graphs.n_vertices), max(len(self._model.levels) - 1, 1)
             steps = max(steps_from(offsets, graphs.edges.child, vertex, most).values())
         position = int(graphs.graph_index[vertex])
-        data, query, row = self._data, self._query(graphs[position]), int(vertex - graphs.offsets[position])
+        data, query = self._data, self._query(graphs[position])
+        row = int(vertex - graphs.offsets[position])
         if steps is not None:
             check_whole("steps", steps, 0, 100)
-        rows, scores = (self._subtrees if steps is None else self._fragments_of(steps)).scores(query, row, k)
+        parts = self._subtrees if steps is None else self._fragments_of(steps)
+        rows, scores = parts.scores(query, row, k)
         identical = data.identical_parts.of_part(query.identical_parts, row, steps, rows)
         equivalent = data.equivalent.of_part(query.equivalent, row, steps, rows)
         grades = _grades(data.graphs.n_vertices, k, identical, equivalent)[rows]
@@ -184,6 +186,5 @@ def _grades(count: int, k: int, identical: Iterator[int], equivalent: Iterator[i
 def _best(ranks: np.ndarray, labels: np.ndarray, wanted: np.ndarray, k: int) -> list[int]:
     """The places of the k highest ranks, (n,); among equals the nearest of `labels`, (n, p), then the first."""
     places = np.flatnonzero(ranks >= np.partition(ranks, -k)[-k]) if k < len(ranks) else np.arange(len(ranks))
-    return places[
-        np.lexsort((np.linalg.norm(np.nan_to_num(labels[places] - wanted), axis=1), -ranks[places]))[:k]
-    ].tolist()
+    gaps = np.linalg.norm(np.nan_to_num(labels[places] - wanted), axis=1)
+    return places[np.lexsort((gaps, -ranks[places]))[:k]].tolist()

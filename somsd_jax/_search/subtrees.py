@@ -33,9 +33,8 @@ class Subtrees:
         data, wanted = self._data, _hits_below(query, [row])
         nearness = np.minimum(self._mask @ (wanted.toarray()[0] > 0), 1)
         overlaps = np.minimum(self._sums_below(nearness[data.winners[0]]), wanted.sum())
-        estimates = overlaps / (self._sizes + wanted.sum()) + (
-            data.substructures[self._examples] == query.substructures[row]
-        )
+        estimates = overlaps / (self._sizes + wanted.sum())
+        estimates[data.substructures[self._examples] == query.substructures[row]] += 1
         # Many subtrees tie, and above all small ones; the nearest labels go first.
         gaps = np.linalg.norm(np.nan_to_num(data.graphs.labels[self._examples] - query.graphs.labels[row]), axis=1)
         ranked = np.lexsort((self._examples, gaps, -estimates))

@@ -104,12 +104,11 @@ def _check_alike(table: pd.DataFrame, by: list[str], values: list[str]) -> None:
     """Rows that agree in `by` should be repeats of one setting."""
     differing = hidden_settings(table, by, values)
     if table.duplicated([*by, "seed"]).any():
-        cause = f"rows of the same {', '.join([*by, 'seed'])} would count as separate seeds; " + (
-            f"they differ in {differing}, so group by that or select one"
-            if differing
-            else "add a column for what tells them apart and give it as by=, or name the values in the sweep's vary"
-        )
-        raise InputError(cause)
+        if differing:
+            remedy = f"they differ in {differing}, so group by that or select one"
+        else:
+            remedy = "add a column for what tells them apart and give it as by=, or name the values in the sweep's vary"
+        raise InputError(f"rows of the same {', '.join([*by, 'seed'])} would count as separate seeds; {remedy}")
     if differing:
         warnings.warn(f"rows that differ in {differing} are averaged together", stacklevel=3)
 
@@ -126,7 +125,8 @@ def cell_text(cell: Any) -> str:
 def _paired(ours: pd.Series, theirs: pd.Series, confidence: float) -> list[float]:
     n, mean, sd, low, high = interval(ours.astype(float) - theirs.astype(float), confidence)
     varies = sd > _ROUNDING * ours.astype(float).abs().max()
-    return [n, mean, sd, low, high, 2 * stdtr(n - 1, -abs(mean) * np.sqrt(n) / sd) if varies else np.nan]
+    p = 2 * stdtr(n - 1, -abs(mean) * np.sqrt(n) / sd) if varies else np.nan
+    return [n, mean, sd, low, high, p]
 
 
 def _is_baseline(table: pd.DataFrame, baseline: Mapping[str, Any]) -> np.ndarray:
@@ -170,7 +170,10 @@ def _count(table: pd.DataFrame, by: list[str]) -> int:
 
 def _groups(table: pd.DataFrame, by: list[str]) -> Iterator[tuple[tuple[Any, ...], pd.DataFrame]]:
     """In the table's order. An empty cell is None in a key, as NaN would not equal itself."""
-    for key, rows in table.groupby(by, sort=False, dropna=False, observed=True) if by else [((), table)]:
+    if not by:
+        yield (), table
+        return
+    for key, rows in table.groupby(by, sort=False, dropna=False, observed=True):
         yield tuple(None if pd.isna(cell) is True else cell for cell in key), rows
 
 

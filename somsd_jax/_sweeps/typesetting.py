@@ -58,7 +58,7 @@ def _is_summary(table: pd.DataFrame) -> bool:
     return all(own >= {"n", "low", "high"} and own & {"mean", "difference"} for own in parts)
 
 
-def _plain(title: Any, values: Any, decimals: int | None = None) -> _Column:
+def _plain(title: Any, values: pd.Series | pd.Index, decimals: int | None = None) -> _Column:
     cells = [
         f"{cell:.{decimals}f}" if decimals is not None and isinstance(cell, float) and cell == cell else cell_text(cell)
         for cell in values
@@ -80,9 +80,14 @@ def _estimates(summary: pd.DataFrame, decimals: int | None) -> list[_Column]:
         ]
         columns.append(_Column(name, cells, True))
         if "p" in own:
-            cells = [_NOTHING if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}" for p in own["p"]]
-            columns.append(_Column("p", cells, True))
+            columns.append(_Column("p", list(map(_p_value, own["p"])), True))
     return columns
+
+
+def _p_value(p: float) -> str:
+    if math.isnan(p):
+        return _NOTHING
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _estimate(middle: float, half: float, decimals: int | None, sign: str) -> str:
@@ -123,7 +128,8 @@ def _markdown(columns: list[_Column]) -> str:
         return text if is_number else _MARKDOWN.sub(r"\\\g<0>", printable(text))
 
     titles, *rows = _aligned(columns, escaped, escaped)
-    rule = ["-" * max(len(t) - 1, 1) + "-:"[own.holds_numbers] for t, own in zip(titles, columns, strict=True)]
+    ends = [":" if column.holds_numbers else "-" for column in columns]
+    rule = [end.rjust(max(len(title), 2), "-") for title, end in zip(titles, ends, strict=True)]
     return "\n".join(f"| {' | '.join(row)} |" for row in [titles, rule, *rows])
 
 
@@ -139,5 +145,6 @@ def _latex(columns: list[_Column]) -> str:
         return f"${name}$" if name in ("n", "p") else symbol_of(name) or escaped(name)
 
     titles, *rows = (" & ".join(row) + r" \\" for row in _aligned(columns, title, escaped))
-    begin = rf"\begin{{tabular}}{{{''.join('lr'[column.holds_numbers] for column in columns)}}}"
+    alignments = "".join("r" if column.holds_numbers else "l" for column in columns)
+    begin = r"\begin{tabular}{" + alignments + "}"
     return "\n".join([begin, r"\toprule", titles, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"])

@@ -80,12 +80,14 @@ def markers_of_levels(
     units = np.concatenate([level.winners + k * lattice.n_units for k, level in enumerate(levels)])
     owners = np.resize(graphs.graph_index if per == "graph" else np.arange(graphs.n_vertices), len(units))
     used = np.flatnonzero(np.bincount(units))
-    holds = (csr_array((np.ones(len(units)), (owners, np.searchsorted(used, units)))) > 0).astype(np.float64)[known]
+    hits = csr_array((np.ones(len(units)), (owners, np.searchsorted(used, units))))
+    holds = (hits > 0).astype(np.float64)[known]
     test = _Test(holds, observations_of(graphs, per, known, [trait.members for trait in traits]))
     holders, correction = holds.sum(axis=0), np.log(len(traits) * len(used))
     found = []
     for name, members, sign in traits:
-        values, log_p = members if of == "classes" else outcomes, test.log_p(members)
+        values = members if of == "classes" else outcomes
+        log_p = test.log_p(members)
         means, base = values @ holds / np.maximum(holders, 1), float(values.mean())
         for k in np.flatnonzero((log_p + correction <= np.log(alpha)) & (sign * (means - base) > 0)):
             level, unit = divmod(int(used[k]), lattice.n_units)
@@ -118,7 +120,9 @@ def _tails(targets: np.ndarray) -> list[_Trait]:
     for sign in 1, -1:
         values, counts = np.unique(-sign * targets, return_counts=True)
         shares = np.cumsum(counts)[:-1] / len(targets)
-        cuts = {int(np.abs(shares - share).argmin()) for share in _TAILS if len(shares)}
+        if not len(shares):
+            continue
+        cuts = {int(np.abs(shares - share).argmin()) for share in _TAILS}
         traits += [_Trait(None, -sign * targets <= values[cut], sign) for cut in sorted(cuts)]
     return traits
 

@@ -54,6 +54,6 @@ def _memory(trait: np.ndarray, owners: np.ndarray) -> int:
 def _differs_by_graph(trait: np.ndarray, numbers: np.ndarray) -> bool:
     """Pearson's statistic for the graphs' shares of the trait, against its mean and its spread by chance."""
     freedom, sums = numbers.max(), np.bincount(numbers, trait - trait.mean())
-    return bool(
-        freedom and (sums**2 / np.bincount(numbers)).sum() > trait.var() * (freedom + _SIGMAS * np.sqrt(2 * freedom))
-    )
+    statistic = (sums**2 / np.bincount(numbers)).sum()
+    by_chance = trait.var() * (freedom + _SIGMAS * np.sqrt(2 * freedom))
+    return bool(freedom > 0 and statistic > by_chance)

@@ -4,7 +4,9 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+from jaxtyping import Bool
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
@@ -44,15 +46,21 @@ def atlas(ax: Axes, places: ArrayLike, values: ArrayLike | None = None, *, label
     return ax
 
 
-def _dots(ax: Axes, points: np.ndarray, chosen: Any, **style: Any) -> Any:
+def _dots(ax: Axes, points: np.ndarray, chosen: Bool[np.ndarray, " G"] | slice, **style: Any) -> PathCollection:
     (x, y), size = points[chosen].T, float(np.clip(25_000 / len(points), 1.5, 30))
     return ax.scatter(x, y, s=size, linewidths=0, rasterized=len(points) > 10_000, **style)
 
 
+def _as_class(value: object) -> object:
+    """A list or a dict cannot be counted, but its text can. NaN is no class."""
+    if isinstance(value, list | dict):
+        return str(value)
+    return None if value != value else value
+
+
 def _by_category(ax: Axes, points: np.ndarray, column: np.ndarray, label: str) -> None:
-    # A list or a dict cannot be counted, but its text can.
-    cells = (None if cell != cell else str(cell) if isinstance(cell, list | dict) else cell for cell in column.tolist())
-    names = sorted_classes(values := np.fromiter(cells, object, len(column)))
+    values = np.fromiter(map(_as_class, column.tolist()), object, len(column))
+    names = sorted_classes(values)
     numbers = class_numbers(values, names)
     ranked = [number for number, _ in Counter(numbers[numbers >= 0].tolist()).most_common()]
     groups = [(names[number], [number], series_style(i)) for i, number in enumerate(sorted(ranked[:_MOST_KEYS]))]

@@ -31,8 +31,9 @@ def receptive_field(
     """
     if graphs.categories.size and not graphs.label_width:
         return _by_category(ax, graphs, as_winners(winners, graphs.n_vertices, None), unit)
-    for column in columns if graphs.label_width != 1 else ():
-        check_whole("a column of the label", column, 0, graphs.label_width - 1)
+    if graphs.label_width != 1:
+        for column in columns:
+            check_whole("a column of the label", column, 0, graphs.label_width - 1)
     marks = {}
     for slot, children in _children_by_slot(graphs, as_winners(winners, graphs.n_vertices, None), unit):
         labels = graphs.labels[children]

@@ -1,9 +1,9 @@
 """Graphs as their owners know them: molecules, sentences, trees and networks."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
+from jaxtyping import Float
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
@@ -46,7 +46,8 @@ def draw_graph(ax: Axes, graph: Graphs, marks: np.ndarray, is_panel: bool) -> Ax
     if kind == "molecule" and graph.n_vertices <= _MOST_ATOMS:
         return draw_molecule(ax, graph, places, marks, with_ids=not is_panel)
     tags = np.array(["\n".join(map(printable, filter(None, row))) for row in shown_categories(graph)], object)
-    tags[:] = "" if graph.category_names == (CONSTANT,) else tags
+    if graph.category_names == (CONSTANT,):
+        tags[:] = ""
     ids = np.array([printable(name) for name in graph.vertex_ids], object)
     boxed, is_named = np.where(tags == "", ids, tags), graph.n_vertices <= MOST_NAMED
     if kind == "sentence" and np.sum(texts != "") <= MOST_NAMED:
@@ -60,13 +61,12 @@ def draw_graph(ax: Axes, graph: Graphs, marks: np.ndarray, is_panel: bool) -> Ax
         return _draw_dots(ax, graph, places, marks)
     size = _fitting_size(ax, places, boxed)
     parent, child = graph.edges.parent.tolist(), graph.edges.child.tolist()
-    for (a, b), count in Counter(
-        (a, b) for a, b in zip(parent, child, strict=True) if graph.directed or a <= b
-    ).items():
+    links = Counter((a, b) for a, b in zip(parent, child, strict=True) if graph.directed or a <= b)
+    for (a, b), count in links.items():
         for copy in range(count):
             ax.add_patch(_edge(ax, places[a], places[b], copy, graph.directed, size))
     for place, name, tag, mark in zip(places, ids, tags, marks, strict=True):
-        _write_vertex(ax, place, name * (not (is_panel and tag)), tag, size, MARKS[mark] or _BOX)
+        _write_vertex(ax, place, "" if is_panel and tag else name, tag, size, MARKS[mark] or _BOX)
     return ax
 
 
@@ -102,7 +102,9 @@ def _letters(texts: np.ndarray) -> np.ndarray:
     return np.array([max(map(len, text.split("\n"))) for text in texts])
 
 
-def _edge(ax: Axes, start: Any, end: Any, copy: int, directed: bool, size: float) -> FancyArrowPatch:
+def _edge(
+    ax: Axes, start: Float[np.ndarray, " 2"], end: Float[np.ndarray, " 2"], copy: int, directed: bool, size: float
+) -> FancyArrowPatch:
     """An arrow, bent further for each parallel copy; a self-loop stands above its vertex."""
     bend, gap = 0.25 * copy, 1.1 * size
     if np.array_equal(start, end):
@@ -116,7 +118,8 @@ def _edge(ax: Axes, start: Any, end: Any, copy: int, directed: bool, size: float
 
 def _fitting_size(ax: Axes, places: np.ndarray, tags: np.ndarray) -> float:
     """The size of type, in points, at which the vertices' boxes stay apart, sideways or upwards."""
-    widths, heights = 0.6 * np.maximum(_letters(tags), 1) + 1, np.array([1.2 * tag.count("\n") + 2 for tag in tags])
+    widths = 0.6 * np.maximum(_letters(tags), 1) + 1
+    heights = np.array([1.2 * tag.count("\n") + 2 for tag in tags])
     one, other = np.triu_indices(len(places), 1)
     gaps = np.abs(places[one] - places[other]) * points_per_unit(ax)
     room = np.maximum(2 * gaps[:, 0] / (widths[one] + widths[other]), 2 * gaps[:, 1] / (heights[one] + heights[other]))

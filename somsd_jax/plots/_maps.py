@@ -49,7 +49,13 @@ def unit_map(
 
 
 def _colour_units(
-    ax: Axes, lattice: Lattice, values: Any, label: str, noise: float, log: bool = False, cmap: Any = "viridis"
+    ax: Axes,
+    lattice: Lattice,
+    values: indices.Index | ArrayLike,
+    label: str,
+    noise: float,
+    log: bool = False,
+    cmap: str | Colormap = "viridis",
 ) -> Axes:
     if isinstance(values, indices.Index):
         values = np.where(values.counts > 0, values.per_unit, np.nan)
@@ -90,7 +96,8 @@ def component_plane(ax: Axes, som: core.Som, column: int, *, name: str | None = 
 
 def class_map(ax: Axes, lattice: Lattice, graphs: Graphs, winners: ArrayLike, *, roots_only: bool = False) -> Axes:
     """Each unit in the commonest class of the vertices or roots that it wins: their own, or else their graphs'."""
-    units, (classes, numbers) = as_winners(winners, graphs.n_vertices, lattice.n_units), numbered_classes(graphs)
+    units = as_winners(winners, graphs.n_vertices, lattice.n_units)
+    classes, numbers = numbered_classes(graphs)
     if not classes:
         raise error_in(graphs, "a class map needs classes, and no graph has one")
     rows = voters(graphs) if roots_only else np.arange(graphs.n_vertices)

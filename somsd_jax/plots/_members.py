@@ -1,7 +1,6 @@
 """Vertices in their graphs, with what their units see marked."""
 
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -57,14 +56,8 @@ def members(ax: Axes, model: Model, graphs: Graphs, rows: ArrayLike) -> Axes:
             title = f"graph {name}\n{vertex}{_draw_member(panel, graphs, row, reach, whole=kind == 'molecule')}"
         ax.text(column + 0.03, -line, title, va="top", fontsize="x-small", color=FAINT, parse_math=False)
     keys = [Patch(color=colour) for colour in MARKS[:0:-1]]
-    place: dict[str, Any] = {
-        "loc": "upper center",
-        "bbox_to_anchor": (0.5, 0),
-        "ncols": 2,
-        "frameon": False,
-        "fontsize": "small",
-    }
-    ax.legend(keys, ["the vertex", "what its unit sees"], **place)
+    names = ["the vertex", "what its unit sees"]
+    ax.legend(keys, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False, fontsize="small")
     ax.set_axis_off()
     return ax
 
@@ -83,7 +76,7 @@ def _draw_member(ax: Axes, graphs: Graphs, row: int, reach: Reach, whole: bool) 
     is_shown = _surroundings(graph, marks > 0) | whole
     shown = part_of(graph, np.flatnonzero(is_shown), np.flatnonzero(is_shown[parent] & is_shown[child]))
     draw_graph(ax, shown, marks[is_shown], is_panel=True)
-    return f", {shown.n_vertices:,} of {graph.n_vertices:,} drawn" * (shown.n_vertices < graph.n_vertices)
+    return f", {shown.n_vertices:,} of {graph.n_vertices:,} drawn" if shown.n_vertices < graph.n_vertices else ""
 
 
 def _surroundings(graph: Graphs, is_shown: np.ndarray) -> np.ndarray:

@@ -17,19 +17,16 @@ def draw_molecule(ax: Axes, molecule: Graphs, places: np.ndarray, marks: np.ndar
     """A carbon is a corner, and an aromatic bond has a dashed second line."""
     show_to_scale(ax, places)
     bond, texts = points_per_unit(ax)[0], atom_texts(molecule)
-    is_written = texts != ""
     _mark(ax, molecule, places, marks, bond)
     solid, dashed = _bond_lines(molecule, places, np.array([len(text) for text in texts]))
     for lines, style in (solid, "solid"), (dashed, (0, (2, 1.5))):
         ax.add_collection(LineCollection(lines, colors=INK, lw=min(bond / 16, 1.3), linestyle=style), autolim=False)
-    for place, text, atom in zip(
-        places[is_written], texts[is_written], vertex_texts(molecule)[is_written], strict=True
-    ):
-        plain_text(ax, place, text, fontsize=min(0.45 * bond, 13), color=element_colour(atom))
-    for place, name in zip(
-        places + 0.4 * _free_ways(molecule, places), molecule.vertex_ids if with_ids else (), strict=False
-    ):
-        plain_text(ax, place, name, fontsize=min(0.25 * bond, 7), color=FAINT)
+    for place, text, atom in zip(places, texts, vertex_texts(molecule), strict=True):
+        if text:
+            plain_text(ax, place, text, fontsize=min(0.45 * bond, 13), color=element_colour(atom))
+    if with_ids:
+        for place, name in zip(places + 0.4 * _free_ways(molecule, places), molecule.vertex_ids, strict=True):
+            plain_text(ax, place, name, fontsize=min(0.25 * bond, 7), color=FAINT)
     return ax
 
 
@@ -74,6 +71,7 @@ def _bond_lines(molecule: Graphs, places: np.ndarray, letters: np.ndarray) -> tu
 def _free_ways(molecule: Graphs, places: np.ndarray) -> np.ndarray:
     """(V, 2) for each atom, the direction that is furthest from its bonds."""
     (one, _, other), angles = molecule.edges, np.arange(24) * np.pi / 12
-    ways, nearness = np.column_stack([np.sin(angles), np.cos(angles)]), np.full((len(places), len(angles)), -np.inf)
+    ways = np.column_stack([np.sin(angles), np.cos(angles)])
+    nearness = np.full((len(places), len(angles)), -np.inf)
     np.maximum.at(nearness, one, (places[other] - places[one]) @ ways.T)
     return ways[nearness.argmin(axis=1)]

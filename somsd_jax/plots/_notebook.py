@@ -22,17 +22,17 @@ _SHOWN = 5
 def graphs_html(graphs: Graphs) -> str:
     """The size, labels and classes of the set, and its first graphs."""
     of_vertices, sizes = are_of_vertices(graphs), np.diff(graphs.offsets)
-    classes = Counter(name for name in (graphs.vertex_classes if of_vertices else graphs.classes) if name is not None)
+    names = graphs.vertex_classes if of_vertices else graphs.classes
+    classes = Counter(name for name in names if name is not None)
     commonest = [f"{name} ({count:,})" for name, count in classes.most_common(_SHOWN)]
+    if len(classes) > _SHOWN:
+        commonest.append(f"… {len(classes):,} in all")
     depth = "with cycles" if graphs.depth is None else f"depth {graphs.depth:,}"
     label = describe_label(graphs.label_width, graphs.label_names, graphs.categories.shape[1], graphs.category_names)
     facts = [
         ("vertices", f"{sizes.min():,} to {sizes.max():,} a graph, with {label}"),
         ("edges", f"{len(graphs.edges.child):,}, {depth}" if graphs.directed else "undirected"),
-        (
-            "vertex " * of_vertices + "classes",
-            ", ".join(commonest + [f"… {len(classes):,} in all"] * (len(classes) > _SHOWN)) or "none",
-        ),
+        ("vertex classes" if of_vertices else "classes", ", ".join(commonest) or "none"),
     ]
     head = graphs[:_SHOWN]
     sketch, tops = Sketcher(head), voters(head)
@@ -48,7 +48,8 @@ def model_html(model: Model) -> str:
     rows = []
     for number, level in enumerate(model.levels):
         errors = level.history.get("label_error", np.empty(0))
-        mu, error = ", ".join(f"{weight:.3g}" for weight in level.mu), f"{errors[-1]:.4g}" if len(errors) else None
+        mu = ", ".join(f"{weight:.3g}" for weight in level.mu)
+        error = f"{errors[-1]:.4g}" if len(errors) else None
         rows.append((number, level.som.codebook.shape[1], mu, len(errors) or None, error))
     figure, ax = plots.subplots(size=(4.6, 3))
     plots.u_matrix(ax, model.som)

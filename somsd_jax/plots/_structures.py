@@ -48,7 +48,9 @@ def generated_figure(ax: Axes, graph: Graphs, *, seed: int) -> Axes:
     for v, ((x, y), vertex) in enumerate(zip(labels, graph.vertex_ids, strict=True)):
         # A porthole may lie on the hull's centre.
         is_covered = np.any(np.linalg.norm(labels[v + 1 :] - labels[v], axis=1) < 4)
-        ax.text(x - 22 * is_covered, y, printable(vertex), ha="center", va="center", fontsize="small", parse_math=False)
+        if is_covered:
+            x -= 22
+        ax.text(x, y, printable(vertex), ha="center", va="center", fontsize="small", parse_math=False)
     ax.set_aspect("equal", adjustable="datalim")
     ax.autoscale_view()
     label_axes(ax, "x (pixels)", "y (pixels)")
@@ -140,6 +142,8 @@ def _in_a_cell(part: Graphs) -> np.ndarray:
     """(V, 2) around the middle of a cell of size 1."""
     places = coordinates(part)
     if part.directed and part.depth is not None:
-        return (in_unit_square(places) - 0.5) * [min(0.66, 0.22 * max(1, int(np.sum(part.out_degrees == 0)) - 1)), 0.58]
+        n_leaves = int(np.sum(part.out_degrees == 0))
+        width = min(0.66, 0.22 * max(1, n_leaves - 1))
+        return (in_unit_square(places) - 0.5) * [width, 0.58]
     places -= (places.max(axis=0) + places.min(axis=0)) / 2
     return places * min(0.3, 0.38 / max(float(np.linalg.norm(places, axis=1).max()), 1e-9))

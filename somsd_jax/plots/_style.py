@@ -58,17 +58,19 @@ def add_legend(
 ) -> Legend:
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside else {}
     place |= {"ncols": -(-len(names) // 18), "frameon": False, "fontsize": "small", "title_fontsize": "small"}
-    return ax.legend(handles, [as_text(name) for name in names], title=title and as_text(title), **place)
+    return ax.legend(handles, [as_text(name) for name in names], title=as_text(title) if title else None, **place)
 
 
-def plain_text(ax: Axes, place: Any, text: object, **style: Any) -> None:
+def plain_text(ax: Axes, place: Float[np.ndarray, " 2"] | tuple[float, float], text: object, **style: Any) -> None:
     ax.text(place[0], place[1], printable(text), parse_math=False, **{"ha": "center", "va": "center", **style})
 
 
 def show_to_scale(ax: Axes, places: np.ndarray) -> None:
     """Limits around these places, (n, 2), with one scale for both axes. A small graph is not blown up."""
-    middle, half = (places.max(axis=0) + places.min(axis=0)) / 2, np.maximum(np.ptp(places, axis=0) / 2 + 0.7, 2.5)
-    ax.set(aspect="equal", xlim=middle[0] + half[0] * np.array([-1, 1]), ylim=middle[1] + half[1] * np.array([-1, 1]))
+    middle = (places.max(axis=0) + places.min(axis=0)) / 2
+    half = np.maximum(np.ptp(places, axis=0) / 2 + 0.7, 2.5)
+    xlim, ylim = np.column_stack([middle - half, middle + half])
+    ax.set(aspect="equal", xlim=xlim, ylim=ylim)
 
 
 def points_per_unit(ax: Axes) -> np.ndarray:

@@ -1,12 +1,15 @@
 """Molecules as RDKit draws them."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..._data.chemistry import AROMATIC, ELEMENTS, Molecules
 from ..._data.graphs import Graphs
+
+if TYPE_CHECKING:
+    from rdkit.Chem import Mol
 
 _BOND_LENGTH = 1.5
 """RDKit's."""
@@ -36,7 +39,7 @@ def smiles_of(graphs: Graphs) -> list[str]:
     return [text.strip() if isinstance(text, str) else "" for text in texts]
 
 
-def _molecule(text: str, elements: np.ndarray, bonds: np.ndarray, orders: np.ndarray) -> Any:
+def _molecule(text: str, elements: np.ndarray, bonds: np.ndarray, orders: np.ndarray) -> "Mol":
     """The SMILES knows cis from trans, but its atoms may be in another order, or be more than the graph's."""
     from rdkit import Chem
 
@@ -50,7 +53,7 @@ def _molecule(text: str, elements: np.ndarray, bonds: np.ndarray, orders: np.nda
     return Chem.RenumberAtoms(parsed, atoms) if atoms else built
 
 
-def _built(elements: np.ndarray, bonds: np.ndarray, orders: np.ndarray) -> Any:
+def _built(elements: np.ndarray, bonds: np.ndarray, orders: np.ndarray) -> "Mol":
     """Valences go unchecked, as the graph may lack charges and hydrogens."""
     from rdkit import Chem
 

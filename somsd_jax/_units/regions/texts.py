@@ -59,13 +59,16 @@ def _name(best: _Candidate, others: list[_Candidate]) -> str:
     seconds = (other for other in others if other.steps == best.steps and other.text != best.text)
     second = next((other for other in seconds if len(best.text + other.text) <= _LONGEST_NAME), None)
     chosen = [best, second] if second and best.share < 0.5 else [best]
-    return ", ".join([own.text for own in chosen] + ["…"] * (sum(own.share for own in chosen) < 0.5))
+    name = ", ".join(own.text for own in chosen)
+    return f"{name}, …" if sum(own.share for own in chosen) < 0.5 else name
 
 
 def _candidates(contents: Contents, groups: np.ndarray, count: int) -> Iterator[_Candidate]:
     """The labels, and the parts of one step and of two if the level sees so far; without categories, the degrees."""
     graphs, sizes = contents.graphs, np.bincount(groups, minlength=count)
-    furthest = 0 if not graphs.categories.size else 2 if contents.reach.below else min(contents.reach.steps, 2)
+    furthest = 0
+    if graphs.categories.size:
+        furthest = 2 if contents.reach.below else min(contents.reach.steps, 2)
     for steps in range(furthest + 1):
         kinds = contents.sketch.kinds(steps) if graphs.categories.size else graphs.out_degrees
         tally, totals = Tally.of(groups, kinds, count), np.bincount(kinds)
@@ -80,7 +83,9 @@ def _candidates(contents: Contents, groups: np.ndarray, count: int) -> Iterator[
 def _degree(graphs: Graphs, row: int) -> str:
     none, one, several = ("leaves", "child", "children") if graphs.directed else ("alone", "neighbour", "neighbours")
     degree = graphs.out_degrees[row]
-    return f"{degree} {one if degree == 1 else several}" if degree else none if graphs.n_slots else "vertices"
+    if degree:
+        return f"{degree} {one if degree == 1 else several}"
+    return none if graphs.n_slots else "vertices"
 
 
 def summaries_of(contents: Contents, groups: np.ndarray, count: int) -> list[str]:
@@ -91,13 +96,16 @@ def summaries_of(contents: Contents, groups: np.ndarray, count: int) -> list[str
         tally, sizes = Tally.of(groups[rows], kinds[rows], count), np.bincount(groups[rows], minlength=count)
         for group in np.flatnonzero(sizes).tolist():
             listed = [f"{text(rows[first])} {_percent(n / sizes[group])}" for first, n in tally.top(group, _LISTED)]
-            more = tally.left_out(group, _LISTED)
-            facts[group].append(f"{title}: {', '.join(listed)}" + f" and {more:,} more" * bool(more))
+            fact = f"{title}: {', '.join(listed)}"
+            if more := tally.left_out(group, _LISTED):
+                fact += f" and {more:,} more"
+            facts[group].append(fact)
 
     if graphs.categories.size:
         list_commonest("Labels", everything, sketch.word_kinds, lambda row: sketch.words[row] or "•")
-    for group in np.unique(groups).tolist() if graphs.label_width else ():
-        facts[group].append(f"Mean label: {_mean_label(contents, groups == group)}")
+    if graphs.label_width:
+        for group in np.unique(groups).tolist():
+            facts[group].append(f"Mean label: {_mean_label(contents, groups == group)}")
     if len(graphs.edges.child):
         list_commonest("With their neighbours", everything, sketch.kinds(1), lambda row: sketch(row, 1, numbers=False))
     if (words := words_of(graphs)) is not None:
@@ -110,8 +118,10 @@ def summaries_of(contents: Contents, groups: np.ndarray, count: int) -> list[str
 def _classes(contents: Contents, groups: np.ndarray) -> Iterator[tuple[int, str]]:
     """The class whose share of a group's vertices most exceeds its share of all."""
     names, numbers = numbered_classes(contents.graphs)
+    if len(names) < 2:
+        return
     groups, numbers = groups[numbers >= 0], numbers[numbers >= 0]
-    for group in np.unique(groups).tolist() if len(names) > 1 else ():
+    for group in np.unique(groups).tolist():
         own = numbers[groups == group]
         shares, base = (np.bincount(some, minlength=len(names)) / len(some) for some in (own, numbers))
         best = int(np.argmax(shares - base))
@@ -123,10 +133,8 @@ def _targets(contents: Contents, groups: np.ndarray) -> Iterator[tuple[int, str]
     targets = graphs.targets[graphs.graph_index] if np.isnan(graphs.vertex_targets).all() else graphs.vertex_targets
     groups, targets = groups[~np.isnan(targets)], targets[~np.isnan(targets)]
     for group in np.unique(groups).tolist():
-        yield (
-            group,
-            f"Mean target: {targets[groups == group].mean():.3g} for its vertices, {targets.mean():.3g} for all",
-        )
+        mean = targets[groups == group].mean()
+        yield group, f"Mean target: {mean:.3g} for its vertices, {targets.mean():.3g} for all"
 
 
 def _mean_label(contents: Contents, is_member: np.ndarray) -> str:
@@ -136,4 +144,6 @@ def _mean_label(contents: Contents, is_member: np.ndarray) -> str:
 
 def _percent(share: float) -> str:
     """It says 0% and 100% only of none and all."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
