@@ -1,6 +1,7 @@
 """The nearest landmarks by the min-max kernel, a block of graphs at a time, so that the memory stays bounded."""
 
 import numpy as np
+from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 from .._kernel.compiling import entry
@@ -9,8 +10,8 @@ from .._kernel.minima import sums_of_minima
 _BLOCK = 128
 
 
-def nearest(landmarks: csr_array, counts: csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """(n, k) twice: for each row of `counts` its best landmarks, the earlier of equals first, and the kernel.
+def nearest(landmarks: csr_array, counts: csr_array, k: int) -> tuple[Int[np.ndarray, "n k"], Float[np.ndarray, "n k"]]:
+    """For each row of `counts` its best landmarks, the earlier of equals first, and the kernel.
 
     The sums are of whole numbers, and so exact: no row's result depends on another row.
     """

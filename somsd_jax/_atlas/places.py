@@ -1,6 +1,7 @@
 """Landmarks are laid out together, and every other graph is placed among them."""
 
 import numpy as np
+from jaxtyping import Float
 from scipy.sparse import csr_array
 
 from .._base.errors import check_whole
@@ -46,8 +47,8 @@ class Atlas:
     def __repr__(self) -> str:
         return f"Atlas({len(self.places)} graphs, {len(self._anchors)} landmarks)"
 
-    def place(self, query: Graphs) -> np.ndarray:
-        """(Q, 2). A graph's place depends on no other graph of the query, and one of the data gets its own."""
+    def place(self, query: Graphs) -> Float[np.ndarray, "Q 2"]:
+        """A graph's place depends on no other graph of the query, and one of the data gets its own."""
         check_graphs(query)
         return self._place(_features(self._model, query, winners_of_levels(self._model, query)))
 

@@ -4,6 +4,7 @@ scikit-learn's takes many times as long as all the rest of a report, and cannot 
 """
 
 import numpy as np
+from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 from .._kernel.compiling import entry, inner, use_wide_vectors
@@ -13,8 +14,8 @@ _REPELLING = 256
 """The points that repel all the others in one step. The parts take turns, and the momentum evens that out."""
 
 
-def affinities(distances: np.ndarray, perplexity: float) -> np.ndarray:
-    """(n, k) for sorted distances, (n, k), weights that add up to 1, with about `perplexity` of them that count."""
+def affinities(distances: Float[np.ndarray, "n k"], perplexity: float) -> Float[np.ndarray, "n k"]:
+    """For sorted distances, weights that add up to 1, with about `perplexity` of them that count."""
     gaps = distances.astype(np.float64) - distances[:, :1]
     low, high = np.full((len(gaps), 1), -2.0), np.full((len(gaps), 1), 14.0)
     for _ in range(12):
@@ -27,8 +28,10 @@ def affinities(distances: np.ndarray, perplexity: float) -> np.ndarray:
     return weights / sums
 
 
-def lay_out(neighbours: np.ndarray, weights: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """(n, 2) for points in a random order, with these neighbours and `affinities`, (n, k), from `start`, (n, 2)."""
+def lay_out(
+    neighbours: Int[np.ndarray, "n k"], weights: Float[np.ndarray, "n k"], start: Float[np.ndarray, "n 2"]
+) -> Float[np.ndarray, "n 2"]:
+    """Places for points in a random order, with these neighbours and `affinities`."""
     n, k = neighbours.shape
     one_way = csr_array((weights.ravel(), neighbours.ravel(), np.arange(n + 1) * k), (n, n))
     pulls = (one_way + one_way.T) / 2
@@ -38,8 +41,8 @@ def lay_out(neighbours: np.ndarray, weights: np.ndarray, start: np.ndarray) -> n
     return places.T.astype(np.float64)
 
 
-def settle(anchors: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(n, 2) where each new point comes to rest among its neighbours' places, (n, k, 2), which pull it as in t-SNE.
+def settle(anchors: Float[np.ndarray, "n k 2"], weights: Float[np.ndarray, "n k"]) -> Float[np.ndarray, "n 2"]:
+    """Where each new point comes to rest among its neighbours' places, which pull it as in t-SNE.
 
     It starts at the nearest one's, so it joins one group and does not fall between several.
     """

@@ -1,6 +1,7 @@
 """The picture of `somsd demo`: generated figures and their trees, each joined to its place on the map."""
 
 import numpy as np
+from jaxtyping import Int
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
@@ -33,7 +34,7 @@ _WHOLES = {
 _SIZE, _PANEL = (12, 5), (0.19, 0.25)
 
 
-def demo_picture(lattice: Lattice, graphs: Graphs, winners: np.ndarray, seed: int) -> Figure:
+def demo_picture(lattice: Lattice, graphs: Graphs, winners: Int[np.ndarray, " V"], seed: int) -> Figure:
     """`graphs` are the first of `datasets.policemen(seed=seed)`, in which the domains take turns."""
     domains = graphs.graph_index % len(DOMAINS)
     kinds = np.select([graphs.in_degrees == 0, graphs.out_degrees > 0], [domains, _PART], _LEAF)

@@ -4,6 +4,7 @@ from argparse import ArgumentTypeError
 from typing import Any
 
 import numpy as np
+from jaxtyping import Shaped
 
 from .._base.conversion import is_given
 from .._base.errors import InputError
@@ -44,7 +45,7 @@ def find_values(graphs: Graphs, wanted: str) -> list[Any]:
     return [value if value == value else None for value in values.tolist()]
 
 
-def find_graph_values(graphs: Graphs, wanted: str | None) -> tuple[str, np.ndarray | None]:
+def find_graph_values(graphs: Graphs, wanted: str | None) -> tuple[str, Shaped[np.ndarray, " G"] | None]:
     """The name and the (G,) values of the graphs' target, class or attribute; by default the first two, if any."""
     columns = {} if np.isnan(graphs.targets).all() else {"target": graphs.targets}
     classes = graphs.classes.astype(object)

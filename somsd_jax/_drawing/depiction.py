@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Literal
 
 import numpy as np
+from jaxtyping import Float, Shaped
 
 from .._data.chemistry import as_molecules
 from .._data.graphs import Graphs
@@ -36,24 +37,24 @@ def kind_of(graphs: Graphs) -> Kind:
     return "tree" if words_of(graphs) is None else "sentence"
 
 
-def words_of(graphs: Graphs) -> np.ndarray | None:
-    """(V,) with "" for a phrase. None unless most leaves have one: an XML element may have a `form` too."""
+def words_of(graphs: Graphs) -> Shaped[np.ndarray, " V"] | None:
+    """A phrase has "". None unless most leaves have one: an XML element may have a `form` too."""
     for words in (text_column(graphs, name) for name in ("form", "word")):
         if words is not None and graphs.directed and 2 * np.sum(words != "") > np.sum(graphs.out_degrees == 0):
             return words
     return None
 
 
-def vertex_texts(graphs: Graphs) -> np.ndarray:
-    """(V,) an atom's element and charge, a sentence's word, or else the label."""
+def vertex_texts(graphs: Graphs) -> Shaped[np.ndarray, " V"]:
+    """An atom's element and charge, a sentence's word, or else the label."""
     if molecules := as_molecules(graphs):
         return molecules.elements + molecules.charges
     words = words_of(graphs)
     return label_texts(graphs) if words is None or graphs.depth is None else words
 
 
-def atom_texts(graphs: Graphs) -> np.ndarray:
-    """(V,) what a skeletal formula writes: nothing for a plain carbon, and else such as "OH" or "NH3+"."""
+def atom_texts(graphs: Graphs) -> Shaped[np.ndarray, " V"]:
+    """What a skeletal formula writes: nothing for a plain carbon, and else such as "OH" or "NH3+"."""
     molecules, hydrogens = as_molecules(graphs), text_column(graphs, "hydrogens")
     if molecules is None:
         return vertex_texts(graphs)
@@ -63,14 +64,14 @@ def atom_texts(graphs: Graphs) -> np.ndarray:
     return np.where(is_corner, "", molecules.elements + known + molecules.charges)
 
 
-def bond_orders(graphs: Graphs) -> np.ndarray:
-    """(E,) 1, 2, 3, or 1.5 for an aromatic bond; 1 where it is unknown."""
+def bond_orders(graphs: Graphs) -> Float[np.ndarray, " E"]:
+    """1, 2, 3, or 1.5 for an aromatic bond; 1 where it is unknown."""
     molecules = as_molecules(graphs)
     return molecules.orders if molecules else np.ones(len(graphs.edges.child))
 
 
-def coordinates(graphs: Graphs) -> np.ndarray:
-    """(V, 2) with y upwards and edges about 1 long. Each graph has an origin of its own."""
+def coordinates(graphs: Graphs) -> Float[np.ndarray, "V 2"]:
+    """Edges are about 1 long, and y points upwards. Each graph has an origin of its own."""
     if graphs.directed and graphs.depth is not None:
         words = words_of(graphs)
         return layered(graphs, None if words is None else words != "")

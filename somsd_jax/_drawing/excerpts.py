@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Literal
 
 import numpy as np
+from jaxtyping import Shaped
 
 from .._data.graphs import Graphs
 from .._data.sketches import Sketcher
@@ -41,7 +42,7 @@ class Excerpts:
         return f"{part} in {whole}" if whole else part
 
 
-def words_around(graphs: Graphs, words: np.ndarray, row: int, reach: Reach) -> list[tuple[str, Role]]:
+def words_around(graphs: Graphs, words: Shaped[np.ndarray, " V"], row: int, reach: Reach) -> list[tuple[str, Role]]:
     """What fits a line of the vertex's sentence, with "…" where it is cut. A phrase's own words are all below it."""
     position = graphs.graph_index[row]
     rows = np.arange(*graphs.offsets[position : position + 2])

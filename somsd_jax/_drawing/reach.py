@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 
 from .._base.arrays import gather_runs, offsets_of
 from .._data.graphs import Graphs
@@ -27,7 +28,7 @@ def reach_of(model: Model) -> Reach:
     return Reach(steps, steps > 0 and any(block.links == "parents" for block in blocks), spec.live is not None)
 
 
-def seen_rows(graphs: Graphs, row: int, reach: Reach) -> np.ndarray:
+def seen_rows(graphs: Graphs, row: int, reach: Reach) -> Int[np.ndarray, " n"]:
     """The sorted rows of the vertices that the unit of this one sees, itself among them."""
     position = graphs.graph_index[row]
     start, end = graphs.offsets[position : position + 2]

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 from .._data import fingerprints
@@ -39,14 +40,16 @@ class Others:
         # A graph's many vertices on one unit count as one, where there are graphs enough.
         self._most_a_graph = math.ceil(_SHARE * self._nearest / (int(self._reference_groups[-1]) + 1))
 
-    def counts(self, own: np.ndarray, of_reference: np.ndarray) -> np.ndarray:
-        """(V,) how many of the others share each vertex's key. Keys are whole numbers from 0."""
+    def counts(self, own: Int[np.ndarray, " V"], of_reference: Int[np.ndarray, " R"]) -> Int[np.ndarray, " V"]:
+        """How many of the others share each vertex's key. Keys are whole numbers from 0."""
         keys, totals = np.unique(of_reference, return_counts=True)
         places = np.minimum(np.searchsorted(keys, own), len(keys) - 1)
         return np.maximum(np.where(keys[places] == own, totals[places], 0) - self._own_counts(own), 0)
 
-    def gaps(self, vectors: np.ndarray, units: np.ndarray, of_reference: np.ndarray) -> np.ndarray:
-        """(V,) the mean squared distance from each vertex's unit to the units of the nearest others.
+    def gaps(
+        self, vectors: Float[np.ndarray, "N K"], units: Int[np.ndarray, " V"], of_reference: Int[np.ndarray, " R"]
+    ) -> Float[np.ndarray, " V"]:
+        """The mean squared distance from each vertex's unit to the units of the nearest others.
 
         It is 0 where the unit itself has that many, so the search covers only the few hits of seldom used units.
 
@@ -84,7 +87,7 @@ class Others:
         return hits
 
 
-def spacing(vectors: np.ndarray, units: np.ndarray) -> float:
+def spacing(vectors: Float[np.ndarray, "N K"], units: Int[np.ndarray, " V"]) -> float:
     """The squared distance from a typical one of these winners to the nearest other; 0 if there is none."""
     used, sample = np.unique(units), np.quantile(units, np.linspace(0, 1, _SAMPLE), method="lower")
     if len(used) == 1:

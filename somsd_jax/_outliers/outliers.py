@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from .._base.errors import check_whole
 from .._data.graphs import Graphs, coded_categories
@@ -35,10 +35,10 @@ class _Evidence(NamedTuple):
         column, sharing: (V,) its oddest column of categories, and how many of those hits have its category there.
     """
 
-    terms: np.ndarray
-    hits: np.ndarray
-    column: np.ndarray
-    sharing: np.ndarray
+    terms: Float[np.ndarray, "V 3"]
+    hits: Int[np.ndarray, " V"]
+    column: Int[np.ndarray, " V"]
+    sharing: Int[np.ndarray, " V"]
 
 
 class _Side:
@@ -68,12 +68,12 @@ class _Side:
             counts = self.others.counts(places, self.reference.places[column])
             self.holders.append(np.where(places < len(code.known), counts, -1))
 
-    def squares(self, level: int, vectors: np.ndarray) -> np.ndarray:
-        """(V,) the squared distances to the nearest vertices of other graphs, by way of the units."""
+    def squares(self, level: int, vectors: Float[np.ndarray, "N K"]) -> Float[np.ndarray, " V"]:
+        """The squared distances to the nearest vertices of other graphs, by way of the units."""
         gaps = self.others.gaps(vectors, self.winners[level], self.reference.winners[level])
         return self.levels[level].errors + gaps
 
-    def evidence(self, level: int, ratios: np.ndarray) -> _Evidence:
+    def evidence(self, level: int, ratios: Float[np.ndarray, " V"]) -> _Evidence:
         """The terms add up to minus the log of an estimate of each vertex's likelihood."""
         units, usual_units, others = self.winners[level], self.reference.winners[level], self.others
         hits, n_units = others.counts(units, usual_units), self.levels[level].som.lattice.n_units
@@ -150,10 +150,10 @@ class Outliers:
         terms: (V, 3) the parts of those: its unit seldom wins, it is far from other vertices, its category is rare.
     """
 
-    scores: np.ndarray
-    causes: np.ndarray
-    vertex_scores: np.ndarray
-    terms: np.ndarray = field(repr=False, default_factory=lambda: np.empty((0, 3)))
+    scores: Float[np.ndarray, " G"]
+    causes: Int[np.ndarray, " G"]
+    vertex_scores: Float[np.ndarray, " V"]
+    terms: Float[np.ndarray, "V 3"] = field(repr=False, default_factory=lambda: np.empty((0, 3)))
     _reasons: _Reasons | None = field(repr=False, default=None)
 
     def reason(self, row: int) -> str:
@@ -207,5 +207,5 @@ def _on_level(side: _Side, level: int) -> tuple[_Evidence, np.ndarray]:
     return own, usual
 
 
-def _usual(values: Float[np.ndarray, "V *terms"]) -> Float[np.ndarray, " *terms"]:
+def _usual(values: Float[np.ndarray, "V ..."]) -> Float[np.ndarray, "..."] | np.floating:
     return np.quantile(values, _USUAL_SHARE, axis=0, method="lower")

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from jaxtyping import Int
 
 from .._base.arrays import offsets_of
 from .._base.errors import InputError
@@ -26,8 +27,8 @@ _INDICES = {
 _ROUNDING = 8 * float(np.finfo(np.float32).eps)
 
 
-def unit_data(contents: Contents, classes: np.ndarray) -> dict[str, Any]:
-    """`classes` is (V,): each vertex's class as a number, or -1."""
+def unit_data(contents: Contents, classes: Int[np.ndarray, " V"]) -> dict[str, Any]:
+    """`classes` has each vertex's class as a number, or -1."""
     graphs, winners, n_units = contents.graphs, contents.winners, contents.lattice.n_units
     roots = voters(graphs)
     has_roots = graphs.directed and len(roots) < graphs.n_vertices

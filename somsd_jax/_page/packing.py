@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 import numpy as np
+from jaxtyping import Shaped
 
 from .._base.arrays import factorize
 
@@ -30,8 +31,8 @@ def packed(value: Any) -> str:
     return base64.b64encode(gzip.compress(b"".join([text.encode(), b"\0", *chunks]), 4, mtime=0)).decode()
 
 
-def coded(texts: np.ndarray) -> dict[str, Any]:
-    """The page's `Texts`, for (n,) objects that are all str."""
+def coded(texts: Shaped[np.ndarray, " n"]) -> dict[str, Any]:
+    """The page's `Texts`, for objects that are all str."""
     names, values = factorize(texts)
     return {"names": names, "values": values}
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from jaxtyping import Float
 
 from .._base.arrays import gather_runs, offsets_of
 from .._data.classes import class_numbers
@@ -63,8 +64,8 @@ class _Sample:
         self._new_rows = np.full(whole.n_vertices, -1)
         self._new_rows[self._rows] = np.arange(len(self._rows))
 
-    def data(self, atoms: np.ndarray | None) -> dict[str, Any]:
-        """`atoms` is (V, 2), for all the rows of molecules. The page lays other kinds out when it shows them."""
+    def data(self, atoms: Float[np.ndarray, "V 2"] | None) -> dict[str, Any]:
+        """`atoms` has places for all the rows of molecules. The page lays other kinds out when it shows them."""
         findings, graphs = self._findings, self._graphs
         is_molecule, labels = atoms is not None, coded(label_texts(graphs))
         edge_texts = np.empty(0, object) if is_molecule else texts_of_rows(shown_edge_categories(graphs))

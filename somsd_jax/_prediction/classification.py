@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 import numpy as np
+from jaxtyping import Int, Shaped
 
 from .. import core
 from .._base.conversion import narrowed
@@ -42,15 +43,15 @@ class Classification:
         per: "graph" or "vertex".
     """
 
-    predicted: np.ndarray
+    predicted: Shaped[np.ndarray, " items"]
     classes: list[Any]
-    pairs: np.ndarray
+    pairs: Int[np.ndarray, "n 3"]
     _source: str | None = None
     per: Per = "graph"
 
     @cached_property
-    def confusion(self) -> np.ndarray:
-        """(C, C) `pairs` as a table of counts, with the true class as the row."""
+    def confusion(self) -> Int[np.ndarray, "C C"]:
+        """`pairs` as a table of counts, with the true class as the row."""
         counts = np.zeros((len(self.classes), len(self.classes)), np.int64)
         counts[self.pairs[:, 0], self.pairs[:, 1]] = self.pairs[:, 2]
         return counts
@@ -98,7 +99,12 @@ def choose_per(train: Graphs, per: Per | None) -> Per:
 
 
 def classify_encoded(
-    som: core.Som, train: Graphs, train_winners: np.ndarray, test: Graphs, encoded: Encoding, per: Per | None = None
+    som: core.Som,
+    train: Graphs,
+    train_winners: Int[np.ndarray, " V"],
+    test: Graphs,
+    encoded: Encoding,
+    per: Per | None = None,
 ) -> Classification:
     per = choose_per(train, per)
     are_own = per == "vertex" and are_of_vertices(train)

@@ -5,6 +5,7 @@ from numbers import Real
 
 import numpy as np
 import scipy.sparse
+from jaxtyping import Int
 
 from .._base.errors import InputError
 from .._data.graphs import Graphs
@@ -38,15 +39,15 @@ def column_names(model: Model) -> list[str]:
     return [f"level{i}_x{x}_y{y}" for i in range(len(model.levels)) for y, x in places]
 
 
-def hits(graphs: Graphs, winners: np.ndarray, n_units: int) -> scipy.sparse.csr_array:
+def hits(graphs: Graphs, winners: Int[np.ndarray, " V"], n_units: int) -> scipy.sparse.csr_array:
     """(G, N) the vertices of each graph that each unit wins."""
     # scikit-learn's linear models take 32-bit indices only.
     cells = graphs.graph_index.astype(np.int32), winners.astype(np.int32)
     return scipy.sparse.csr_array((np.ones(len(winners), np.float32), cells), shape=(len(graphs), n_units))
 
 
-def hits_of_levels(graphs: Graphs, winners: np.ndarray, n_units: int) -> scipy.sparse.csr_array:
-    """(G, L·N) from the winners, (L, V)."""
+def hits_of_levels(graphs: Graphs, winners: Int[np.ndarray, "L V"], n_units: int) -> scipy.sparse.csr_array:
+    """(G, L·N) the hits of all levels, side by side."""
     return scipy.sparse.hstack([hits(graphs, own, n_units) for own in winners], format="csr")
 
 

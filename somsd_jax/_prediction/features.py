@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse
+from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 from .._base.errors import check_choice
@@ -37,7 +38,7 @@ class Features:
         # scikit-learn's linear models take 32-bit indices only.
         self.rows = csr_array((rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
 
-    def vertex_shares(self, cells: csr_array) -> np.ndarray | csr_array:
+    def vertex_shares(self, cells: csr_array) -> Float[np.ndarray, " V"] | csr_array:
         """Deal out what each cell of `rows` adds to a score: (V,) for graphs, and (V, V) for vertices."""
         by_hit, width, blocks = csr_array(cells.multiply(self.rows.power(-1))), self._hits.shape[1], []
         for block, members in enumerate(part.tocoo() for part in self._members):
@@ -55,8 +56,8 @@ def n_blocks(model: Model, per: Per, causal: bool) -> int:
     return 3 if spec_of(model).directed and not causal else 2
 
 
-def winners_of_levels(model: Model, graphs: Graphs) -> np.ndarray:
-    """(L, V). A level's inputs take far more room than its winners, so large data is mapped in parts."""
+def winners_of_levels(model: Model, graphs: Graphs) -> Int[np.ndarray, "L V"]:
+    """A level's inputs take far more room than its winners, so large data is mapped in parts."""
     cuts = np.flatnonzero(np.diff(graphs.offsets[:-1] // _VERTICES_AT_ONCE)) + 1
     parts = (graphs[own] for own in np.split(np.arange(len(graphs)), cuts)) if len(cuts) else [graphs]
     return np.hstack([np.array([found.winners for found in encode_and_warn(model, part)], np.int32) for part in parts])

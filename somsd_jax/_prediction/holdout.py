@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from jaxtyping import Bool, Float, Int, Shaped
 
 from .._base.arrays import positions_in_runs
 from .._data.classes import Per
@@ -34,8 +35,8 @@ class Holdout:
     """
 
     scheme: Scheme
-    folds: np.ndarray
-    weights: np.ndarray
+    folds: Int[np.ndarray, " n"]
+    weights: Float[np.ndarray, " n"]
     tuning: "Holdout | None" = None
 
     @classmethod
@@ -46,19 +47,21 @@ class Holdout:
     def refits(self) -> bool:
         return self.scheme in ("parts", "forward")
 
-    def splits(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def splits(self) -> Iterator[tuple[Bool[np.ndarray, " n"], Bool[np.ndarray, " n"]]]:
         """Where it refits, the masks of the rows to learn from and of those to predict."""
         for fold in np.unique(self.folds):
             learned = self.folds < fold if self.scheme == "forward" else self.folds != fold
             if learned.any():
                 yield learned, self.folds == fold
 
-    def take(self, rows: np.ndarray) -> "Holdout":
+    def take(self, rows: Int[np.ndarray, " m"]) -> "Holdout":
         tuning = None if self.tuning is None else self.tuning.take(rows)
         return Holdout(self.scheme, self.folds[rows], self.weights[rows], tuning)
 
 
-def holdout_for(graphs: Graphs, per: Per, outcomes: np.ndarray, known: np.ndarray) -> Holdout:
+def holdout_for(
+    graphs: Graphs, per: Per, outcomes: Shaped[np.ndarray, " items"], known: Bool[np.ndarray, " items"]
+) -> Holdout:
     """For the graphs or the vertices that are `known`. Both arrays are (G,) or (V,)."""
     repeats = Repeats.of(graphs)
     owners = np.flatnonzero(known) if per == "graph" else graphs.graph_index[known]

@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 import scipy.sparse
+from jaxtyping import Float
 from scipy.sparse import csr_array
 
 Kernel = Literal["minmax", "linear", "sqrt"]
@@ -13,8 +14,8 @@ _BLOCK = 256
 """The rows that are made dense at a time."""
 
 
-def similarities(kernel: Kernel, rows: csr_array, others: csr_array) -> np.ndarray:
-    """(n, m) float32."""
+def similarities(kernel: Kernel, rows: csr_array, others: csr_array) -> Float[np.ndarray, "n m"]:
+    """Of each of the n rows with each of the m others, in float32."""
     rows, others = _weighted(kernel, rows), _weighted(kernel, others)
     found = np.empty((rows.shape[0], others.shape[0]), np.float32)
     for start in range(0, others.shape[0], _BLOCK):
@@ -23,8 +24,8 @@ def similarities(kernel: Kernel, rows: csr_array, others: csr_array) -> np.ndarr
     return found
 
 
-def column_shares(kernel: Kernel, rows: csr_array, others: csr_array, weights: np.ndarray) -> csr_array:
-    """What each cell of `rows` adds to its row's `similarities(...) · weights`, for weights of the shape (n, m)."""
+def column_shares(kernel: Kernel, rows: csr_array, others: csr_array, weights: Float[np.ndarray, "n m"]) -> csr_array:
+    """What each cell of `rows` adds to its row's `similarities(...) · weights`."""
     shares, by_column = _weighted(kernel, rows).astype(np.float64), _weighted(kernel, others).tocsc()
     if kernel == "minmax":
         # The kernel is a sum of minima over the union's size, and a + b = min + max gives that size.

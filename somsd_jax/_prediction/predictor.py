@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int, Shaped
 from scipy.sparse import csr_array
 
 from .._base.errors import InputError, check_choice
@@ -40,8 +40,8 @@ class Explanation(NamedTuple):
     """
 
     shares: Float[np.ndarray, " V"] | csr_array
-    constants: np.ndarray
-    scores: np.ndarray
+    constants: Float[np.ndarray, " n"]
+    scores: Float[np.ndarray, " n"]
 
 
 class Predictor:
@@ -113,12 +113,12 @@ class Predictor:
     def __repr__(self) -> str:
         return f"Predictor({self.of} per {self.per}, kernel {self.kernel}, {self.levels} level(s))"
 
-    def predict(self, graphs: Graphs) -> np.ndarray:
-        """(G,) or (V,) classes or numbers."""
+    def predict(self, graphs: Graphs) -> Shaped[np.ndarray, " items"]:
+        """Classes or numbers."""
         return self._readout.predict(self._features(graphs).rows)
 
-    def scores(self, graphs: Graphs) -> np.ndarray:
-        """(G, C) or (V, C) for each of `classes`, near 1 for the right one; or the numbers, as one column."""
+    def scores(self, graphs: Graphs) -> Float[np.ndarray, "items C"]:
+        """For each of `classes`, near 1 for the right one; or the numbers, as one column."""
         return self._readout.scores(self._features(graphs).rows)
 
     def score(self, graphs: Graphs) -> dict[str, float]:
@@ -140,8 +140,8 @@ class Predictor:
         return Features(self._model, graphs, self.per, self.spread, self._causal)
 
 
-def outputs_for(scores: np.ndarray, classes: list[Any] | None, class_: Any) -> np.ndarray:
-    """(n,) the column of the scores to explain."""
+def outputs_for(scores: Float[np.ndarray, "n C"], classes: list[Any] | None, class_: Any) -> Int[np.ndarray, " n"]:
+    """The column of the scores to explain."""
     if class_ is None:
         return scores.argmax(axis=1)
     if classes is None or class_ not in classes:
@@ -150,9 +150,13 @@ def outputs_for(scores: np.ndarray, classes: list[Any] | None, class_: Any) -> n
 
 
 def linear_explanation(
-    features: Features, weighted: csr_array, weights: np.ndarray, intercepts: np.ndarray, outputs: np.ndarray
+    features: Features,
+    weighted: csr_array,
+    weights: Float[np.ndarray, "C F"],
+    intercepts: Float[np.ndarray, " C"],
+    outputs: Int[np.ndarray, " n"],
 ) -> Explanation:
-    """Of a linear model, (C, F) and (C,), on `weighted`, which has the cells of the features' rows."""
+    """Of a linear model on `weighted`, which has the cells of the features' rows."""
     cells = weighted.tocoo().astype(np.float64)
     cells.data *= weights[outputs[cells.row], cells.col]
     return Explanation(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 import scipy.sparse
-from jaxtyping import Float, Shaped
+from jaxtyping import Float, Int, Shaped
 from scipy.sparse import csr_array
 
 from .._base.arrays import identify_runs, offsets_of, pair_numbers
@@ -42,34 +42,36 @@ class _Basis(NamedTuple):
 
     landmarks: csr_array
     offset: float
-    projection: np.ndarray
-    features: np.ndarray
-    energies: np.ndarray
+    projection: Float[np.ndarray, "m r"]
+    features: Float[np.ndarray, "D r"]
+    energies: Float[np.ndarray, " r"]
 
 
 class _Ridge:
     """The fits of (n, C) values, for all the penalties."""
 
-    def __init__(self, kernel: Kernel, rows: csr_array, values: np.ndarray) -> None:
+    def __init__(self, kernel: Kernel, rows: csr_array, values: Shaped[np.ndarray, "n C"]) -> None:
         self.kernel, self.mean = kernel, values.mean(axis=0)
         self._values, self._are_classes = values - self.mean, values.dtype == bool
         distinct, self._groups = _distinct(rows)
         self.basis = _basis(kernel, distinct, np.bincount(self._groups))
         self._moments = self._moments_of(self._values)
 
-    def solution(self, penalty: float) -> tuple[np.ndarray, np.ndarray]:
-        """The landmarks' weights, (m, C), and the constant, (C,)."""
+    def solution(self, penalty: float) -> tuple[Float[np.ndarray, "m C"], Float[np.ndarray, " C"]]:
+        """The landmarks' weights, and the constant."""
         weights = self.basis.projection @ (self._moments * self._inverses(penalty)[:, None])
         return weights, self.mean + self.basis.offset * weights.sum(axis=0)
 
-    def scores(self, rows: csr_array, penalties: np.ndarray) -> list[np.ndarray]:
-        """For each penalty, (n, C)."""
+    def scores(self, rows: csr_array, penalties: Float[np.ndarray, " k"]) -> list[Float[np.ndarray, "n C"]]:
+        """For each penalty."""
         weights, constants = zip(*map(self.solution, penalties), strict=True)
         found = _scores(self.kernel, rows, self.basis.landmarks, np.hstack(weights)) + np.hstack(constants)
         return np.hsplit(found, len(penalties))
 
-    def left_out(self, folds: np.ndarray, penalties: np.ndarray) -> Iterator[np.ndarray]:
-        """For each penalty, (n, C) the scores of the training rows by fits without their folds.
+    def left_out(
+        self, folds: Int[np.ndarray, " n"], penalties: Float[np.ndarray, " k"]
+    ) -> Iterator[Float[np.ndarray, "n C"]]:
+        """For each penalty, the scores of the training rows by fits without their folds.
 
         A cell is the equal rows of one fold, with their count c and the sum s of their values. If f is the whole
         fit and H its hat matrix on a fold's cells, the fit z without them solves z = f − H (s − c z).
@@ -120,7 +122,9 @@ class Readout:
         constant: (C,) the score of a row that is like no other.
     """
 
-    def __init__(self, rows: csr_array, outcomes: np.ndarray, kernel: Kernel, holdout: Holdout | None = None) -> None:
+    def __init__(
+        self, rows: csr_array, outcomes: Shaped[np.ndarray, " n"], kernel: Kernel, holdout: Holdout | None = None
+    ) -> None:
         self.kernel, self.width = kernel, rows.shape[1]
         self.classes = sorted_classes(outcomes) if outcomes.dtype == object else None
         if self.classes is None:
@@ -148,15 +152,15 @@ class Readout:
         self._landmarks = ridge.basis.landmarks
         self._weights, self.constant = ridge.solution(_PENALTIES[errors.argmin()])
 
-    def scores(self, rows: csr_array) -> np.ndarray:
-        """(n, C) for each class, or the number as one column."""
+    def scores(self, rows: csr_array) -> Float[np.ndarray, "n C"]:
+        """For each class, or the number as one column."""
         return _scores(self.kernel, rows, self._landmarks, self._weights) + self.constant
 
-    def predict(self, rows: csr_array) -> np.ndarray:
+    def predict(self, rows: csr_array) -> Shaped[np.ndarray, " n"]:
         return self._decide(self.scores(rows))
 
-    def shares(self, rows: csr_array, outputs: np.ndarray) -> csr_array:
-        """What each cell adds to its row's score in the column `outputs`, (n,), besides the constant."""
+    def shares(self, rows: csr_array, outputs: Int[np.ndarray, " n"]) -> csr_array:
+        """What each cell adds to its row's score in the column `outputs`, besides the constant."""
         parts = _chunks(rows.shape[0])
         found = [column_shares(self.kernel, rows[p], self._landmarks, self._weights.T[outputs[p]]) for p in parts]
         return scipy.sparse.vstack(found, format="csr")
@@ -169,7 +173,7 @@ class Readout:
 
 def best_readout(
     rows: csr_array,
-    outcomes: np.ndarray,
+    outcomes: Shaped[np.ndarray, " n"],
     kernels: Sequence[Kernel],
     widths: Sequence[int] = (),
     holdout: Holdout | None = None,

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 
 from .._base.arrays import pair_numbers
 from .._data import fingerprints
@@ -23,8 +24,8 @@ class Repeats(NamedTuple):
             observation, and `kinds` are the `rare_kinds`.
     """
 
-    kinds: np.ndarray
-    rare_kinds: np.ndarray
+    kinds: Int[np.ndarray, " G"]
+    rare_kinds: Int[np.ndarray, " G"]
     are_cases: bool
 
     @classmethod
@@ -37,8 +38,8 @@ class Repeats(NamedTuple):
         return cls(rare_kinds if are_cases else kinds, rare_kinds, bool(are_cases))
 
 
-def counterparts(graphs: Graphs, kinds: np.ndarray) -> np.ndarray:
-    """(V,) numbers that agree among the vertices that have one place in graphs of one kind, (G,)."""
+def counterparts(graphs: Graphs, kinds: Int[np.ndarray, " G"]) -> Int[np.ndarray, " V"]:
+    """Numbers that agree among the vertices that have one place in graphs of one kind."""
     places = np.arange(graphs.n_vertices)
     is_copied = np.bincount(kinds)[kinds] > 1
     if is_copied.any():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, get_args
 
 import numpy as np
+from jaxtyping import Bool, Shaped
 
 from .._base.conversion import as_text, is_given
 from .._base.errors import check_choice
@@ -46,7 +47,9 @@ def has_targets(graphs: Graphs) -> bool:
     return not (np.isnan(graphs.targets).all() and np.isnan(graphs.vertex_targets).all())
 
 
-def outcomes_of(graphs: Graphs, of: Outcome, per: Per) -> tuple[np.ndarray, np.ndarray]:
+def outcomes_of(
+    graphs: Graphs, of: Outcome, per: Per
+) -> tuple[Shaped[np.ndarray, " items"], Bool[np.ndarray, " items"]]:
     """Floats, or classes as objects; and where they are known."""
     check_graphs(graphs)
     if of == "targets":
@@ -67,7 +70,12 @@ def check_outcomes(model: Model | None, graphs: Graphs, of: Outcome, per: Per) -
 
 
 def check_not_in_label(
-    model: Model | None, graphs: Graphs, of: Outcome, per: Per, outcomes: np.ndarray, known: np.ndarray
+    model: Model | None,
+    graphs: Graphs,
+    of: Outcome,
+    per: Per,
+    outcomes: Shaped[np.ndarray, " items"],
+    known: Bool[np.ndarray, " items"],
 ) -> None:
     """By the names that they were read under, or by their values. The arrays are as `outcomes_of` gives them."""
     label = _label_names(model, graphs)

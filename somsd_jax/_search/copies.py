@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from jaxtyping import Bool, Int, UInt64
 
 from .._base.arrays import gather_runs
 from .._data import fingerprints
@@ -39,15 +40,15 @@ class Copies:
         self._surroundings: dict[int, np.ndarray] = {}
         self._distances: dict[int, int] = {}
 
-    def of_parts(self, steps: int | None) -> np.ndarray:
-        """(V,) fingerprints of what so many steps from each vertex meet; with None, of its subtree."""
+    def of_parts(self, steps: int | None) -> UInt64[np.ndarray, " V"]:
+        """Fingerprints of what so many steps from each vertex meet; with None, of its subtree."""
         if steps is None:
             return self.substructures
         if steps not in self._surroundings:
             self._surroundings[steps] = fingerprints.of_surroundings(self.graphs, self._vertices, steps)
         return self._surroundings[steps]
 
-    def of_graph(self, query: "Copies", position: int, among: np.ndarray) -> Iterator[int]:
+    def of_graph(self, query: "Copies", position: int, among: Int[np.ndarray, " n"]) -> Iterator[int]:
         """Those of these positions whose graph is the query's at `position`, each found when it is asked for."""
         verdicts = {query.listings[position]: True}
         for own in among[self.wholes[among] == query.wholes[position]].tolist():
@@ -60,7 +61,7 @@ class Copies:
             if verdicts[listing]:
                 yield own
 
-    def of_part(self, query: "Copies", row: int, steps: int | None, among: np.ndarray) -> Iterator[int]:
+    def of_part(self, query: "Copies", row: int, steps: int | None, among: Int[np.ndarray, " n"]) -> Iterator[int]:
         """Those of these rows whose subtree, or fragment of so many steps, is that of the query's `row`."""
         is_tree, wanted = query.is_forest[query.graphs.graph_index[row]], query.part(row, steps)
         for own in among[self.of_parts(steps)[among] == query.of_parts(steps)[row]].tolist():
@@ -68,8 +69,8 @@ class Copies:
             if are_trees or isomorphism(wanted, self.part(own, steps)) is not None:
                 yield own
 
-    def pairs(self, query: "Copies", position: int, own: int) -> np.ndarray | None:
-        """(n,) for each vertex of the query's graph at `position`, its place in the graph `own`, if that is a copy."""
+    def pairs(self, query: "Copies", position: int, own: int) -> Int[np.ndarray, " n"] | None:
+        """For each vertex of the query's graph at `position`, its place in the graph `own`, if that is a copy."""
         return isomorphism(query.whole(position), self.whole(own))
 
     def whole(self, position: int) -> Shape:
@@ -97,12 +98,12 @@ class Copies:
         return self._distances[position]
 
     @cached_property
-    def listings(self) -> np.ndarray:
+    def listings(self) -> UInt64[np.ndarray, " G"]:
         return fingerprints.of_listings(self.graphs, self._vertices)
 
     @cached_property
-    def is_forest(self) -> np.ndarray:
-        """(G,) whether no vertex is shared, or lies on a cycle."""
+    def is_forest(self) -> Bool[np.ndarray, " G"]:
+        """Whether no vertex is shared, or lies on a cycle."""
         graphs = self.graphs
         return np.logical_and.reduceat((graphs.in_degrees <= 1) & ~on_cycle(graphs), graphs.offsets[:-1])
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+from jaxtyping import Float, Int
 
 from .._data.topology import steps_from
 from .mapped import Mapped
@@ -22,7 +23,7 @@ class Fragments:
         self._prints = data.equivalent.of_parts(steps)
         _, self._examples, self._kinds = np.unique(self._prints, return_index=True, return_inverse=True)
 
-    def scores(self, query: Mapped, row: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, query: Mapped, row: int, count: int) -> tuple[Int[np.ndarray, " n"], Float[np.ndarray, " n"]]:
         """The rows of the vertices whose fragments made a shortlist of at least `count`, and their scores."""
         data, wanted = self._data, self._hits(query, row)
         is_same = self._prints[self._examples] == query.equivalent.of_parts(self._steps)[row]

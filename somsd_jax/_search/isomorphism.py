@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Int, UInt64
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 
@@ -22,19 +23,19 @@ _MOST_FOR_DISTANCES = 500
 
 
 class Shape(NamedTuple):
-    """One graph: (n,) its vertices' fingerprints, and (e,) its edges' ends and fingerprints."""
+    """One graph: its vertices' fingerprints, and its edges' ends and fingerprints."""
 
-    prints: np.ndarray
-    parent: np.ndarray
-    child: np.ndarray
-    kinds: np.ndarray
+    prints: UInt64[np.ndarray, " n"]
+    parent: Int[np.ndarray, " e"]
+    child: Int[np.ndarray, " e"]
+    kinds: UInt64[np.ndarray, " e"]
 
     def singled_out(self, vertex: int) -> "Shape":
         return self._replace(prints=np.where(np.arange(len(self.prints)) == vertex, ~self.prints, self.prints))
 
 
-def isomorphism(one: Shape, other: Shape) -> np.ndarray | None:
-    """(n,) for each vertex of the first graph, the one of the second that has its fingerprint and its edges."""
+def isomorphism(one: Shape, other: Shape) -> Int[np.ndarray, " n"] | None:
+    """For each vertex of the first graph, the one of the second that has its fingerprint and its edges."""
     try:
         return _Search().pair(one, other)
     except (TimeoutError, RecursionError):

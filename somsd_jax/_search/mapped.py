@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
+from jaxtyping import Float, Int
 
 from .._data.graphs import Graphs
 from .._model.model import Model, encode_and_warn
@@ -42,12 +43,12 @@ class Mapped:
         return self._copies(with_graph_attributes(self._everything, self.graphs, self._left_out))
 
     @cached_property
-    def label_sums(self) -> np.ndarray:
-        """(G, p)."""
+    def label_sums(self) -> Float[np.ndarray, "G p"]:
+
         return np.add.reduceat(np.nan_to_num(self.graphs.labels), self.graphs.offsets[:-1])
 
     @cached_property
-    def edge_offsets(self) -> np.ndarray:
+    def edge_offsets(self) -> Int[np.ndarray, " offsets"]:
         return self.graphs.edges.offsets(self.graphs.n_vertices)
 
     def rows(self, position: int) -> slice:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+from jaxtyping import Int, UInt64
 
 from .._base.arrays import positions_in_runs
 from .._inputs.lattice import Lattice, pairs_within, spacing_of
@@ -17,8 +18,10 @@ _MOST_IN_A_RING = 32
 Keys = list[tuple[float, ...]]
 
 
-def pair_up(lattice: Lattice, winners: list[np.ndarray], substructures: list[np.ndarray]) -> dict[int, int]:
-    """One to one, the surest pairs first, from two graphs' (L, n) winners and (n,) fingerprints. Linear in n."""
+def pair_up(
+    lattice: Lattice, winners: list[Int[np.ndarray, "L _"]], substructures: list[UInt64[np.ndarray, " _"]]
+) -> dict[int, int]:
+    """One to one, the surest pairs first, from two graphs' winners and fingerprints. Linear in the vertices."""
     pairs: dict[int, int] = {}
     for wanted, offered in _tests(lattice, winners, substructures):
         taken, waiting = set(pairs.values()), defaultdict[tuple[float, ...], deque[int]](deque)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+from jaxtyping import UInt64
 
 from .._base.arrays import factorize
 from .._base.conversion import as_text
@@ -27,10 +28,10 @@ _GAP = "\0gap"
 
 
 class Reading(NamedTuple):
-    """Fingerprints of (V,) the vertices and (E,) the edges."""
+    """Fingerprints of the vertices and the edges."""
 
-    vertices: np.ndarray
-    edges: np.ndarray
+    vertices: UInt64[np.ndarray, " V"]
+    edges: UInt64[np.ndarray, " E"]
 
 
 def readings_of(model: Model, graphs: Graphs, left_out: Collection[str]) -> tuple[Reading, Reading]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse
+from jaxtyping import Float
 
 from .._data.graphs import Graphs
 from .._inputs.lattice import Lattice
@@ -41,6 +42,6 @@ class Space:
         vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
         return vectors
 
-    def cosines(self, vectors: scipy.sparse.csr_array, query: np.ndarray) -> np.ndarray:
-        """(m,) of `vectors` with one more, (n,). Rounding keeps the order of the sums from deciding a tie."""
+    def cosines(self, vectors: scipy.sparse.csr_array, query: Float[np.ndarray, " n"]) -> Float[np.ndarray, " m"]:
+        """Of m `vectors` with one more. Rounding keeps the order of the sums from deciding a tie."""
         return np.round(vectors @ (self._mask @ (self._mask @ query)), 9)

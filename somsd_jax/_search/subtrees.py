@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse
+from jaxtyping import Float, Int
 
 from .._data.fingerprints import edge_layers
 from .._data.sketches import on_cycle
@@ -28,7 +29,7 @@ class Subtrees:
         _, self._examples, self._kinds = np.unique(data.substructures, return_index=True, return_inverse=True)
         self._sizes = self._sums_below(np.ones(data.graphs.n_vertices))
 
-    def scores(self, query: Mapped, row: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, query: Mapped, row: int, count: int) -> tuple[Int[np.ndarray, " n"], Float[np.ndarray, " n"]]:
         """The rows of the vertices whose subtrees made a shortlist of at least `count`, in order, and their scores."""
         data, wanted = self._data, _hits_below(query, [row])
         nearness = np.minimum(self._mask @ (wanted.toarray()[0] > 0), 1)

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 
 from .._base.arrays import offsets_of, positions_in_runs
 from .._data.sketches import Sketcher
@@ -21,13 +22,13 @@ class Tally(NamedTuple):
         entries: for each item, its place among the m.
     """
 
-    firsts: np.ndarray
-    counts: np.ndarray
-    offsets: np.ndarray
-    entries: np.ndarray
+    firsts: Int[np.ndarray, " m"]
+    counts: Int[np.ndarray, " m"]
+    offsets: Int[np.ndarray, " offsets"]
+    entries: Int[np.ndarray, " items"]
 
     @classmethod
-    def of(cls, groups: np.ndarray, kinds: np.ndarray, n_groups: int) -> "Tally":
+    def of(cls, groups: Int[np.ndarray, " items"], kinds: Int[np.ndarray, " items"], n_groups: int) -> "Tally":
         """`kinds` are small numbers from 0."""
         keys = kinds.astype(np.int64) * n_groups + groups
         _, entries, counts = np.unique(keys, return_inverse=True, return_counts=True)
@@ -60,13 +61,13 @@ class Contents:
         self.steps = None if reach.below else max(reach.steps, 1)
 
     @cached_property
-    def hits(self) -> np.ndarray:
-        """(N,)."""
+    def hits(self) -> Int[np.ndarray, " N"]:
+
         return np.bincount(self.winners, minlength=self.lattice.n_units)
 
     @cached_property
-    def rows(self) -> np.ndarray:
-        """(V,) unit by unit, and the nearest to its vector first."""
+    def rows(self) -> Int[np.ndarray, " V"]:
+        """The vertices unit by unit, and the nearest to its vector first."""
         return np.lexsort((self.level.distances, self.winners))
 
     @cached_property
@@ -75,11 +76,11 @@ class Contents:
         return Tally.of(self.winners[self.rows], self.sketch.kinds(self.steps)[self.rows], self.lattice.n_units)
 
     @cached_property
-    def alike(self) -> np.ndarray:
-        """(V,) how many of its unit's vertices have each one's part."""
+    def alike(self) -> Int[np.ndarray, " V"]:
+        """How many of its unit's vertices have each one's part."""
         return self.parts.counts[self.parts.entries][np.argsort(self.rows)]
 
-    def typical(self, top: int) -> list[np.ndarray]:
+    def typical(self, top: int) -> list[Int[np.ndarray, " _"]]:
         """For each unit, up to `top` rows: the nearest with its commonest part, then the nearest with the next
         commonest, and round again. A part comes twice from one graph only where no other graph has it."""
         entries, owners = self.parts.entries, self.graphs.graph_index[self.rows]

@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from jaxtyping import Bool, Float
 from scipy.sparse import csr_array
 
 from .._base.arrays import pair_numbers
@@ -104,7 +105,7 @@ class _Trait(NamedTuple):
     """A class, or a tail of the targets: its name, who has it, (n,), and whether it raises a mean or lowers it."""
 
     name: Any
-    members: np.ndarray
+    members: Bool[np.ndarray, " n"]
     sign: int = 1
 
 
@@ -147,8 +148,8 @@ class _Test:
         self._owners, self._units = observations[rows[firsts]], units[firsts]
         self._sizes = np.bincount(observations)
 
-    def log_p(self, members: np.ndarray) -> np.ndarray:
-        """(U,) ln of the chance that the holders have so many of these members, (n,), or more."""
+    def log_p(self, members: Bool[np.ndarray, " n"]) -> Float[np.ndarray, " U"]:
+        """ln of the chance that each unit's holders have so many of these members, or more."""
         totals, held = np.bincount(self._observations, members), np.bincount(self._cells, members[self._rows])
         shares, left = totals / self._sizes, self._sizes[self._owners] - self._held
         drawn, others = self._by_unit(None), len(shares) - self._by_unit(left == 0)

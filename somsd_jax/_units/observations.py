@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from jaxtyping import Bool, Int
 
 from .._base.arrays import pair_numbers
 from .._data.classes import Per
@@ -16,8 +17,10 @@ _SIGMAS = 2
 """A likeness beyond so many standard errors is taken for real."""
 
 
-def observations_of(graphs: Graphs, per: Per, known: np.ndarray, traits: Sequence[np.ndarray]) -> np.ndarray:
-    """(n,) for the known graphs or vertices, numbers from 0 that agree within an observation.
+def observations_of(
+    graphs: Graphs, per: Per, known: Bool[np.ndarray, " items"], traits: Sequence[Bool[np.ndarray, " n"]]
+) -> Int[np.ndarray, " n"]:
+    """For the known graphs or vertices, numbers from 0 that agree within an observation.
 
     Args:
         graphs, per: the data, and what is tested.

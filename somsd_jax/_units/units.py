@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 
 from .._base.arrays import factorize
 from .._base.errors import check_whole
@@ -53,9 +54,9 @@ class Unit:
     classes: dict[Any, int]
     children: dict[tuple[int, int], int]
     parents: dict[tuple[int, int], int]
-    rows: np.ndarray = field(repr=False)
+    rows: Int[np.ndarray, " hits"] = field(repr=False)
     _graphs: Graphs = field(repr=False)
-    typical: np.ndarray = field(repr=False, default_factory=lambda: np.empty(0, np.int64))
+    typical: Int[np.ndarray, " few"] = field(repr=False, default_factory=lambda: np.empty(0, np.int64))
     omitted: dict[str, int] = field(default_factory=dict)
 
     @property

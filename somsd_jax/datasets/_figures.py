@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float
 
 Point = tuple[float, float] | np.ndarray
 
@@ -12,35 +13,35 @@ _TOUCHING = 0.5
 
 
 class Figure(NamedTuple):
-    parts: list[np.ndarray]
-    """Convex polygons, each (12, 2), anticlockwise, in pixels with y upward."""
+    parts: list[Float[np.ndarray, "12 2"]]
+    """Convex polygons, anticlockwise, in pixels with y upward."""
     class_name: str
 
 
-def polygon(*corners: Point) -> np.ndarray:
+def polygon(*corners: Point) -> Float[np.ndarray, "12 2"]:
     """A part with these corners. The last is repeated, so that all parts have one shape."""
     return np.array([*corners, *[corners[-1]] * (_CORNERS - len(corners))], float)
 
 
-def box(base: Point, width: float, height: float, top_width: float | None = None) -> np.ndarray:
+def box(base: Point, width: float, height: float, top_width: float | None = None) -> Float[np.ndarray, "12 2"]:
     """A rectangle or trapezium that stands on the point `base`."""
     (x, y), top = base, width if top_width is None else top_width
     return polygon((x - width / 2, y), (x + width / 2, y), (x + top / 2, y + height), (x - top / 2, y + height))
 
 
-def disc(centre: Point, radius: float) -> np.ndarray:
+def disc(centre: Point, radius: float) -> Float[np.ndarray, "12 2"]:
     angles = np.arange(_CORNERS) * 2 * np.pi / _CORNERS
     return centre + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
 
 
-def bar(start: np.ndarray, end: np.ndarray, thickness: float) -> np.ndarray:
+def bar(start: Float[np.ndarray, " 2"], end: Float[np.ndarray, " 2"], thickness: float) -> Float[np.ndarray, "12 2"]:
     dx, dy = (end - start) / np.linalg.norm(end - start) * thickness / 2
     side = np.array([-dy, dx])
     return polygon(start - side, end - side, end + side, start + side)
 
 
-def derive_graph(parts: np.ndarray) -> tuple[list[int], np.ndarray, list[list[int]]]:
-    """Scan (P, 12, 2) parts from bottom to top and from left to right.
+def derive_graph(parts: Float[np.ndarray, "P 12 2"]) -> tuple[list[int], Float[np.ndarray, "V 2"], list[list[int]]]:
+    """Scan the parts from bottom to top and from left to right.
 
     The first part found is the root, and a part's children are the connected parts that have no parent yet,
     in scan order. Returns each vertex's part, label and children.

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyArrowPatch
@@ -39,8 +39,8 @@ def check_one(graph: Graphs) -> None:
         raise error_in(graph, f"expected one graph, such as graphs[0]; got {len(graph)}")
 
 
-def draw_graph(ax: Axes, graph: Graphs, marks: np.ndarray, is_panel: bool) -> Axes:
-    """`marks`, (V,), are places in `MARKS`. In a panel, labels have no ids, and long ones turn a tree sideways."""
+def draw_graph(ax: Axes, graph: Graphs, marks: Int[np.ndarray, " V"], is_panel: bool) -> Axes:
+    """`marks` are places in `MARKS`. In a panel, labels have no ids, and long ones turn a tree sideways."""
     kind, places, texts = kind_of(graph), coordinates(graph), vertex_texts(graph)
     ax.set_axis_off()
     if kind == "molecule" and graph.n_vertices <= _MOST_ATOMS:
@@ -70,7 +70,7 @@ def draw_graph(ax: Axes, graph: Graphs, marks: np.ndarray, is_panel: bool) -> Ax
     return ax
 
 
-def in_unit_square(places: np.ndarray) -> np.ndarray:
+def in_unit_square(places: Float[np.ndarray, "n 2"]) -> Float[np.ndarray, "n 2"]:
     """Each axis stretched from 0 to 1."""
     spans = np.ptp(places, axis=0)
     return np.where(spans > 0, (places - places.min(axis=0)) / np.where(spans > 0, spans, 1), 0.5)

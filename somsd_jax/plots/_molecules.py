@@ -1,6 +1,7 @@
 """Skeletal formulas."""
 
 import numpy as np
+from jaxtyping import Float, Int
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
 
@@ -13,7 +14,9 @@ _GAP, _CLEARANCE = 0.17, 0.26
 """In bonds: between the lines of a double one, and around an atom's symbol."""
 
 
-def draw_molecule(ax: Axes, molecule: Graphs, places: np.ndarray, marks: np.ndarray, with_ids: bool) -> Axes:
+def draw_molecule(
+    ax: Axes, molecule: Graphs, places: Float[np.ndarray, "V 2"], marks: Int[np.ndarray, " V"], with_ids: bool
+) -> Axes:
     """A carbon is a corner, and an aromatic bond has a dashed second line."""
     show_to_scale(ax, places)
     bond, texts = points_per_unit(ax)[0], atom_texts(molecule)

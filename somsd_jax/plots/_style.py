@@ -65,16 +65,16 @@ def plain_text(ax: Axes, place: Float[np.ndarray, " 2"] | tuple[float, float], t
     ax.text(place[0], place[1], printable(text), parse_math=False, **{"ha": "center", "va": "center", **style})
 
 
-def show_to_scale(ax: Axes, places: np.ndarray) -> None:
-    """Limits around these places, (n, 2), with one scale for both axes. A small graph is not blown up."""
+def show_to_scale(ax: Axes, places: Float[np.ndarray, "n 2"]) -> None:
+    """Limits around these places, with one scale for both axes. A small graph is not blown up."""
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
     half = np.maximum(np.ptp(places, axis=0) / 2 + 0.7, 2.5)
     xlim, ylim = np.column_stack([middle - half, middle + half])
     ax.set(aspect="equal", xlim=xlim, ylim=ylim)
 
 
-def points_per_unit(ax: Axes) -> np.ndarray:
-    """(2,) along x and y, as the axes are now. Type is sized in points, and must fit what is drawn in units."""
+def points_per_unit(ax: Axes) -> Float[np.ndarray, " 2"]:
+    """Along x and y, as the axes are now. Type is sized in points, and must fit what is drawn in units."""
     locator: Any = ax.get_axes_locator()  # An inset has no place of its own until it is drawn.
     box = ax.get_position(original=True) if locator is None else locator(ax, None)
     spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)

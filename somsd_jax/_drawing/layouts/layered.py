@@ -3,16 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
+from jaxtyping import Bool, Float
 
 from ..._data.edge_lists import in_slots
 from ..._data.fingerprints import edge_layers
 from ..._data.graphs import Graphs
 
 
-def layered(graphs: Graphs, is_word: np.ndarray | None = None) -> np.ndarray:
-    """(V, 2). The leaves stand 1 apart in slot order, a parent stands amid its children, and y is minus the depth.
+def layered(graphs: Graphs, is_word: Bool[np.ndarray, " V"] | None = None) -> Float[np.ndarray, "V 2"]:
+    """The leaves stand 1 apart in slot order, a parent stands amid its children, and y is minus the depth.
 
-    With `is_word`, (V,), those vertices and the leaves stand 1 apart in the order of their rows.
+    With `is_word`, those vertices and the leaves stand 1 apart in the order of their rows.
     """
     if graphs.out_degrees.max() <= 1 < graphs.in_degrees.max():
         return layered(_turned(graphs), is_word) * [1, -1]  # The edges of these trees lead to their roots.

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Float
 
 from ..._data.chemistry import AROMATIC, ELEMENTS, Molecules
 from ..._data.graphs import Graphs
@@ -15,8 +16,8 @@ _BOND_LENGTH = 1.5
 """RDKit's."""
 
 
-def by_rdkit(graphs: Graphs, molecules: Molecules) -> np.ndarray:
-    """(V, 2). It raises ImportError without RDKit."""
+def by_rdkit(graphs: Graphs, molecules: Molecules) -> Float[np.ndarray, "V 2"]:
+    """It raises ImportError without RDKit."""
     from rdkit import rdBase
     from rdkit.Chem import rdDepictor
 

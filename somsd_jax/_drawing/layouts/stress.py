@@ -5,6 +5,7 @@ Kamada-Kawai reaches the same stress, but takes a hundred times as long, and a p
 """
 
 import numpy as np
+from jaxtyping import Float
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -20,8 +21,8 @@ _ZIGZAG = np.sqrt(3) / 2
 _GAP = 1.5
 
 
-def by_stress(graphs: Graphs) -> np.ndarray:
-    """(V, 2). A graph's components lie side by side, each along its longest axis."""
+def by_stress(graphs: Graphs) -> Float[np.ndarray, "V 2"]:
+    """A graph's components lie side by side, each along its longest axis."""
     n, (parent, _, child) = graphs.n_vertices, graphs.edges
     links = csr_array((np.ones(2 * len(child), bool), (np.r_[parent, child], np.r_[child, parent])), (n, n))
     _, components = connected_components(links, directed=False)

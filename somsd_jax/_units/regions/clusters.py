@@ -48,8 +48,8 @@ class Clusters:
         regions: for each cluster, its name and summary.
     """
 
-    units: np.ndarray
-    graphs: np.ndarray
+    units: Int[np.ndarray, " N"]
+    graphs: Int[np.ndarray, " G"]
     regions: list[Region] = field(default_factory=list)
 
 

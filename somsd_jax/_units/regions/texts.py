@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 
 from ..._base.arrays import factorize
 from ..._data.classes import numbered_classes
@@ -34,7 +35,7 @@ class _Candidate(NamedTuple):
     row: int
 
 
-def names_of(contents: Contents, groups: np.ndarray, count: int) -> tuple[list[str], list[int | None]]:
+def names_of(contents: Contents, groups: Int[np.ndarray, " V"], count: int) -> tuple[list[str], list[int | None]]:
     """A name for each group, and a vertex that it fits. The best fits choose first, and avoid each other's names."""
     by_group: dict[int, list[_Candidate]] = {}
     for candidate in sorted(_candidates(contents, groups, count), key=lambda candidate: -candidate.fit):
@@ -88,7 +89,7 @@ def _degree(graphs: Graphs, row: int) -> str:
     return none if graphs.n_slots else "vertices"
 
 
-def summaries_of(contents: Contents, groups: np.ndarray, count: int) -> list[str]:
+def summaries_of(contents: Contents, groups: Int[np.ndarray, " V"], count: int) -> list[str]:
     graphs, sketch, everything = contents.graphs, contents.sketch, np.arange(len(groups))
     facts: list[list[str]] = [[] for _ in range(count)]
 
