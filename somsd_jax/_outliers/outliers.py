@@ -207,5 +207,5 @@ def _on_level(side: _Side, level: int) -> tuple[_Evidence, np.ndarray]:
     return own, usual
 
 
-def _usual(values: Float[np.ndarray, "V ..."]) -> Float[np.ndarray, "..."] | np.floating:
+def _usual(values: Float[np.ndarray, "V ..."]) -> Float[np.ndarray, "..."]:
     return np.quantile(values, _USUAL_SHARE, axis=0, method="lower")
