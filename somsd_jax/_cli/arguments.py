@@ -45,7 +45,15 @@ class Parser(argparse.ArgumentParser):
             metavar="A=X,Y",
             help="name the codes 0, 1, ... of A; or A=-1:X,1:Y",
         )
-        add("--vertex-table", metavar="FILE.csv", help="a table of the vertices, where DATA is a CSV list of edges")
+        add("--vertex-table", metavar="FILE.csv", help="a table of the vertices, where DATA is a list of edges")
+        add("--smiles", metavar="COLUMN", help="of a table of molecules; by default its name or content tells")
+        add("--sheet", metavar="NAME", help="of a workbook; by default the first that holds a table")
+        add(
+            "--decimal",
+            choices=(".", ","),
+            metavar=".|,",
+            help="a table's decimal mark; the other one then parts thousands",
+        )
         add("--undirected", action="store_true", default=None, help="read every edge as undirected")
         add(
             "--ordered",
@@ -54,7 +62,7 @@ class Parser(argparse.ArgumentParser):
         )
         add("--reverse", action=argparse.BooleanOptionalAction, help="turn every edge around")
         add("--skip-broken", action="store_true", help="list the broken files or molecules, and read the others")
-        add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as utf-16 or cp1252")
+        add("--encoding", metavar="NAME", help="of text that is not UTF-8, such as cp1252")
 
     def add_model(self) -> None:
         self.add_argument("model", metavar="MODEL", help="a model file, or a map of the authors' C program")
@@ -137,6 +145,9 @@ def read_data(path: str, arguments: argparse.Namespace, like: Model | None = Non
         target=arguments.target if classes else None,
         names=dict(arguments.code_names) if arguments.code_names else None,
         vertex_table=arguments.vertex_table if path == arguments.data else None,
+        smiles=arguments.smiles,
+        sheet=arguments.sheet if path == arguments.data else None,
+        decimal=arguments.decimal,
         undirected=arguments.undirected,
         ordered=arguments.ordered,
         reverse=arguments.reverse,

@@ -1,6 +1,8 @@
 """Graphs as molecules, whichever file they came from. Nothing here needs RDKit."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,8 @@ ELEMENTS = (  # noqa: SIM905
 ).split()
 """By atomic number."""
 AROMATIC = 1.5
+SMILES_ATOM, SDF_ATOM = "smiles_atom", "sdf_atom"
+"""Attributes of an atom: its index in its graph's SMILES, from 0, and its number in an SDF file, from 1."""
 
 _ORDERS = {"single": 1, "double": 2, "triple": 3, "aromatic": AROMATIC}
 _BOND_SIGNS = {2: "=", 3: "#"}
@@ -44,6 +48,12 @@ def as_molecules(graphs: Graphs) -> Molecules | None:
     charges = text_column(graphs, "charge") if text_column(graphs, "element") is not None else None
     names, places = factorize(np.full(graphs.n_vertices, "", object) if charges is None else charges)
     return Molecules(elements, np.array([_charge(name) for name in names], object)[places], _orders(graphs))
+
+
+def smiles_attribute(names: Iterable[str]) -> str | None:
+    """Of the graphs' attributes, the one that is named as their SMILES."""
+    named = [name for name in names if re.fullmatch(".*smiles.*|smi|mol", name, re.IGNORECASE)]
+    return min(named, key=lambda name: (name != "smiles", "smiles" not in name.lower(), len(name)), default=None)
 
 
 def atoms_within(graphs: Graphs, steps: int) -> np.ndarray:
@@ -89,8 +99,12 @@ def smiles(molecules: Molecules, branches: dict[int, list[tuple[int, int]]], rin
 
 def _elements(graphs: Graphs) -> np.ndarray | None:
     """Letters such as B and H may mean anything, so a column with another name must have carbon."""
-    if (own := text_column(graphs, "element")) is not None and set(own.tolist()) <= set(ELEMENTS):
-        return own
+    if (own := text_column(graphs, "element")) is not None:
+        names, places = factorize(own)
+        is_element = np.isin(names, ELEMENTS)
+        # The others are R groups and queries, which a file may call anything.
+        if is_element.all() or ("C" in names and is_element[places].mean() >= 0.5):
+            return np.where(is_element, np.array(names, object), "*")[places]
     columns = shown_categories(graphs).T
     return next((column for column in columns if {"C"} <= set(column.tolist()) <= set(ELEMENTS)), None)
 

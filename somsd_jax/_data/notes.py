@@ -14,6 +14,7 @@ class Notes:
 
     is_reversed: bool = False
     has_default_label: bool = False
+    has_fields: bool = False
     names: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
     class_names: tuple[str, ...] = ()
@@ -40,6 +41,11 @@ def is_reversed(graphs: "Graphs") -> bool:
 def has_default_label(graphs: "Graphs") -> bool:
     """Whether a reader chose the label, and not the user."""
     return graphs._notes.has_default_label
+
+
+def has_fields(graphs: "Graphs") -> bool:
+    """Whether the label has a column for each field of records, of which a vertex fills one at most."""
+    return graphs._notes.has_fields
 
 
 def names_given(graphs: "Graphs") -> Mapping[str, Mapping[str, str]]:

@@ -1,18 +1,20 @@
 """Labels and substructures, cut short for a reader."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from jaxtyping import Shaped
 
 from .._base.arrays import factorize
 from . import fingerprints
 from .chemistry import as_molecules, atoms_within, smiles
 from .graphs import Graphs, heights_off_cycles
 from .legends import shown_categories, shown_edge_categories
+from .notes import has_fields
 
 _MOST_NUMBERS, _MOST_VERTICES, _MOST_STEPS = 4, 20, 4
 
@@ -31,15 +33,34 @@ def number_text(value: float) -> str:
 
 def label_text(graphs: Graphs, row: int) -> str:
     """Such as `NP`, `0.5`, `[0.5, 2]` or `NP/nsubj [0.5]`, with the categories as the data codes them."""
-    return with_numbers(categories_text(graphs.categories[row]), graphs.labels[row].tolist())
+    if has_fields(graphs):
+        return with_numbers(_field_text(graphs.categories[row]), _numbers(graphs, row))
+    return with_numbers(categories_text(graphs.categories[row]), _numbers(graphs, row))
 
 
-def label_texts(graphs: Graphs) -> np.ndarray:
-    """(V,) as in `label_text`, with a code's name in its place."""
-    words = texts_of_rows(shown_categories(graphs))
+def label_words(graphs: Graphs) -> Shaped[np.ndarray, " V"]:
+    """Each vertex's categories as text, with a code's name in its place."""
+    return texts_of_rows(shown_categories(graphs), _field_text if has_fields(graphs) else categories_text)
+
+
+def label_texts(graphs: Graphs) -> Shaped[np.ndarray, " V"]:
+    """As in `label_text`, with a code's name in its place."""
+    words = label_words(graphs)
     if not graphs.label_width:
         return np.where(words == "", "•", words)
-    return np.fromiter(map(with_numbers, words, graphs.labels[:, : _MOST_NUMBERS + 1].tolist()), object, len(words))
+    numbers = (_numbers(graphs, row) for row in range(len(words)))
+    return np.fromiter(map(with_numbers, words, numbers), object, len(words))
+
+
+def _field_text(categories: Iterable[str]) -> str:
+    """Such as `status/text/paid`."""
+    return "/".join(filter(None, categories))
+
+
+def _numbers(graphs: Graphs, row: int) -> list[float]:
+    """As many as `with_numbers` needs. A field has no place for the other fields' numbers."""
+    values = graphs.labels[row]
+    return (values[~np.isnan(values)] if has_fields(graphs) else values[: _MOST_NUMBERS + 1]).tolist()
 
 
 def with_numbers(words: str, values: Sequence[float]) -> str:
@@ -81,7 +102,7 @@ class Sketcher:
         self._molecules, self._prints = as_molecules(graphs), dict[tuple[int | None, bool], np.ndarray]()
         self._kinds: dict[int | None, np.ndarray] = {}
         self._is_ordered = graphs.directed and graphs.ordered
-        self.words = texts_of_rows(shown_categories(graphs))
+        self.words = label_words(graphs)
         self._edge_words = texts_of_rows(shown_edge_categories(graphs))
 
     def __call__(self, row: int, steps: int | None = None, *, numbers: bool = True, marked: int = -1) -> str:
@@ -160,8 +181,8 @@ class Sketcher:
         graphs, numbers = self._graphs, numbers and self._graphs.label_width > 0
 
         def text(vertex: int) -> str:
-            has_room = vertex == row or graphs.label_width <= _MOST_NUMBERS
-            label = with_numbers(self.words[vertex], graphs.labels[vertex].tolist() if numbers and has_room else ())
+            has_room = vertex == row or graphs.label_width <= _MOST_NUMBERS or has_fields(graphs)
+            label = with_numbers(self.words[vertex], _numbers(graphs, vertex) if numbers and has_room else ())
             return f"«{label}»" if vertex == marked else label
 
         top, room = _Branch(text(row), []), _MOST_VERTICES - 1
@@ -200,10 +221,11 @@ class Sketcher:
         return smiles(self._molecules, branches, list(rings.values()))
 
 
-def texts_of_rows(categories: np.ndarray) -> np.ndarray:
-    """(n,) `categories_text` of each row."""
+def texts_of_rows(
+    categories: Shaped[np.ndarray, "n c"], text_of: Callable[[Iterable[str]], str] = categories_text
+) -> Shaped[np.ndarray, " n"]:
     if categories.shape[1] <= 1:
         return categories[:, 0] if categories.shape[1] else np.full(len(categories), "", object)
     rows = list(zip(*categories.T.tolist(), strict=True))
-    texts = {row: categories_text(row) for row in set(rows)}
+    texts = {row: text_of(row) for row in set(rows)}
     return np.fromiter(map(texts.__getitem__, rows), object, len(rows))

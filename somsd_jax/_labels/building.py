@@ -2,12 +2,12 @@
 
 import shlex
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Int, Shaped
 
 from .._base.conversion import as_objects
 from .._base.errors import InputError, check_type
@@ -15,15 +15,17 @@ from .._data import edge_lists
 from .._data.checks import error_in, warn_of_gaps
 from .._data.columns import as_columns, constant_label
 from .._data.graphs import Graphs, edge_fields
-from .._data.notes import Notes, with_notes
+from .._data.notes import Notes, has_fields, with_notes
+from .._data.selecting import is_blank
 from .._data.topology import Edges
 from ..core._internal import Schema
-from . import outcomes
+from . import notices, outcomes
 from .child_order import stated_order
 from .default_label import describing_graphs
 from .label_columns import columns_of
 from .labels import Label, Layout, choose_label, find_attribute, label_like, names_in
 from .table import EMPTY_SLOT, Items, Table
+from .values import in_one_form
 
 Names = str | Iterable[str]
 
@@ -70,7 +72,7 @@ class _Shared(NamedTuple):
 
 
 class _Plan(NamedTuple):
-    """The choices, in the data's own spelling."""
+    """The choices, in the data's own spelling. `spellings` has the categories that a model knows in another form."""
 
     label: Layout
     edge_label: Layout
@@ -79,6 +81,7 @@ class _Plan(NamedTuple):
     class_: str | None
     target: str | None
     directed: bool
+    spellings: dict[str, str]
 
 
 def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[Table], Graphs]:
@@ -92,10 +95,11 @@ def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[
 
 def finished(graphs: Graphs, choices: Choices) -> Graphs:
     """What concerns a whole data set, once its parts are joined."""
-    if choices.like is None:  # A model warns of the gaps that are new to it.
+    # A model warns of the gaps that are new to it, and a field of a record is on few vertices.
+    if choices.like is None and not has_fields(graphs):
         warn_of_gaps(graphs)
     outcomes.warn_of_numeric_classes(graphs, choices.class_ or "the class")
-    return outcomes.with_shared_targets(graphs) if choices.target else graphs
+    return graphs if is_blank(graphs.vertex_targets) else outcomes.with_shared_targets(graphs)
 
 
 def rebuilt(graphs: Graphs, choices: Choices) -> Graphs:
@@ -130,8 +134,18 @@ def _plan(tables: Sequence[Table], choices: Choices, place: str) -> _Plan:
             raise _given_away(name, flag, "--label", label.layout, choices.label is None)
         if name and name in edge_label.layout and any(table.edges_repeat(name) for table in tables):
             raise _given_away(name, flag, "--edge-label", edge_label.layout, choices.edge_label is None)
+    if target is None and tables[0].default_target not in label.layout:
+        target = tables[0].default_target
+    notices.warn_of_values(tables, label.layout, edge_label.layout, class_, target, place)
     left_out = label.left_out | {f"{name} of the edges": reason for name, reason in edge_label.left_out.items()}
-    return _Plan(label.layout, edge_label.layout, left_out, shared, class_, target, directed)
+    return _Plan(label.layout, edge_label.layout, left_out, shared, class_, target, directed, _spellings(choices))
+
+
+def _spellings(choices: Choices) -> dict[str, str]:
+    """A stored model may have learned an accent as a character of its own."""
+    labellings = [choices.like.labelling, choices.like.edge_labelling] if choices.like else []
+    known = {name for labelling in labellings if labelling for names in labelling.vocabularies for name in names}
+    return {in_one_form(name): name for name in known if in_one_form(name) not in known}
 
 
 def _give_to_graphs(tables: Sequence[Table], sets: Sequence[Items]) -> list[str]:
@@ -169,7 +183,12 @@ def _choose_labels(
 
     label, symbols, absent = label_like(like.labelling if like else None, vertices, choices.label, categorical)
     reserved = {"class", *(table.on_vertices(name) for table in tables for name in predicted)}
+    reserved |= {name for table in tables for name in (table.default_class, table.default_target)}
     of_vertices = choose_label(vertices, label, symbols, reserved, shared.vertices, place, absent)
+    if tables[0].rows == "vectors" and label is None and not of_vertices.layout:
+        raise InputError(
+            "its columns are all ids, names and answers, so a map has nothing to read; choose with --label"
+        )
 
     if of_model and edge_label is None:
         edge_label = tuple(name for name in wanted if name.casefold() in on_edges) or None
@@ -178,7 +197,7 @@ def _choose_labels(
     orders = (stated_order(table, choices.reverse) for table in tables if directed)
     reserved = {*_STRUCTURAL, *(order.name for order in orders if order)}
     reserved |= {name for table in tables for name in ("class", *predicted) if name and table.edges_repeat(name)}
-    return of_vertices, choose_label(edges, edge_label, forced, reserved, shared.edges, place)
+    return of_vertices, choose_label(edges, edge_label, forced, reserved, shared.edges, place, {})
 
 
 def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
@@ -187,6 +206,8 @@ def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
         return False
     if tables[0].is_edge_list and (choices.undirected is False or like):
         return True
+    if all(table.says_undirected for table in tables):
+        return False
     directions = {direction for table in tables for direction in table.directions or {True}}
     if len(directions) > 1:
         warnings.warn(f"{place}: only some edges are directed; each of the others is read as two", stacklevel=1)
@@ -196,10 +217,10 @@ def _is_directed(tables: Sequence[Table], choices: Choices, place: str) -> bool:
 def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
     vertices, links = table.vertices, table.edges(borrowed=plan.edge_label)
     # A column `class` that the user has put in a label is data, and no class that a score could be given for.
-    is_data = "class" in plan.label or ("class" in plan.edge_label and table.edges_repeat("class"))
+    is_data = table.default_class in plan.label or ("class" in plan.edge_label and table.edges_repeat("class"))
     class_ = plan.class_ or (None if is_data else table.default_class)
     pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
-    edge_label = edge_lists.as_edge_columns(_columns(links, plan.edge_label) or None, len(pairs))
+    edge_label = edge_lists.as_edge_columns(_columns(links, plan.edge_label, plan.spellings) or None, len(pairs))
     is_made_undirected = not plan.directed and table.directions != {False}
     one_way = edge_lists.surplus(pairs, edge_label) if is_made_undirected else None
     order = stated_order(table, choices.reverse) if plan.directed else None
@@ -208,12 +229,18 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
 
     # Whatever the labels, the class and the slots do not hold stays as an attribute.
     used = [class_] if class_ == table.default_class else []
-    of_vertices = [*plan.label, *used, *_held_by_graphs(table, vertices, plan.shared.vertices)]
+    in_label = table.label if table.rows == "records" else plan.label  # A field's column holds values of one type.
+    of_vertices = [
+        *(name for name in in_label if name in plan.label),
+        *used,
+        *_held_by_graphs(table, vertices, plan.shared.vertices),
+    ]
     of_edges = [*plan.edge_label, *_held_by_graphs(table, links, plan.shared.edges)]
     of_edges += [name for name in table.shared_by_edges if name in (class_, plan.target)]
-    of_edges += ["slot"] if order and order.name == "slot" else []
+    if order and order.name == "slot":
+        of_edges.append("slot")
     graphs = Graphs(
-        **as_columns(_columns(vertices, plan.label) or constant_label(len(table)))._asdict(),
+        **as_columns(_columns(vertices, plan.label, plan.spellings) or constant_label(len(table)))._asdict(),
         **edge_fields(edge_label.take(listed)),
         edges=edges,
         n_slots=n_slots,
@@ -227,12 +254,17 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
         directed=plan.directed,
         ordered=is_ordered if choices.ordered is None else bool(choices.ordered),
         source=table.source,
-        _notes=Notes(choices.reverse, has_default_label=choices.label is None, left_out=plan.left_out),
+        _notes=Notes(
+            is_reversed=choices.reverse,
+            has_default_label=choices.label is None,
+            has_fields=vertices.are_fields,
+            left_out=plan.left_out,
+        ),
     )
-    _warn_of_namesakes(table)
+    notices.warn_of_namesakes(table.graph_ids, table.source)
     graphs = graphs.with_targets(outcomes.targets_of(table.graphs, plan.target))
     graphs = graphs.with_targets(outcomes.targets_of(vertices, table.on_vertices(plan.target)), "vertex")
-    if class_ in table.graph_attributes:
+    if class_ in table.graph_attributes or class_ in table.broken["graphs"]:
         graphs = outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
     return with_notes(graphs, class_names=_outcome_name(table, class_), target_names=_outcome_name(table, plan.target))
 
@@ -253,13 +285,20 @@ def _outcome_name(table: Table, name: str | None) -> tuple[str, ...]:
     return (name,) if name and is_held else ()
 
 
-def _columns(items: Items, layout: Layout) -> Mapping[str, Any]:
-    return {name: columns_of(items, name, kinds) for name, kinds in layout.items()}
+def _columns(items: Items, layout: Layout, spellings: Mapping[str, str]) -> dict[str, Shaped[np.ndarray, "size _"]]:
+    columns = {name: columns_of(items, name, kinds) for name, kinds in layout.items()}
+    for table in columns.values():
+        if spellings and table.dtype == object:
+            table.flat[:] = [spellings.get(cell, cell) for cell in table.flat]
+    return columns
 
 
 def _slotted(
-    pairs: np.ndarray, reverse: bool, one_way: np.ndarray | None, slots: np.ndarray | None = None
-) -> tuple[Edges, np.ndarray, int]:
+    pairs: edge_lists.Pairs,
+    reverse: bool,
+    one_way: Int[np.ndarray, " n"] | None,
+    slots: Int[np.ndarray, " E"] | None = None,
+) -> tuple[Edges, Int[np.ndarray, " e"], int]:
     """Edges that fill each parent's slots in the order given, the place in `pairs` of each, and the slots.
 
     The edges `one_way` also get their other direction. `slots` takes the place of the order given.
@@ -277,13 +316,6 @@ def _slotted(
     edges, order = edge_lists.in_slots(pairs)
     filled = edges.child != EMPTY_SLOT
     return Edges(*(column[filled] for column in edges)), listed[order][filled], int(edges.slot.max(initial=-1)) + 1
-
-
-def _warn_of_namesakes(table: Table) -> None:
-    for name, count in Counter(table.graph_ids).most_common(1):
-        if count > 1:
-            place = f"{table.source}: " if table.source else ""
-            warnings.warn(f"{place}{count} graphs are named {name}; only their order tells them apart", stacklevel=1)
 
 
 def _names(option: str, names: Names) -> tuple[str, ...]:

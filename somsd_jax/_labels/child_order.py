@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Bool, Float, Int
 
 from .._base.arrays import positions_in_runs
 from .table import Table
@@ -14,8 +15,8 @@ _MOST_SLOTS = 2**20
 
 class Order(NamedTuple):
     name: str
-    slots: np.ndarray
-    """(E,) the slot of each of the table's edges."""
+    slots: Int[np.ndarray, " E"]
+    """The slot of each of the table's edges."""
     is_complete: bool
     """Whether it orders the children of every vertex."""
 
@@ -25,9 +26,11 @@ def stated_order(table: Table, reverse: bool) -> Order | None:
 
     A `slot` may leave slots empty, and may order only some vertices' children. The others keep the file's order.
     """
+    if table.is_ordered:
+        return None
     spelled = {name.casefold(): name for name in table.edge_attributes}
     parents = np.array(table.children if reverse else table.parents, np.int64)
-    for name in (spelled[name] for name in _NAMES if name in spelled and not table.is_ordered):
+    for name in (spelled[name] for name in _NAMES if name in spelled):
         is_slot = name.casefold() == "slot"
         values = table.edge_attributes[name]
         numbers = np.array([whole_number(values.get(edge)) for edge in range(len(parents))], float)
@@ -42,8 +45,8 @@ def stated_order(table: Table, reverse: bool) -> Order | None:
     return None
 
 
-def _tells_apart(parents: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-    """(E,) whether each edge of this edge's parent has a number of its own."""
+def _tells_apart(parents: Int[np.ndarray, " E"], numbers: Float[np.ndarray, " E"]) -> Bool[np.ndarray, " E"]:
+    """Whether each edge of this edge's parent has a number of its own."""
     order = np.lexsort((numbers, parents))
     repeats = order[1:][(np.diff(parents[order]) == 0) & (np.diff(numbers[order]) == 0)]
     return ~np.isin(parents, np.r_[parents[repeats], parents[np.isnan(numbers)]])

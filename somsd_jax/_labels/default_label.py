@@ -1,17 +1,18 @@
 """The attributes that are the label when none is asked for, and why the others are not."""
 
 import warnings
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from .._base.errors import InputError
-from .identifiers import FEWEST_TO_BE_SURE, is_named_as_id, is_numbering
+from .identifiers import FEWEST_TO_BE_SURE, IDS_AND_WORDS, is_named_as_id, is_numbering
 from .label_columns import Kinds, columns_of, kinds_of
-from .table import Items, Observed, observed, values_of
+from .table import Items, Observed, are_measurements, observed, values_of
 from .values import as_category, as_cells, is_number, is_scalar
 
-_IDS_AND_WORDS = {"id", "index", "suid", "word", "form", "lemma", "text"}
+_MOST_FIELDS = 50
 _FEWEST_NAMES = 10
 _DRAWING = {"pos", "position", "color", "colour", "fill", "graphics", "labelgraphics", "viz"}
 _DRAWING_OF_NETWORKS = {"size", "width", "height", "shape", "thickness"}
@@ -30,6 +31,7 @@ def default_label(
     names = [name for name in dict.fromkeys([*own, *candidates_of(sets), *forced]) if name not in reserved]
     # A format's own label, such as a tag, is beyond doubt. A column that someone named `label` is not.
     doubted = [name for name in names if name not in forced and (name not in own or name == "label")]
+    doubted = [name for name in doubted if not are_measurements(sets, name)]
     drawing, left_out, guesses = _drawing(sets), {}, {}
     for name in doubted:
         if reason := "drawing" if name in drawing else _known_reason(sets, name, name in own):
@@ -38,27 +40,45 @@ def default_label(
             left_out[name] = fault
             cause = f"the {sets[0].role} leaves out {name} ({fault}); to choose its attributes, use {sets[0].flag}"
             warnings.warn(f"{place}: {cause}", stacklevel=1)
-        elif guess := "describes the graph" if name in shared else _guessed_reason(sets, name, name in own):
+        elif name in shared:
+            guesses[name] = "ids" if name in sets[0].of_graphs and sets[0].noun == "vertices" else "describes the graph"
+        elif guess := _guessed_reason(sets, name, name in own):
             guesses[name] = guess
     if set(names) <= left_out.keys() | guesses.keys():
         for name in _last_resort(sets, guesses, shared, own):
             del guesses[name]
     left_out |= guesses
+    if sets[0].are_fields and (n_rare := len(_fields(sets)) - _MOST_FIELDS) > 0:
+        left_out[f"{n_rare:,} more fields"] = "rarer than the others"
     return [name for name in names if name not in left_out], left_out
 
 
 def candidates_of(sets: Sequence[Items]) -> list[str]:
+    if sets[0].are_fields:
+        return sorted(_fields(sets)[:_MOST_FIELDS])
     names = [name for items in sets for name in items.candidates or ()]
     names += sorted({name for items in sets if items.candidates is None for name in items.attributes})
     return list(dict.fromkeys(names))
 
 
+def _fields(sets: Sequence[Items]) -> list[str]:
+    """The fields of records, the commonest first. Each is a column for all the vertices, so few can be."""
+    counts = Counter[str]()
+    for items in sets:
+        counts.update({name: len(own) for name, own in items.attributes.items() if name not in items.label})
+    return sorted(counts, key=lambda name: (-counts[name], name))
+
+
 def describing_graphs(sets: Sequence[Items]) -> list[str]:
     """The attributes that say something of whole graphs: text that is the same throughout each, and their numbers."""
-    return [name for name in candidates_of(sets) if not sets[0].is_standard and _describes_graphs(sets, name)]
+    if sets[0].is_standard or sets[0].are_fields:
+        return []
+    return [name for name in candidates_of(sets) if not are_measurements(sets, name) and _describes_graphs(sets, name)]
 
 
 def _describes_graphs(sets: Sequence[Items], name: str) -> bool:
+    if sets[0].noun == "vertices" and all(name in items.of_graphs for items in sets):
+        return True
     column = observed(sets, name)
     if not column.values or column.stands_alone or not all(map(is_scalar, column.values)):
         return False
@@ -92,7 +112,8 @@ def _drawing(sets: Sequence[Items]) -> set[str]:
             is_there = all(
                 key in spelled and all(map(is_number, items.attributes[spelled[key]].values())) for key in needed
             )
-            names |= needed | others if is_there else set()
+            if is_there:
+                names |= needed | others
         found |= {spelled[key] for key in names & spelled.keys()}
     return found
 
@@ -101,7 +122,7 @@ def _known_reason(sets: Sequence[Items], name: str, is_own: bool) -> str | None:
     """What an attribute's name or type says against it."""
     if is_own:
         return None
-    if name.casefold() in _IDS_AND_WORDS:
+    if name.casefold() in IDS_AND_WORDS:
         return "ids or words"
     if all(name in items.names for items in sets):
         return "names"
@@ -119,8 +140,10 @@ def _fault(sets: Sequence[Items], name: str) -> str | None:
     kinds = kinds_of(values, False)
     if sets[0].noun == "edges" and (error := _error_in(sets, name, kinds)):
         return error  # A label that nobody asked for must not refuse a file.
+    if not any(kinds) or sets[0].are_fields:
+        return None
     lacking = (s for s in sets if s.size and name not in (s.attributes if s.candidates is None else s.candidates))
-    return next((f"{items.source} has none" for items in lacking), None) if any(kinds) else None
+    return next((f"{items.source} has none" for items in lacking), None)
 
 
 def _error_in(sets: Sequence[Items], name: str, kinds: Kinds) -> str | None:

@@ -8,14 +8,19 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from jaxtyping import Int
 
 from .table import Observed
 from .values import as_category, is_gap, is_number, numbers_in_names, whole_number
 
 _ID = re.compile(r"(.*[ _.:-])?(node|vertex|edge|row|record|graph|tree|u|uu|gu)?id|unnamed: [0-9]+")
+_ROW_NUMBERS = re.compile(r"unnamed: 0(\.[0-9]+)*|\.\.\.1|level_0")
+"""What pandas and R call them. They repeat once tables have been joined."""
 _NUMBER = re.compile(r"(.*[ _.:-])?(node|vertex|edge|row)?(no|nr|num|number|idx|index|row|key|serial)\.?")
 _TIME = re.compile(r"t|ts|.*(time|date|year|stamp|epoch).*|.*_at")
+_MEASUREMENT = re.compile(r"(.*[ _.-])?(age|height|weight|length|width|depth|size|dose|temp(erature)?|wavelength)\b.*")
 
+IDS_AND_WORDS = {"id", "index", "suid", "word", "form", "lemma", "text"}
 FEWEST_TO_BE_SURE = 20
 _FEWEST_IN_ORDER = 5
 _FEWEST_MISSED_TIES = 10
@@ -25,9 +30,17 @@ _SPARSEST = 3
 _LONG = 10**6
 
 
+def may_name_ids(name: str) -> bool:
+    """Whether the values of an attribute of this name need a closer look."""
+    spelled = _spelled(name)
+    return spelled in IDS_AND_WORDS or any(pattern.fullmatch(spelled) for pattern in (_ID, _NUMBER, _ROW_NUMBERS))
+
+
 def is_named_as_id(name: str, column: Observed) -> bool:
     """`node_id` is one, but not a `type_id` of a few codes, nor an `h_index` that repeats."""
-    spelled = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).casefold()
+    spelled = _spelled(name)
+    if _ROW_NUMBERS.fullmatch(spelled):
+        return True
     if not (_ID.fullmatch(spelled) or _NUMBER.fullmatch(spelled)):
         return False
     if any(is_number(value) and np.isnan(whole_number(value)) for value in column.values):
@@ -50,14 +63,29 @@ def is_numbering(name: str, column: Observed) -> bool:
     if column.is_series:
         return _counts(numbers) or (all(map(_counts, graphs)) and not column.stands_alone)
     if column.stands_alone:
-        is_from_the_start = numbers.min() in (0, 1) or re.fullmatch("10{2,}[01]", str(numbers.min()))
-        return bool(is_from_the_start) and _runs_through(list(numbers[:, None]))
+        return _numbers_rows(name, numbers)
     if all(own.min() == own.max() for own in graphs):
         return _runs_through([own[:1] for own in graphs])
     return _runs_through(graphs) or _restarts(graphs)
 
 
-def _whole_numbers(values: list[Any]) -> np.ndarray | None:
+def _spelled(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", "_", name).casefold()
+
+
+def _numbers_rows(name: str, numbers: Int[np.ndarray, " n"]) -> bool:
+    """For graphs of one vertex, whose table may well be sorted by a measurement, or step through a design."""
+    if numbers.min() in (0, 1) or re.fullmatch("10{2,}[01]", str(numbers.min())):
+        return _runs_through(list(numbers[:, None]))
+    if _MEASUREMENT.fullmatch(_spelled(name).replace("_", " ")):
+        return False
+    steps = set(np.diff(numbers).tolist())
+    if steps in ({1}, {-1}):
+        return True
+    return len(numbers) >= FEWEST_TO_BE_SURE and _runs_through([numbers])
+
+
+def _whole_numbers(values: list[Any]) -> Int[np.ndarray, " n"] | None:
     numbers = []
     for value in values:
         if not is_number(value):
@@ -69,11 +97,11 @@ def _whole_numbers(values: list[Any]) -> np.ndarray | None:
     return np.array(numbers, np.int64)
 
 
-def _counts(numbers: np.ndarray) -> bool:
+def _counts(numbers: Int[np.ndarray, " n"]) -> bool:
     return numbers[0] in (0, 1) and bool(np.all(np.diff(numbers) == 1))
 
 
-def _runs_through(graphs: list[np.ndarray]) -> bool:
+def _runs_through(graphs: list[Int[np.ndarray, " _"]]) -> bool:
     """Whether the numbers are one numbering of all the graphs' items."""
     numbers = np.concatenate(graphs)
     n, steps = len(numbers), np.diff(numbers)
@@ -89,7 +117,7 @@ def _runs_through(graphs: list[np.ndarray]) -> bool:
     return bool(is_sorted or is_in_blocks or is_permutation or never_ties or is_code)
 
 
-def _restarts(graphs: list[np.ndarray]) -> bool:
+def _restarts(graphs: list[Int[np.ndarray, " _"]]) -> bool:
     """Whether each graph numbers its own items, from a common start."""
     if len(graphs) < 2 or any(len(np.unique(own)) < len(own) for own in graphs):
         return False
@@ -103,10 +131,10 @@ def _restarts(graphs: list[np.ndarray]) -> bool:
     return bool(places.sum() <= _SPARSEST * sizes.sum() and missed_ties >= _FEWEST_MISSED_TIES)
 
 
-def _step(numbers: np.ndarray) -> int:
+def _step(numbers: Int[np.ndarray, " n"]) -> int:
     return int(np.gcd.reduce(numbers - numbers.min()))
 
 
-def _places(numbers: np.ndarray) -> int:
+def _places(numbers: Int[np.ndarray, " n"]) -> int:
     """How many values there could be from the least to the greatest, in the numbers' own step."""
     return int(np.ptp(numbers)) // _step(numbers) + 1

@@ -10,7 +10,7 @@ from .._data.columns import CONSTANT
 from .._inputs.labelling import Labelling
 from .default_label import candidates_of, default_label
 from .label_columns import Kinds, kinds_of
-from .table import Items, values_of
+from .table import Items, are_measurements, values_of
 from .values import as_cells, is_number, untyped
 
 Layout = dict[str, Kinds]
@@ -50,11 +50,13 @@ def label_like(
     names = list(dict.fromkeys(model.label_names + model.category_names))
     if label is None and names == [CONSTANT] and CONSTANT not in known:
         return (), categorical, {}
+    if label is None and sets[0].are_fields and "#key" in names:  # Any record may lack any field.
+        return names, categorical, {name: (name in model.label_names,) for name in names}
     gapped = Counter(model.label_names[k] for k in model.gapped if model.label_names)
     absent = {name: (True,) * width for name, width in gapped.items() if not _is_held(sets, name)}
-    present = [name for name in names if name.casefold() in known]
+    present, wanted = {name for name in names if name.casefold() in known}, set(map(str.casefold, names))
     # Numbers under other names are more likely the model's, renamed, than news beside a column of gaps.
-    others = (name for name in candidates_of(sets) if name.casefold() not in map(str.casefold, names))
+    others = (name for name in candidates_of(sets) if name.casefold() not in wanted)
     if absent and any(_is_held(sets, name) for name in others):
         absent = {name: kinds for name, kinds in absent.items() if name in present}
     if label is None:
@@ -70,7 +72,7 @@ def choose_label(
     reserved: Collection[str | None],
     shared: Collection[str],
     place: str,
-    absent: Layout = {},  # noqa: B006
+    absent: Layout,
 ) -> Label:
     """One label for all the sets: the attributes asked for, or else the formats' defaults without the reserved."""
     known, role = names_in(sets) | absent.keys(), sets[0].role
@@ -82,12 +84,18 @@ def choose_label(
     for name in forced:
         if name not in names:
             raise InputError(f"{name} is to be a category, but is not in the {role}; add it with {sets[0].flag}")
-    for name in names:
-        if name not in forced and _are_quoted_fractions(values_of(sets, name)):
-            cause = f"{name} is a category, as its numbers are written as text; unquote them, or confirm with"
-            warnings.warn(f"{place}: {cause} --categorical {name}", stacklevel=1)
-    layout = {name: absent.get(name) or kinds_of(values_of(sets, name), name in forced) for name in names}
+    layout = {name: absent.get(name) or _kinds(sets, name, name in forced, place) for name in names}
     return Label(layout, left_out)
+
+
+def _kinds(sets: Sequence[Items], name: str, is_forced: bool, place: str) -> Kinds:
+    if are_measurements(sets, name) and not is_forced:
+        return (True,)
+    values = values_of(sets, name)
+    if not is_forced and _are_quoted_fractions(values):
+        cause = f"{name} is a category, as its numbers are written as text; unquote them, or confirm with"
+        warnings.warn(f"{place}: {cause} --categorical {name}", stacklevel=1)
+    return kinds_of(values, is_forced)
 
 
 def _is_held(sets: Sequence[Items], name: str) -> bool:

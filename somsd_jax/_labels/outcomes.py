@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from jaxtyping import Float, Shaped
 
 from .._base.conversion import is_given, narrowed, without_zero_fraction
 from .._base.errors import InputError
@@ -15,14 +16,16 @@ from .._data.checks import error_in
 from .._data.graphs import Graphs
 from .label_columns import as_number
 from .table import Items, Values
-from .values import Numeral, as_category, is_gap, is_number, shown, to_number, untyped
+from .values import Bound, Numeral, as_category, is_gap, is_number, shown, to_number, untyped
 
-_NO_QUANTITY = re.compile(r"[-+]?0[0-9].*|[-+]?[0-9]{16,}")
-"""A code such as 007, or an id that a float would round."""
+_NO_QUANTITY = re.compile(r"[-+]?0[0-9].*|[0-9]+[eE][0-9]+|[-+]?[0-9]{16,}")
+"""A code such as 007 or 1E3, or an id that a float would round."""
 _MOST_WHOLE_CLASSES, _MOST_FRACTIONAL_CLASSES = 100, 10
 
 
-def classes_of(items: Items, name: str | None) -> np.ndarray:
+def classes_of(items: Items, name: str | None) -> Shaped[np.ndarray, " size"]:
+    if name and name in items.broken:
+        raise items.broken[name]
     classes, values = np.full(items.size, None), items.attributes.get(name, {}) if name else {}
     # NA may be a class among words, but not among numbers.
     numbers = {position: value for position, value in values.items() if is_number(value)}
@@ -40,14 +43,14 @@ def _class(value: Any) -> Any:
     return value
 
 
-def with_graph_classes(graphs: Graphs, classes: np.ndarray) -> Graphs:
+def with_graph_classes(graphs: Graphs, classes: Shaped[np.ndarray, " G"]) -> Graphs:
     """Put each graph's class on those of its roots that have none."""
     placed = graphs.with_classes(classes).vertex_classes
     is_classed = is_given(graphs.vertex_classes)
     return replace(graphs, vertex_classes=np.where(is_classed, graphs.vertex_classes, placed))
 
 
-def targets_of(items: Items, name: str | None) -> np.ndarray | None:
+def targets_of(items: Items, name: str | None) -> Float[np.ndarray, " size"] | None:
     if name is None:
         return None
     if name in items.broken:
@@ -58,7 +61,9 @@ def targets_of(items: Items, name: str | None) -> np.ndarray | None:
     for position, value in items.attributes[name].items():
         try:
             targets[position] = as_number(untyped(value) if type(value) is str else value, "targets")
-        except InputError:
+        except InputError as error:
+            if isinstance(value, Numeral | Bound):
+                raise items.error(position, f"the target {name} {error}") from None
             cause = f"the target {name} must be a finite number; got {shown(value)}. For categories, use --class"
             raise items.error(position, cause) from None
     return targets
@@ -86,8 +91,9 @@ def warn_of_numeric_classes(graphs: Graphs, name: str) -> None:
 def kept_attributes(attributes: Values, size: int, used: Collection[str | None] = ()) -> Attributes:
     """Of this many items, all that are not used."""
     columns = {}
+    used = set(used)
     for name, values in attributes.items():
-        if values and name not in used:
+        if name not in used and values:
             places = sorted(values)
             plain = _plain([values[place] for place in places])
             columns[name] = Column(plain, None if len(places) == size else np.array(places))

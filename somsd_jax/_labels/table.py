@@ -6,18 +6,19 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 from numpy.typing import ArrayLike
 
 from .._base.conversion import without_zero_fraction
 from .._base.errors import InputError
-from .values import shown
+from .values import Measurements, shown
 
 EMPTY_SLOT = -1
 
-Values = dict[str, dict[int, Any]]
+Values = Mapping[str, Mapping[int, Any]]
 """Attributes are sparse: a name, then the position of a vertex, an edge or a graph."""
 
 
@@ -41,12 +42,13 @@ class Items:
 
     Attributes:
         error: from an item's position and a cause to an error that names its place.
-        graphs: (size,) the position of each item's graph.
+        graphs: the position of each item's graph.
         repeats: the positions of the second directions of undirected edges.
         roots: the positions of the vertices without a parent.
         of_graphs: attributes that the reader has found to describe the graphs.
         is_standard: whether the format, and not the file's author, says what the candidates mean.
         has_own_labels: whether no two vertices of a graph share their attribute `label`, in a format that draws it.
+        are_fields: whether the attributes are the fields of records, each of which is on a few vertices.
     """
 
     noun: str
@@ -55,7 +57,7 @@ class Items:
     attributes: Values
     error: Callable[[int, str], InputError]
     broken: Mapping[str, InputError]
-    graphs: np.ndarray
+    graphs: Int[np.ndarray, " size"]
     label: tuple[str, ...] = ()
     candidates: tuple[str, ...] | None = ()
     repeats: ArrayLike = ()
@@ -66,6 +68,7 @@ class Items:
     may_be_drawn: bool = False
     is_network: bool = False
     has_own_labels: bool = False
+    are_fields: bool = False
     names: tuple[str, ...] = ()
 
     @property
@@ -81,10 +84,10 @@ class Observed(NamedTuple):
     """The values that one attribute has in a data set, graph after graph. An undirected edge counts once."""
 
     values: list[Any]
-    graphs: np.ndarray
+    graphs: Int[np.ndarray, " n"]
     """For each value, the position of its graph."""
-    sizes: np.ndarray
-    """(G,) the items of each graph, with a value or without."""
+    sizes: Int[np.ndarray, " G"]
+    """The items of each graph, with a value or without."""
     is_on_roots: bool
     """Whether no other item has a value."""
     is_series: bool
@@ -101,6 +104,11 @@ class Observed(NamedTuple):
 
 def values_of(sets: Sequence[Items], name: str) -> list[Any]:
     return [value for items in sets for value in items.attributes.get(name, {}).values()]
+
+
+def are_measurements(sets: Sequence[Items], name: str) -> bool:
+    """Whether the reader has already found the attribute to be plain numbers, so that none needs a look."""
+    return all(isinstance(items.attributes.get(name), Measurements) for items in sets)
 
 
 def observed(sets: Sequence[Items], name: str) -> Observed:
@@ -127,17 +135,21 @@ class Table:
         label: the attributes that are the label by default.
         candidates: further ones that join it if they suit; None for all the others, in alphabetical order.
         edge_label: the attributes that may be the edges' label by default; None for all.
-        default_class: the attribute that is the class by default.
+        default_class, default_target: the attributes that are the class and the target by default.
+        rows: what its graphs are, where they are not the file's own.
         parents, children: the rows at the ends of each edge, in the file's order. Undirected edges go both ways.
         directions: True if there are directed graphs or edges, and False if there are undirected ones.
         is_network: whether the format is one of programs that draw graphs, and so may hold sizes and names to show.
         is_ordered: whether the order of a vertex's edges in the file is that of its children.
         is_edge_list: whether the file does not say if its edges are directed.
+        says_undirected: whether a comment above such a list calls it undirected.
         is_series: whether the vertices are steps in time, whose values may rise as a running number does.
         is_standard: whether the format says what the vertices' candidates mean, as Newick does of `length`.
         has_own_attributes: whether the reader named the vertices' attributes, so that the user's for graphs come first.
-        has_listing: whether the vertices came from a table of their own.
+        vertex_source: the file of the vertices, where they came from a table of their own.
+        edge_lines: the lines of the edges that have attributes.
         names: attributes of the vertices that are known to be their names.
+        shared_by_vertices: attributes of the vertices that are known to describe their graphs.
         shared_by_edges: attributes of the edges that the reader has given to their graphs too.
         broken: for "vertices", "edges" and "graphs", the attributes that cannot be read, until one is asked for.
         refusals: an error for each record that was left out.
@@ -148,6 +160,8 @@ class Table:
     candidates: tuple[str, ...] | None = ()
     edge_label: tuple[str, ...] | None = None
     default_class: str | None = "class"
+    default_target: str | None = None
+    rows: Literal["graphs", "vectors", "records", "functions"] = "graphs"
     starts: list[int] = field(default_factory=list)
     graph_ids: list[Hashable] = field(default_factory=list)
     graph_attributes: defaultdict[str, dict[int, Any]] = field(default_factory=lambda: defaultdict(dict))
@@ -163,9 +177,12 @@ class Table:
     is_edge_list: bool = False
     is_series: bool = False
     is_standard: bool = False
-    has_listing: bool = False
+    says_undirected: bool = False
+    vertex_source: str | None = None
+    edge_lines: dict[int, int | None] = field(default_factory=dict)
     has_own_attributes: bool = False
     names: tuple[str, ...] = ()
+    shared_by_vertices: tuple[str, ...] = ()
     shared_by_edges: tuple[str, ...] = ()
     broken: defaultdict[str, dict[str, InputError]] = field(default_factory=lambda: defaultdict(dict))
     refusals: list[InputError] = field(default_factory=list)
@@ -183,14 +200,21 @@ class Table:
         labels = self.attributes.get("label", {}) if self.is_network else {}
         distinct = {(bisect_right(self.starts, row), str(label)) for row, label in labels.items()}
         return Items(
-            *("vertices", self.source, len(self), self.attributes, self.vertex_error, self.broken["vertices"]),
+            noun="vertices",
+            source=self.source,
+            size=len(self),
+            attributes=self.attributes,
+            error=self.vertex_error,
+            broken=self.broken["vertices"],
             graphs=np.repeat(np.arange(len(self.starts)), np.diff([*self.starts, len(self)])),
             label=self.label,
             candidates=self.candidates,
             roots=np.setdiff1d(np.arange(len(self)), self.children) if self.candidates != () else (),
             is_series=self.is_series,
             is_standard=self.is_standard,
-            may_be_drawn=self.candidates is None,
+            of_graphs=self.shared_by_vertices,
+            are_fields=self.rows == "records",
+            may_be_drawn=self.candidates is None and self.rows != "records",
             is_network=self.is_network,
             has_own_labels=len(distinct) == len(self) > 2 * len(self.starts),
             names=self.names,
@@ -199,7 +223,8 @@ class Table:
     @property
     def graphs(self) -> Items:
         def error(graph: int, cause: str) -> InputError:
-            return InputError(f"{self._place(self.lines[self.starts[graph]], graph)}: {cause}")
+            line = None if self.vertex_source else self.lines[self.starts[graph]]
+            return InputError(f"{self._place(line, graph)}: {cause}")
 
         size = len(self.starts)
         return Items("graphs", self.source, size, self.graph_attributes, error, self.broken["graphs"], np.arange(size))
@@ -218,14 +243,15 @@ class Table:
         """An attribute in `borrowed` that only vertices have, such as a word's relation, is on the edge to each."""
         attributes = dict(self.edge_attributes)
         wanted = set(map(str.casefold, borrowed)) - set(map(str.casefold, attributes))
-        for name, values in self.attributes.items() if self.directions != {False} else ():
-            if name.casefold() in wanted:
+        for name, values in self.attributes.items():
+            if name.casefold() in wanted and self.directions != {False}:
                 attributes[name] = {e: values[child] for e, child in enumerate(self.children) if child in values}
 
         def error(edge: int, cause: str) -> InputError:
-            return self.vertex_error(
-                self.parents[edge], f"on its edge to {self.vertex_ids[self.children[edge]]}, {cause}"
-            )
+            parent, child = self.parents[edge], self.children[edge]
+            line = self.edge_lines.get(edge, None if self.vertex_source else self.lines[parent])
+            place = f"{self._place(line, bisect_right(self.starts, parent) - 1)}, vertex {self.vertex_ids[parent]}"
+            return InputError(f"{place}: on its edge to {self.vertex_ids[child]}, {cause}")
 
         held = self.edge_attributes.keys() | self.broken["edges"].keys()
         parents, children = np.array(self.parents, int), np.array(self.children, int)
@@ -233,7 +259,12 @@ class Table:
         if self.directions != {False}:  # Among directed edges, an undirected one is followed by its return.
             is_repeat = (parents == np.roll(children, 1)) & (children == np.roll(parents, 1)) & (parents != children)
         return Items(
-            *("edges", self.source, len(self.parents), attributes, error, self.broken["edges"]),
+            noun="edges",
+            source=self.source,
+            size=len(self.parents),
+            attributes=attributes,
+            error=error,
+            broken=self.broken["edges"],
             candidates=tuple(sorted(held) if self.edge_label is None else (n for n in self.edge_label if n in held)),
             graphs=np.searchsorted(self.starts, parents, "right") - 1,
             repeats=np.flatnonzero(is_repeat) if False in self.directions else (),
@@ -274,6 +305,10 @@ class Table:
     def describe(self, row: int, attributes: Mapping[str, Any]) -> None:
         _record(self.attributes, row, attributes)
 
+    def set_columns(self, columns: Values) -> None:
+        """Give the vertices these attributes, which are complete."""
+        self.attributes.update(columns)  # type: ignore[arg-type]
+
     def fill_graph(
         self, line: int | None, vertices: Iterable[Vertex], edges: Iterable[Edge], directed: bool | None
     ) -> None:
@@ -287,9 +322,12 @@ class Table:
             self.describe(row, vertex.attributes)
         if not rows:
             raise self.error(line, "it has no vertices")
-        self.directions |= set() if directed is None else {directed}
+        if directed is not None:
+            self.directions.add(directed)
         for edge in edges:
             parent, child = self._row_of(edge.source, rows, edge.line), self._row_of(edge.target, rows, edge.line)
+            if edge.attributes:
+                self.edge_lines[len(self.parents)] = edge.line
             self.link(parent, child, edge.attributes)
             self.directions.add(edge.directed)
             if not edge.directed and parent != child:
@@ -309,11 +347,12 @@ class Table:
         return InputError(f"{self._place(line, len(self.starts) - 1)}: {cause}")
 
     def vertex_error(self, row: int, cause: str) -> InputError:
-        place = self._place(self.lines[row], bisect_right(self.starts, row) - 1)
-        return InputError(f"{place}, vertex {self.vertex_ids[row]}: {cause}")
+        place = self._place(self.lines[row], bisect_right(self.starts, row) - 1, self.vertex_source)
+        vertex = "" if self.rows == "vectors" else f", vertex {self.vertex_ids[row]}"
+        return InputError(f"{place}{vertex}: {cause}")
 
-    def _place(self, line: int | None, graph: int) -> str:
-        parts = self.source, f"line {line}" if line else None, f"graph {self.graph_ids[graph]}"
+    def _place(self, line: int | None, graph: int, source: str | None = None) -> str:
+        parts = source or self.source, f"line {line}" if line else None, f"graph {self.graph_ids[graph]}"
         return ", ".join(filter(None, parts))
 
 

@@ -3,25 +3,65 @@
 import math
 import re
 import reprlib
-from collections.abc import Iterable, Sequence
-from typing import Any
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from jaxtyping import Real
 
 from .._base.conversion import as_text, without_zero_fraction
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]{1,18})([^0-9]*)")
-_NO_NUMBER = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+_NO_NUMBER = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "n.a.", "nd", "n.d.", "n.d", "n/d"}
+BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?([-+−]?[.,]?[0-9][0-9.,]*+(?:[eE][-+]?[0-9]++)?)")
 
 
-class Numeral(str):
-    """Text that is a number unless it is asked for as a category, where 007 and 7 differ. NaN if it is unclear."""
+class _Spelled(str):
+    """Text with the number that it spells; NaN if that is unclear."""
 
+    __slots__ = ("value",)
     value: float
 
-    def __new__(cls, text: str, value: float) -> "Numeral":
-        numeral = super().__new__(cls, text)
-        numeral.value = value
-        return numeral
+    def __new__(cls, text: str, value: float) -> Self:
+        spelled = super().__new__(cls, text)
+        spelled.value = value
+        return spelled
+
+
+class Numeral(_Spelled):
+    """Text that is a number unless it is asked for as a category, where 007 and 7 differ."""
+
+    __slots__ = ()
+
+
+class Bound(_Spelled):
+    """A censored value, such as >10. It is text, unless it stands where a number must."""
+
+    __slots__ = ()
+
+
+class Measurements(Mapping[int, Any]):
+    """A whole column of plain measurements, which wide tables have millions of. NaN is an empty cell.
+
+    `texts` are the cells as a file spells them.
+    """
+
+    def __init__(self, array: Real[np.ndarray, " rows"], texts: Sequence[str] | None = None) -> None:
+        self.array, self._texts = array, texts
+
+    def __getitem__(self, row: int) -> Any:
+        value = self.array[row].item()
+        if value != value:
+            raise KeyError(row)
+        return value if self._texts is None else Numeral(self._texts[row], value)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(np.flatnonzero(~np.isnan(self.array)).tolist())
+
+    def __len__(self) -> int:
+        return int(np.sum(~np.isnan(self.array)))
 
 
 def to_number(text: str) -> float:
@@ -31,6 +71,8 @@ def to_number(text: str) -> float:
 
 def untyped(text: str) -> str:
     """The value of an attribute in a format that does not tell numbers from text."""
+    if bound := BOUND.fullmatch(text):
+        return Bound(text, to_number(bound[1]))
     return Numeral(text, float(text)) if _NUMBER.fullmatch(text) else text
 
 
@@ -49,7 +91,12 @@ def as_category(value: Any) -> str:
     if isinstance(value, Numeral) and value.value % 1 == 0:
         plain = without_zero_fraction(value.replace(",", "."))
         return str(value) if "." in plain else plain
-    return as_text(value)
+    return in_one_form(as_text(value))
+
+
+def in_one_form(text: str) -> str:
+    """An accented letter may be one character or two, and looks the same."""
+    return unicodedata.normalize("NFC", text)
 
 
 def numbers_in_names(values: Iterable[Any]) -> list[int] | None:

@@ -16,9 +16,11 @@ def parse(source: Source) -> Table:
     fields: Sequence[str] = parser.DEFAULT_FIELDS
     comments: dict[str, Any] = {}
     for is_blank, block in groupby(source.lines(), lambda numbered: not numbered[1].strip()):
+        if is_blank:
+            continue
         words: list[Vertex] = []
         edges: list[Edge] = []
-        for line, text in () if is_blank else block:
+        for line, text in block:
             if text.lstrip().startswith("#"):
                 comments.update(parser.parse_comment_line(text))
                 fields = comments.pop("global.columns", "").lower().split() or fields
@@ -28,7 +30,8 @@ def parse(source: Source) -> Table:
             if number:
                 values = {name: c if c != "_" or name in ("form", "lemma") else "" for name, c in cells.items()}
                 words.append(Vertex(line, number, (parser.parse_dict_value(cells.get("feats", "")) or {}) | values))
-                edges += [Edge(line, head, number)] if head else []
+                if head:
+                    edges.append(Edge(line, head, number))
         if words:
             table.open_graph(comments.get("sent_id"), comments)
             table.fill_graph(words[0].line, words, edges, directed=True)

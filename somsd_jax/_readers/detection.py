@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from .._data.graphs import Graphs
@@ -9,44 +10,25 @@ from .._labels.table import Table
 from . import (
     brackets,
     conll,
-    csv_edges,
-    csv_series,
-    csv_table,
     gexf,
     gml,
     graphml,
     inex,
     json_graphs,
-    molecule_files,
     newick,
     nexus,
+    python_source,
+    sdf,
     somsd_data,
     tu,
     xml_trees,
 )
-from .source import Source
+from .source import Source, decoded
+from .tables import delimited, kinds
+from .tables.roles import names_a_kind
 
 START_BYTES = 2**16
 _NEXUS = re.compile(r"\s*#nexus", re.IGNORECASE)
-
-
-def _parse_csv(source: Source) -> Table:
-    """The header tells what the rows are."""
-    if header := csv_table.header_of(source.text):
-        return csv_table.parse(source, header)
-    of_molecules, header = molecule_files.header_of(source.text), csv_edges.header_of(source.text)
-    if of_molecules and not (header and header.line < of_molecules.line):
-        return molecule_files.parse_table(source, of_molecules)
-    if header:
-        listing = None if source.vertex_table is None else Source(source.vertex_table, source.encoding)
-        return csv_edges.parse(source, header, listing)
-    if header := molecule_files.loose_header_of(source.text):
-        return molecule_files.parse_table(source, header)
-    raise source.error(
-        1,
-        "no header names the columns id and parent, as in 'graph,id,parent,label,class', or source and target, or "
-        "smiles; for a table of series, give --format series",
-    )
 
 
 READERS: dict[str, Callable[[Source], Table | Graphs]] = {
@@ -60,11 +42,11 @@ READERS: dict[str, Callable[[Source], Table | Graphs]] = {
     "gml": gml.parse,
     "json": json_graphs.parse,
     "tu": tu.parse,
-    "csv": _parse_csv,
-    "series": csv_series.parse,
     "gexf": gexf.parse,
-    "smiles": molecule_files.parse_smiles,
-    "sdf": molecule_files.parse_sdf,
+    "records": json_graphs.parse_records,
+    "python": python_source.parse,
+    "sdf": sdf.parse,
+    **{format: partial(kinds.parse, format=format) for format in kinds.FORMATS},
 }
 
 _SUFFIXES = {
@@ -76,6 +58,9 @@ _SUFFIXES = {
     "gml": ".gml",
     "json": ".json .jsonl .ndjson",
     "csv": ".csv .tsv",
+    "xlsx": ".xlsx .xlsm",
+    "edges": ".edgelist .edges",
+    "python": ".py",
     "gexf": ".gexf",
     "smiles": ".smi .smiles .ism",
     "sdf": ".sdf .sd .mol",
@@ -92,7 +77,7 @@ _SIGNS = [
     ("json", r"\s*(?:\{|\[\s*\{)"),
     ("sdf", r"(?:.*\n){3}.{20,}V[23]000"),
     ("brackets", rf"{_COMMENTS}[0-9]++\t[( ]++[^\s(),]++ [^\t\n]*+(?:\n|$)"),
-    ("conllu", rf"{_COMMENTS}[0-9][0-9.-]*+\t"),
+    ("conllu", rf"(?!{_COMMENTS}[-+.0-9eE\t ]++(?:\n|$)){_COMMENTS}[0-9][0-9.-]*+(?:\t[^\t\n]*+){{3}}"),
     ("inex", rf"(?={_COMMENTS}[^\s()]++\s*+[^\s()]*+\s*+\()(?:[^$]*\(\s*\$\s*\)|{_COMMENTS}[^\s():]++:[^\s()]++\()"),
     # Only Newick has a comma, a colon or a semicolon between subtrees; a treebank has a tag after each '('.
     ("newick", rf"{_OPENS}(?s:.*?)(?:\)[^\s()]*?[,:;]|\)\s*+[,:;]|[^\s(],\s*+\()"),
@@ -111,14 +96,15 @@ def detect(path: Path, start: bytes, encoding: str | None) -> str | None:
     """The format of a file that starts with these bytes, if anything shows it."""
     if tu.parts_of(path):
         return "tu"
-    text = start[:START_BYTES].decode(encoding or "utf-8", "replace").lstrip("\ufeff")
-    text = re.sub("\r\n?", "\n", text)
+    text = decoded(start[:START_BYTES], encoding, "replace").lstrip("\ufeff")
     named = _BY_SUFFIX.get(suffix_of(path))
-    if _SOMSD.match(text):
+    if named != "python" and _SOMSD.match(text):
         return "somsd"
     if named in (None, "xml") and (network := _NETWORK.match(text)):
         return network[1]
     if named:
         return named
-    shown = next((name for name, sign in _SIGNS if re.match(sign, text, re.IGNORECASE)), None)
-    return shown or ("csv" if any(kind.header_of(text) for kind in (csv_table, molecule_files, csv_edges)) else None)
+    if shown := next((name for name, sign in _SIGNS if re.match(sign, text, re.IGNORECASE)), None):
+        return shown
+    header = None if "\0" in text else delimited.header_of(text)
+    return "csv" if header and header.names and names_a_kind(header.names, None) else None

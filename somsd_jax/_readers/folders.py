@@ -7,16 +7,21 @@ from typing import NamedTuple
 
 from .._base.errors import InputError
 from .._base.files import read_bytes
-from . import csv_edges, tu
+from . import tu
 from .detection import START_BYTES, detect, suffix_of
+from .tables import edges
 
-_HIDDEN = re.compile(r"\..*|__MACOSX|.*~|~\$.*")
+_HIDDEN = re.compile(r"\..*|__MACOSX|__pycache__|.*~|~\$.*")
 _NOTES = re.compile(
     r".*\.(md|rst)|((readme|licen[cs]e|copying)([-_][\w-]*)?|source|notice|changelog|citation|authors)(\.txt)?",
     re.IGNORECASE,
 )
 # These formats have no labels of their own kind, so their files can be one data set.
 _FAMILY = {"gml": "graphml", "json": "graphml", "gexf": "graphml", "sdf": "smiles"}
+_READ_FROM = {"records": ("json",), **dict.fromkeys(("parents", "edges", "series", "vectors"), ("csv", "xlsx"))}
+"""Formats that say how to read the files of another."""
+_SHARES = {"python": 0.25, "xlsx": 0.25}
+"""How much a file counts for its format. Scripts and workbooks often lie beside the data."""
 
 
 class Listing(NamedTuple):
@@ -29,7 +34,7 @@ class Listing(NamedTuple):
 def list_folder(folder: Path, format: str | None, encoding: str | None) -> Listing:
     """The files in the given format, or else in the one that most have, from all subfolders."""
     paths, passed_over = _walk(folder)
-    paths = sorted(set(paths) - {csv_edges.vertices_beside(path) for path in paths if _lists_edges(path, encoding)})
+    paths = sorted(set(paths) - {edges.vertices_beside(path) for path in paths if _lists_edges(path, encoding)})
     found = {path: _detect(path, encoding) for path in paths}
     family = _FAMILY.get(format, format) if format else _commonest(folder, found)
     files = {
@@ -37,6 +42,8 @@ def list_folder(folder: Path, format: str | None, encoding: str | None) -> Listi
         for path, name in found.items()
         if name and (name == format if format else _FAMILY.get(name, name) == family)
     }
+    if format in _READ_FROM:
+        files |= {path: format for path, name in found.items() if name in _READ_FROM[format]}
     if format and not files and format != "tu":
         files = dict.fromkeys(paths, format)
     # A file that is named like the data but shows no format is broken data, not something else.
@@ -59,7 +66,7 @@ def is_read_with(file: Path, data: Path) -> bool:
         return file in tu.parts_of(data).values()
     try:
         files = dict(list_folder(data, None, None).files)
-        return bool(tu.parts_of(file)) or file in files or file in map(csv_edges.vertices_beside, files)
+        return bool(tu.parts_of(file)) or file in files or file in map(edges.vertices_beside, files)
     except InputError:
         return _detect(file, None) is not None
 
@@ -85,7 +92,7 @@ def _walk(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def _lists_edges(path: Path, encoding: str | None) -> bool:
-    return csv_edges.vertices_beside(path) is not None and _detect(path, encoding) == "csv"
+    return edges.vertices_beside(path) is not None and _detect(path, encoding) in ("csv", "xlsx")
 
 
 def _detect(path: Path, encoding: str | None) -> str | None:
@@ -98,7 +105,9 @@ def _detect(path: Path, encoding: str | None) -> str | None:
 
 def _commonest(folder: Path, found: dict[Path, str | None]) -> str | None:
     """The family of formats that most files have."""
-    counts = Counter(_FAMILY.get(name, name) for name in found.values() if name).most_common(2)
+    files = Counter(_FAMILY.get(name, name) for name in found.values() if name)
+    votes = {family: count * _SHARES.get(family, 1) for family, count in files.items()}
+    counts = sorted(votes.items(), key=lambda pair: -pair[1])[:2]
     if len(counts) == 2 and counts[0][1] == counts[1][1]:
         examples = {name: path.name for path, name in found.items() if name}
         listed = ", ".join(f"{name} ({example})" for name, example in examples.items())

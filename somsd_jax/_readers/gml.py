@@ -60,10 +60,9 @@ def parse(source: Source) -> Table:
             Edge(e.line, e.id(source, "source"), e.id(source, "target"), directed == "1", e.attributes()) for e in links
         )
         table.fill_graph(graph.line, Table.without_names(vertices), edges, directed == "1")
-    is_by_networkx = _BY_NETWORKX.search(source.text) and len(
-        set(map(str, table.attributes.get("label", {}).values()))
-    ) == len(table)
-    table.names = ("label",) if is_by_networkx else ()
+    labels = set(map(str, table.attributes.get("label", {}).values()))
+    if _BY_NETWORKX.search(source.text) and len(labels) == len(table):
+        table.names = ("label",)
     return table
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from .._base.conversion import as_text
 from .._labels.table import EMPTY_SLOT, Edge, Table, Vertex
 from .._labels.values import is_scalar, shown
+from . import records
 from .json_values import documents
 from .source import Source
 
@@ -16,49 +17,61 @@ _NO_PARENT = None, "", "null", 0, -1
 
 
 def parse(source: Source) -> Table:
-    table = Table(str(source.path), candidates=None)
-    found = list(documents(source))
-    records = [item for _, document in found for item in (document if isinstance(document, list) else [document])]
-    if flat := _as_node_link(records):
-        table.is_ordered = flat["links"] is not records  # A list of vertices has an order, as a table of parents has.
+    table, found = Table(str(source.path), candidates=None), _documents(source)
+    items = [(line, item) for line, value in found for item in (value if isinstance(value, list) else [value])]
+    objects = [item for _, item in items]
+    if flat := _as_node_link(objects):
+        table.is_ordered = flat["links"] is not objects  # A list of vertices has an order, as a table of parents has.
         _add_node_link(table, None, flat)
         return table
-    is_structured = False
-    for start, document in found:
-        # The decoder keeps no positions, so a line is known only where each graph has its own.
-        line = start if len(found) > 1 or "\n" not in source.text.strip() else None
-        for graph in document if isinstance(document, list) else [document]:
-            if not isinstance(graph, dict):
-                raise source.error(line, f"a graph must be an object with 'children' or 'nodes'; got {shown(graph)}")
-            is_structured |= not graph.keys().isdisjoint({"nodes", "children", "label", "tree", "root"})
-            if "nodes" in graph and "children" not in graph:
-                table.is_ordered = False
-                _add_node_link(table, line, graph)
-            else:
-                _add_tree(table, source, line, graph)
-    if table.starts and not is_structured:
-        raise source.error(None, "it holds neither trees, with 'label' and 'children', nor 'nodes' and 'links'")
+    if all(isinstance(item, dict) for item in objects) and not any(map(_is_graph, objects)):
+        return records.build(source, found)
+    for line, graph in items:
+        if not isinstance(graph, dict):
+            cause = f"a graph must be an object with 'children' or 'nodes'; got {shown(graph)}"
+            raise source.error(line, f"{cause}. To read any JSON as trees, give --format records")
+        if "nodes" in graph and "children" not in graph:
+            table.is_ordered = False
+            _add_node_link(table, line, graph)
+        else:
+            _add_tree(table, source, line, graph)
     return table
 
 
-def _as_node_link(records: list[Any]) -> dict[str, Any] | None:
+def parse_records(source: Source) -> Table:
+    return records.build(source, _documents(source))
+
+
+def _documents(source: Source) -> list[tuple[int | None, Any]]:
+    """The decoder keeps no positions, so a line is known only where each value has its own."""
+    found = list(documents(source))
+    has_lines = len(found) > 1 or "\n" not in source.text.strip()
+    return [(line if has_lines else None, value) for line, value in found]
+
+
+def _is_graph(item: dict[str, Any]) -> bool:
+    """A record may count its `children`, or name a `root` folder."""
+    return "label" in item or any(isinstance(item.get(key), list | dict) for key in _NESTING)
+
+
+def _as_node_link(items: list[Any]) -> dict[str, Any] | None:
     """For a file that is a flat list of edges, or of vertices that each name their parent."""
-    if not records or not all(isinstance(item, dict) and item.keys().isdisjoint(_NESTING) for item in records):
+    if not items or not all(isinstance(item, dict) and item.keys().isdisjoint(_NESTING) for item in items):
         return None
-    if all(item.keys() >= {"source", "target"} for item in records):
-        ends = (item[end] for item in records for end in ("source", "target"))
+    if all(item.keys() >= {"source", "target"} for item in items):
+        ends = (item[end] for item in items for end in ("source", "target"))
         nodes = {_key(end): {"id": end} for end in ends}
-        return {"directed": True, "nodes": list(nodes.values()), "links": records}
-    parent = next((key for item in records for key in item if key.lower() in _PARENT_KEYS), None)
-    key = next((key for key in ("id", "name") if all(key in item for item in records)), None)
+        return {"directed": True, "nodes": list(nodes.values()), "links": items}
+    parent = next((key for item in items for key in item if key.lower() in _PARENT_KEYS), None)
+    key = next((key for key in ("id", "name") if all(key in item for item in items)), None)
     if parent is None or key is None:
         return None
-    ids = {_key(item[key]) for item in records}
-    if ids.isdisjoint(_key(item.get(parent)) for item in records):
+    ids = {_key(item[key]) for item in items}
+    if ids.isdisjoint(_key(item.get(parent)) for item in items):
         return None
-    links = [[item.pop(parent, None), item[key]] for item in records]
+    links = [[item.pop(parent, None), item[key]] for item in items]
     links = [link for link in links if _key(link[0]) in ids or link[0] not in _NO_PARENT]
-    return {"directed": True, "nodes": [{"id": item.pop(key)} | item for item in records], "links": links}
+    return {"directed": True, "nodes": [{"id": item.pop(key)} | item for item in items], "links": links}
 
 
 def _add_tree(table: Table, source: Source, line: int | None, graph: dict[str, Any]) -> None:
@@ -123,9 +136,8 @@ def _add_node_link(table: Table, line: int | None, graph: dict[str, Any]) -> Non
     if key is None:
         raise table.error(line, "its edges name their vertices, so a vertex needs an 'id'")
     ids = [_id(table, line, node.pop(key, position)) for position, node in enumerate(nodes)]
-    if by_number and all(isinstance(name, str) and not name.isdigit() for name in ids):
-        by_position: dict[Hashable, Hashable] = dict(enumerate(ids))
-        ends = [(by_position.get(tail, tail), by_position.get(head, head)) for tail, head in ends]
+    if by_number:
+        ends = _by_id(ends, ids)
     vertices = (Vertex(line, name, node) for name, node in zip(ids, nodes, strict=True))
     attributes_of = (link | {"source": None, "target": None} if isinstance(link, dict) else {} for link in links)
     edges = (
@@ -133,6 +145,19 @@ def _add_node_link(table: Table, line: int | None, graph: dict[str, Any]) -> Non
         for pair, own in zip(ends, attributes_of, strict=True)
     )
     table.fill_graph(line, vertices, edges, bool(directed))
+
+
+def _by_id(ends: list[tuple[Any, Any]], ids: list[Hashable]) -> list[tuple[Hashable, Hashable]]:
+    """Numbers are ids if all of them are, even ids that are written as text. Otherwise they are positions."""
+    numbers = {end for pair in ends for end in pair}
+    by_text = {str(name): name for name in ids}
+    if numbers <= set(ids):
+        return ends
+    if all(str(number) in by_text for number in numbers):
+        return [(by_text[str(tail)], by_text[str(head)]) for tail, head in ends]
+    are_positions = numbers <= set(range(len(ids))) or numbers.isdisjoint(ids)
+    by_position: dict[Hashable, Hashable] = dict(enumerate(ids)) if are_positions else {}
+    return [(by_position.get(tail, tail), by_position.get(head, head)) for tail, head in ends]
 
 
 def _unwrapped(item: dict[str, Any]) -> dict[str, Any]:

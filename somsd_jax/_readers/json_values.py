@@ -31,7 +31,8 @@ def documents(source: Source) -> Iterator[tuple[int, Any]]:
                 value, position = _decode_deep(source, position)
         except json.JSONDecodeError as error:
             cause = f"not JSON at column {error.colno}: {error.msg.removesuffix(' at')}"
-            raise source.error(error.lineno, cause + (f"; the value starts on line {line}" * (line > 1))) from None
+            start = f"; the value starts on line {line}" if line > 1 else ""
+            raise source.error(error.lineno, cause + start) from None
         except _ContentError as error:
             raise source.error(line, str(error)) from None
         yield line, value

@@ -62,7 +62,8 @@ def to_networkx(graphs: Graphs, *, multigraph: bool = False, attributes: bool = 
     check_type("graphs", graphs, Graphs, "Graphs")
     parents, slots, children = graphs.edges
     multigraph = multigraph or len(np.unique(parents * graphs.n_vertices + children)) < len(parents)
-    kind = [[nx.Graph, nx.MultiGraph], [nx.DiGraph, nx.MultiDiGraph]][graphs.directed][bool(multigraph)]
+    simple, multiple = (nx.DiGraph, nx.MultiDiGraph) if graphs.directed else (nx.Graph, nx.MultiGraph)
+    kind = multiple if multigraph else simple
     results = [kind(id=name) for name in graphs.graph_ids]
     of_graphs = {"class": graphs.classes, "target": graphs.targets}
     of_nodes = _by_name(vertex_columns(graphs)) | {"class": graphs.vertex_classes, "target": graphs.vertex_targets}

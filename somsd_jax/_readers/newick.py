@@ -8,6 +8,7 @@ from enum import IntEnum
 
 from .._labels.table import Table
 from .._labels.values import Numeral, shown, to_number, untyped
+from .hybrids import merge_hybrids
 from .source import Source
 
 COMMENT = r"\[(?>(?:[^\[\]]++|\[[^\[\]]*+\])*)\]"
@@ -18,7 +19,8 @@ _TOKEN = re.compile(rf"(?P<comment>{COMMENT})|(?P<text>{QUOTED}|{_DOUBLE_QUOTED}
 _NHX_PAIR = re.compile(r":([^:=]++)=([^:]*+)")
 _BEAST_PAIR = re.compile(r"[&,]([^&,=]++)=(\{[^{}]*+\}|\"[^\"]*+\"|[^,]*+)")
 _GAP = re.compile(rf"(?>(?:\s++|{COMMENT})*)")
-_HYBRID = re.compile(r"#(?:H|LGT|R)[0-9]+$")
+_BRANCH_FIELDS = "length", "support", "probability"
+"""Each follows a colon. Networks have the last two."""
 _TREE_COUNT = re.compile(r"\s*+([0-9]{1,9})\s*+(?=\()")
 
 
@@ -33,7 +35,7 @@ class _Seen(IntEnum):
 
 
 def parse(source: Source) -> Table:
-    table = Table(str(source.path))
+    table = new_table(source)
     count = _TREE_COUNT.match(source.text)
     position = end = count.end() if count else 0
     while (position := skip_gap(source, position)) < len(source.text):
@@ -44,6 +46,10 @@ def parse(source: Source) -> Table:
         cause = f"it starts with {count[1]}, taken as PHYLIP's count of trees, but holds {len(table.starts)}"
         warnings.warn(f"{source.path}: {cause}", stacklevel=1)
     return table
+
+
+def new_table(source: Source) -> Table:
+    return Table(str(source.path), edge_label=())
 
 
 def skip_gap(source: Source, position: int) -> int:
@@ -59,27 +65,35 @@ def unquoted(token: str) -> str:
     return text[1:-1].replace("''", "'") if text.startswith("'") else text.strip()
 
 
-def add_tree(table: Table, source: Source, start: int, name: str | None, taxa: Mapping[str, str]) -> int:
-    """Read the tree at this position, with its leaves' names translated by `taxa`, and return where it ends."""
-    names, lengths = table.attributes["name"], table.attributes["length"]
+def add_tree(
+    table: Table, source: Source, start: int, name: str | None, taxa: Mapping[str, str], stop: int | None = None
+) -> int:
+    """Read the tree at this position, with its leaves' names translated by `taxa`, and return where it ends.
+
+    Without a semicolon it ends at `stop`, or with the text.
+    """
+    names, lengths, first_edge, quoted = table.attributes["name"], table.attributes["length"], len(table.parents), set()
     table.open_graph(name)
-    line, end = source.line_at(start), len(source.text)
-    path, seen = [table.add_vertex(line)], _Seen.NOTHING
-    for match in _TOKEN.finditer(source.text, start):
+    line, end = source.line_at(start), len(source.text) if stop is None else stop
+    path, seen, colons = [table.add_vertex(line)], _Seen.NOTHING, 0
+    for match in _TOKEN.finditer(source.text, start, end):
         token, line = match[0], source.line_at(match.start())
         if match["comment"]:
             table.describe(path[-1], _annotations(token))
-        elif seen == _Seen.COLON:
-            lengths[path[-1]], seen = _length(source, line, token), _Seen.LENGTH
-            if len(path) > 1:
+        elif token == ":" and (seen < _Seen.COLON or colons < len(_BRANCH_FIELDS)):
+            colons = 1 if seen < _Seen.COLON else colons + 1
+            seen = _Seen.COLON
+        elif seen == _Seen.COLON and (colons == 1 or match["text"]):
+            table.attributes[_BRANCH_FIELDS[colons - 1]][path[-1]], seen = _length(source, line, token), _Seen.LENGTH
+            if len(path) > 1 and colons == 1:
                 table.candidates, table.is_standard = ("length",), True
         elif match["text"] and seen < _Seen.NAME:
             text = unquoted(token)
             _check_no_decimal_comma(source, line, match)
             names[path[-1]], seen = taxa.get(text, text) if seen == _Seen.NOTHING else text, _Seen.NAME
             table.lines[path[-1]] = line
-        elif token == ":" and seen < _Seen.COLON:
-            seen = _Seen.COLON
+            if token[0] in "'\"":
+                quoted.add(path[-1])
         elif token == "(" and seen == _Seen.NOTHING:
             path.append(table.add_vertex(line, path[-1]))
             source.check_depth(len(path), line)
@@ -100,25 +114,18 @@ def add_tree(table: Table, source: Source, start: int, name: str | None, taxa: M
         raise source.error(line, f"the tree that starts on line {source.line_at(start)} lacks {len(path) - 1} ')'")
     if table.candidates or len(table) == path[0] + 1:
         lengths.setdefault(path[0], 0)
-    _warn_of_hybrids(table, line, range(path[0], len(table)))
+    merge_hybrids(table, first_edge, quoted)
     _name_vertices(table, range(path[0], len(table)))
     return end
 
 
 def _check_no_decimal_comma(source: Source, line: int, name: re.Match[str]) -> None:
     """In (A:0,5,B:1) the 5 would pass for a leaf without a length."""
-    if name[0].isdigit() and source.text[name.end() : name.end() + 1] != ":":
-        for length in re.findall(r":(-?[0-9]+),$", source.text[max(name.start() - 20, 0) : name.start()]):
-            cause = f"{length},{name[0]} looks like a length with a decimal comma; use a point, or quote the name"
-            raise source.error(line, cause)
-
-
-def _warn_of_hybrids(table: Table, line: int, rows: range) -> None:
-    found = (_HYBRID.search(table.attributes["name"].get(row, "")) for row in rows)
-    for mark, count in Counter(hybrid[0] for hybrid in found if hybrid).most_common(1):
-        if count > 1:
-            cause = f"it is a network in extended Newick, but is read as a tree: the hybrid {mark} is {count} vertices"
-            warnings.warn(str(table.error(line, cause)), stacklevel=1)
+    if not name[0].isdigit() or source.text[name.end() : name.end() + 1] == ":":
+        return
+    if length := re.search(r":(-?[0-9]+),$", source.text[max(name.start() - 20, 0) : name.start()]):
+        cause = f"{length[1]},{name[0]} looks like a length with a decimal comma; use a point, or quote the name"
+        raise source.error(line, cause)
 
 
 def _unexpected(token: str, is_inside: bool) -> str:

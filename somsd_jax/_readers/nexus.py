@@ -12,11 +12,15 @@ _BEGIN = re.compile(rf"{COMMENT}|(?P<trees>\bbegin\s++trees\s*+;)", re.IGNORECAS
 _TREE = re.compile(rf"u?tree\b(?P<name>(?>(?:{COMMENT}|{QUOTED}|[^=;\[])*))=", re.IGNORECASE)
 _COMMAND = re.compile(rf"(?P<name>\w*+)(?P<rest>(?>(?:{COMMENT}|(?<![^\s,]){QUOTED}|[^;\[])*));")
 _TAXA = re.compile(rf"\btaxlabels\s(?P<rest>(?>(?:{COMMENT}|(?<![^\s,]){QUOTED}|[^;\[])*));", re.IGNORECASE)
+_STOP = re.compile(
+    rf"{COMMENT}|(?<![^\s,()]){QUOTED}|(?P<end>;)|(?P<command>\s(?:end(?:block)?\s*+(?:;|$)|u?tree\s[^=;(),]*+=))",
+    re.IGNORECASE,
+)
 _WORD = re.compile(rf"{COMMENT}|({QUOTED}|,|[^\s,\[]++)")
 
 
 def parse(source: Source) -> Table:
-    table, position = Table(str(source.path)), 0
+    table, position = newick.new_table(source), 0
     while found := _BEGIN.search(source.text, position):
         position = _add_block(table, source, found.end()) if found["trees"] else found.end()
     if not table.starts:
@@ -31,7 +35,7 @@ def _add_block(table: Table, source: Source, position: int) -> int:
         line = source.line_at(position)
         if tree := _TREE.match(source.text, position):
             name = " ".join(newick.unquoted(word) for word in _words(tree["name"]) if word != "*")
-            position = newick.add_tree(table, source, tree.end(), name or None, taxa)
+            position = newick.add_tree(table, source, tree.end(), name or None, taxa, _stop(source.text, tree.end()))
             continue
         command = _COMMAND.match(source.text, position)
         if not command:
@@ -44,6 +48,12 @@ def _add_block(table: Table, source: Source, position: int) -> int:
         elif keyword not in ("title", "link", "properties", "blockid") and "(" in command["rest"]:
             raise source.error(line, f"expected 'TREE name = (...);', found {shown(command[0])}")
     return position
+
+
+def _stop(text: str, start: int) -> int | None:
+    """Where the next command starts, if the tree at this position lacks its semicolon."""
+    found = next((match for match in _STOP.finditer(text, start) if match["end"] or match["command"]), None)
+    return found.start() if found and found["command"] else None
 
 
 def _numbered_taxa(text: str) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from .._base.replacing import WRITTEN_DATA, check_output
 from .._data.checks import FLOAT32_MAX, error_in
 from .._data.graphs import Graphs, edge_columns
 from .._data.selecting import is_blank
+from .._labels.notices import warn_of_namesakes
 from .._labels.outcomes import kept_attributes
 from .._labels.values import untyped
 from .source import Source
@@ -124,9 +124,9 @@ def parse(source: Source) -> Graphs:
             raise InputError(f"{path}, line {graph.line}: graph {graph.id} has no vertices; is the file truncated?")
         rows = {None: -1} | {number: len(labels) + i for i, number in enumerate(graph.vertices)}
         for number, vertex in graph.vertices.items():
-            for link in set(vertex.links).difference(rows):
+            if unknown := [link for link in vertex.links if link not in rows]:
                 raise InputError(
-                    f"{path}, line {vertex.line}: vertex {number} links to vertex {link}, "
+                    f"{path}, line {vertex.line}: vertex {number} links to vertex {unknown[0]}, "
                     f"which graph {graph.id} does not have"
                 )
             if labels and len(vertex.label) != len(labels[0]):
@@ -144,9 +144,7 @@ def parse(source: Source) -> Graphs:
         graph_ids.append(graph.id)
     if not sizes:
         raise InputError(f"{path}: the file holds no graphs; it is empty or truncated")
-    for name, count in Counter(graph_ids).most_common(1):
-        if count > 1:
-            warnings.warn(f"{path}: {count} graphs are named {name}; only their order tells them apart", stacklevel=1)
+    warn_of_namesakes(graph_ids, str(path))
     slots = max(map(len, links))
     if not slots and not labels[0]:
         raise InputError(f"{path}: the vertices have neither labels nor links; set dim_label and outdegree")
@@ -220,8 +218,10 @@ def write(graphs: Graphs, path: PathLike) -> None:
             f"{path}: the authors' format takes only numbers as labels, and these graphs have categories{names}; "
             "give them numbers with Graphs.with_labels"
         )
-    for v in np.flatnonzero(np.isnan(graphs.labels).any(axis=1)).tolist():
-        raise error_in(graphs, "the authors' format has no gaps; fill them, with Graphs.with_labels", vertex=v)
+    has_gap = np.isnan(graphs.labels).any(axis=1)
+    if has_gap.any():
+        cause = "the authors' format has no gaps; fill them, with Graphs.with_labels"
+        raise error_in(graphs, cause, vertex=has_gap.argmax())
     beyond = {
         "edge labels": edge_columns(graphs).names,
         "targets": not (is_blank(graphs.targets) and is_blank(graphs.vertex_targets)),

@@ -37,6 +37,11 @@ def stereo_of(molecule: Any, atoms: list[Any], bonds: list[Any]) -> Stereo:
     return Stereo(of_atoms | _as_written(molecule, others), of_bonds, _groups(molecule))
 
 
+def written_order(molecule: Any) -> list[int]:
+    """The atoms' indices, in the order of the SMILES that was last written of it."""
+    return list(map(int, re.findall(r"\d+", molecule.GetProp("_smilesAtomOutputOrder"))))
+
+
 def _labelled(molecule: Any) -> Any:
     """A copy with CIP codes, or None if the labeller gives up."""
     from rdkit import Chem, rdBase
@@ -68,8 +73,7 @@ def _as_written(molecule: Any, centres: list[int]) -> dict[int, str]:
     for atom in copy.GetAtoms():
         atom.SetAtomMapNum(0)
     marks = re.findall(r"\[[^]@]*(@[A-Z]{2}\d*|@*)", Chem.MolToSmiles(copy, allHsExplicit=True))
-    order = map(int, re.findall(r"\d+", copy.GetProp("_smilesAtomOutputOrder")))
-    written = dict(zip(order, marks, strict=True))
+    written = dict(zip(written_order(copy), marks, strict=True))
     return {index: written[index] for index in centres}
 
 

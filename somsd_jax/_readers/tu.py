@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 
 from .._base.errors import InputError
 from .._base.files import read_bytes
@@ -86,12 +87,16 @@ def parse(source: Source) -> Table:
     return table
 
 
-def _add_edges(table: Table, part: _Part, owners: np.ndarray, rows: np.ndarray) -> None:
+def _add_edges(table: Table, part: _Part, owners: Int[np.ndarray, " V"], rows: Int[np.ndarray, " V"]) -> None:
     """The format lists an undirected edge in both directions."""
     pairs = np.array(part.rows, np.int64).reshape(-1, 2) - 1
-    for e in np.flatnonzero(((pairs < 0) | (pairs >= len(table))).any(axis=1)).tolist():
+    is_outside = ((pairs < 0) | (pairs >= len(table))).any(axis=1)
+    if is_outside.any():
+        e = int(is_outside.argmax())
         raise part.source.error(part.lines[e], f"the vertices are 1 to {len(table)}; got {(pairs[e] + 1).tolist()}")
-    for e in np.flatnonzero(owners[pairs[:, 0]] != owners[pairs[:, 1]]).tolist():
+    joins_two = owners[pairs[:, 0]] != owners[pairs[:, 1]]
+    if joins_two.any():
+        e = int(joins_two.argmax())
         raise part.source.error(part.lines[e], f"the edge {(pairs[e] + 1).tolist()} joins two graphs")
     forward, backward = np.sort(pairs @ [len(table), 1]), np.sort(pairs @ [1, len(table)])
     table.directions.add(not np.array_equal(forward, backward))
@@ -99,8 +104,10 @@ def _add_edges(table: Table, part: _Part, owners: np.ndarray, rows: np.ndarray) 
 
 
 def _check_both_ways(table: Table) -> None:
+    if table.directions != {False}:
+        return
     pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
-    for name, values in list(table.edge_attributes.items()) if table.directions == {False} else ():
+    for name, values in list(table.edge_attributes.items()):
         if len(surplus(pairs, as_edge_columns(list(map(str, values.values())), len(pairs)))):
             del table.edge_attributes[name]
             table.broken["edges"][name] = InputError(f"{table.source}: the {name} differ between an edge's directions")

@@ -93,7 +93,7 @@ BROKEN = [
     ("a.gml", GML.replace('id "b"', ""), "line 5: expected one id"),
     ("a.json", NODE_LINK.replace("3}]", "3},]"), "line 3: not JSON"),
     ("a.json", NODE_LINK.replace("3}]", "1e39}]"), "vertex c: mass is 1e.39, which is not finite in float32"),
-    ("a.json", '{"a": 1}', "it holds neither trees"),
+    ("a.json", "[[1, 2]]", "a graph must be an object.*--format records"),
     ("a.jsonl", '{"label": 1}\n{"label": 1, "label": 2}', "line 2: an object has the key 'label' twice"),
     ("a.jsonl", '{"label": 1}\n{"label": "\\ud800"}', "line 2: .* is half of a character"),
     ("a.jsonl", '{"label": 1}\n{"label": 1, "class": [1]}', "line 2, .*the class must be text or a number"),
@@ -107,7 +107,7 @@ BROKEN = [
     ("a.csv", CSV.replace("2.25", "2,25,1"), "line 4: expected 6 cells like the header, found 8"),
     ("a.csv", CSV.replace("a,r", "a,x"), "line 5, graph g1: it has an edge at 'x'"),
     ("a.csv", CSV.replace('black"', "black"), "line 4: a quote is out of place or never closed"),
-    ("a.csv", "x,y\n1,2\n", "no header names the columns id and parent"),
+    ("a.csv", "x,parent\n1,2\n", "names a parent, and no column id"),
     ("a.txt", "Dear reader", "line 1: .*give it with --format"),
 ]
 

@@ -111,7 +111,7 @@ def test_targets_are_kept_outside_the_label(read):
         (CLEAN.replace("narrow", "étroit").encode("latin-1"), "line 14: not UTF-8"),
         (gzip.compress(CLEAN.encode())[:-9], "gzip file is truncated"),
         ("", "holds no graphs"),
-        ("x,y\n1,2\n", "line 1: expected 'key=value' or 'graph'"),
+        ("x,y\n", "line 1: expected 'key=value' or 'graph'"),
     ],
     ids=lambda value: value[:30] if "\n" not in str(value) and isinstance(value, str) else "",
 )

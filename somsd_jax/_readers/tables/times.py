@@ -4,13 +4,14 @@ One spelling must fit the whole column: a parser that guesses cell by cell reads
 """
 
 import re
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import numpy as np
+from jaxtyping import Shaped
 
-from .._labels.values import Numeral, is_number, numbers_in_names, shown, untyped
-from .csv_cells import mark_numbers
-from .source import Source
+from ..._labels.values import is_number, numbers_in_names, shown, to_number, untyped
+from .numbers import style_of
+from .sheet import Sheet
 
 _CLOCK = re.compile(
     r"T?(?<![0-9])([0-9]{1,2}(?::[0-9]{2}){1,2}(?:[.,][0-9]+)?(?:\s?[AP]M)?|[0-9]{1,2}\s?[AP]M|(?<=T)[0-9]{4,6})"
@@ -18,7 +19,8 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _FILLERS = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(?:of|at)\b|(?<=[0-9])(?:st|nd|rd|th)\b")
-_MONTH = re.compile(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*")
+_MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+_MONTH = re.compile(f"({'|'.join(_MONTHS)})[a-z]*")
 _QUARTERS = {"q1": "jan", "q2": "apr", "q3": "jul", "q4": "oct"}
 _MONTH_AND_YEAR = re.compile(r"(0[1-9]|1[0-2])\.(19|20)[0-9]{2}")
 _YEAR_AND_MONTH = re.compile(r"(19|20)[0-9]{2}\.([1-9]|1[0-2])")
@@ -30,30 +32,36 @@ _SHORT_YEAR_FIRST = "%y %m %d"
 _ADVICE = "write the times year first, as in 2024-03-28 14:30"
 
 
-def times_of(source: Source, series: list[dict[int, str]], delimiter: str) -> dict[int, float]:
-    """From each series' times by line, a number for each line that orders it within its series."""
-    cells = {line: cell for own in series for line, cell in own.items()}
-    lines, texts = list(cells), list(cells.values())
-    if (numbers := _numbers(texts, delimiter)) is not None:
-        return dict(zip(lines, numbers, strict=True))
+def ranks_in_time(sheet: Sheet, texts: list[str], series: Sequence[Hashable]) -> list[float]:
+    """From each row's time and series, a number that orders it within that series. Equal times get equal numbers."""
+    if (numbers := _numbers(texts, sheet)) is not None:
+        return numbers
     readings, n_read = _readings(texts)
     if not readings:
         if is_number(untyped(texts[0])):
             n_read = next((k for k, text in enumerate(texts) if not is_number(untyped(text))), 0)
         cause = f"the time {shown(texts[n_read])} is no number and no date with a year that is spelled like the others"
-        raise source.error(lines[n_read], f"{cause}; {_ADVICE}, or remove the column to keep the file's order")
-    owners = np.repeat(np.arange(len(series)), [len(own) for own in series])
+        raise sheet.error(n_read, f"{cause}; {_ADVICE}, or remove the column to keep the file's order")
+    places = {name: place for place, name in enumerate(dict.fromkeys(series))}
+    owners = np.array([places[name] for name in series])
     first, *others = (np.lexsort((reading, owners)) for reading in readings)
     for other in others:
         if np.any(other != first):
             row = first[np.argmax(other != first)]
             cause = f"in dates such as {shown(texts[row])}, nothing shows which is the day and which the month or year"
-            raise source.error(lines[row], f"{cause}, and the order depends on it; {_ADVICE}")
+            raise sheet.error(int(row), f"{cause}, and the order depends on it; {_ADVICE}")
     if is_time_of_day(texts[0]):
-        steps = np.diff(readings[0])[np.diff(owners) == 0]
+        by_series = np.argsort(owners, kind="stable")
+        steps = np.diff(readings[0][by_series])[np.diff(owners[by_series]) == 0]
         if np.any(steps > 0) and np.any(steps < 0):
-            raise source.error(None, f"the times have no dates, and are out of order or pass midnight; {_ADVICE}")
-    return dict(zip(lines, np.argsort(first).tolist(), strict=True))
+            raise sheet.source.error(None, f"the times have no dates, and are out of order or pass midnight; {_ADVICE}")
+    return np.unique(readings[0], return_inverse=True)[1].tolist()
+
+
+def number_of_part(text: str) -> float:
+    """Of one part of a time, such as 3, Mar, Q1 or W13. NaN for anything else."""
+    month = _MONTH.fullmatch(text.lower().removesuffix("."))
+    return _MONTHS.index(month[1]) + 1 if month else to_number(text.lstrip("QqWwMm"))
 
 
 def is_time_of_day(text: str) -> bool:
@@ -66,21 +74,21 @@ def is_date(text: str) -> bool:
     return not (is_numeric or is_time_of_day(text)) and bool(re.search("[0-9]", text) and _readings([text])[0])
 
 
-def _numbers(texts: list[str], delimiter: str) -> list[float] | None:
+def _numbers(texts: list[str], sheet: Sheet) -> list[float] | None:
     """Also of numbered steps, such as day 7."""
     # 03.2024 and 2024.10 would pass for fractions.
     if all(map(_MONTH_AND_YEAR.fullmatch, texts)) or all(map(_YEAR_AND_MONTH.fullmatch, texts)):
         return None
-    column: dict[int, Any] = dict(enumerate(texts))
-    mark_numbers({"time": column}, delimiter)
-    if all(isinstance(cell, Numeral) and cell.value == cell.value for cell in column.values()):
-        return [cell.value for cell in column.values()]
+    style = style_of(["\n".join(texts)], sheet.delimiter, sheet.source.hints.decimal)
+    values = list(map(style.value, texts))
+    if not np.isnan(values).any():
+        return values
     numbers = None if any(map(is_time_of_day, texts)) else numbers_in_names(texts)
     return None if numbers is None else list(numbers)
 
 
-def _readings(texts: list[str]) -> tuple[list[np.ndarray], int]:
-    """The moments, (n,), under each spelling that fits all the texts; and how many texts the best one gets through."""
+def _readings(texts: list[str]) -> tuple[list[Shaped[np.ndarray, " n"]], int]:
+    """The moments under each spelling that fits all the texts; and how many texts the best one gets through."""
     import pandas as pd
 
     iso = pd.to_datetime(pd.Series(texts), format="ISO8601", errors="coerce", utc=True)
@@ -118,7 +126,7 @@ def _fields(date: str) -> str:
     return " ".join(re.findall(r"[0-9]+|[^\W\d_]+", _MONTH.sub(r"\1", text)))
 
 
-def _in_one_run(moments: np.ndarray) -> np.ndarray:
+def _in_one_run(moments: Shaped[np.ndarray, " n"]) -> Shaped[np.ndarray, " n"]:
     """Years of two digits go round in a circle. The series starts after the longest stretch without a date."""
     century, ordered = np.timedelta64(36525, "D"), np.sort(moments)
     start = ordered[np.argmax(np.diff(ordered, prepend=ordered[-1] - century))]

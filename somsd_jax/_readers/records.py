@@ -1,0 +1,73 @@
+"""JSON records, as APIs and logs give them: every object, list and value is a vertex."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from .._base.conversion import as_text
+from .._labels.table import Table
+from .._labels.values import is_scalar
+from .source import Source
+
+_KINDS = {dict: "object", list: "list", str: "text", int: "number", float: "number", bool: "boolean"}
+_ENVELOPES = "data", "results", "records", "rows", "entries", "features", "value"
+_IDS = "id", "_id", "uuid", "guid"
+
+
+def build(source: Source, documents: Iterable[tuple[int | None, Any]]) -> Table:
+    """From a file's top-level values, with their lines."""
+    table = Table(str(source.path), label=("#key", "#type"), candidates=None, is_ordered=False, rows="records")
+    records = _records(list(documents))
+    ids = _ids([record for _, record, _ in records])
+    for (line, record, envelope), name in zip(records, ids, strict=True):
+        fields = record if isinstance(record, dict) else {}
+        table.open_graph(name, envelope | {key: value for key, value in fields.items() if is_scalar(value)})
+        if is_scalar(fields.get("class")):
+            del fields["class"]
+        _add_tree(table, source, line, record)
+    return table
+
+
+def _records(documents: list[tuple[int | None, Any]]) -> list[tuple[int | None, Any, dict[str, Any]]]:
+    """Each with its line, and with the other fields of an answer such as {"page": 1, "results": […]}."""
+    if len(documents) > 1:
+        return [(line, document, {}) for line, document in documents]
+    ((line, document),) = documents
+    if isinstance(document, list):
+        return [(line, record, {}) for record in document]
+    for key, value in document.items() if isinstance(document, dict) else ():
+        are_objects = isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
+        if are_objects and (key.lower() in _ENVELOPES or len(document) == 1):
+            envelope = {f"../{name}": other for name, other in document.items() if name != key}
+            return [(line, record, envelope) for record in value]
+    return [(line, document, {})]
+
+
+def _ids(records: list[Any]) -> list[str | None]:
+    """From the first field, such as `id` or `order_id`, that tells all the records apart."""
+    if not all(isinstance(record, dict) for record in records):
+        return [None] * len(records)
+    keys = sorted(records[0]) if records else []
+    named = [key for key in keys if key.lower() in _IDS]
+    named += [key for key in keys if key.lower().endswith(("_id", "-id")) or key.endswith("Id")]
+    for key in named:
+        ids = [as_text(record[key]) if is_scalar(record.get(key)) else "" for record in records]
+        if all(ids) and len(set(ids)) == len(ids):
+            return list(ids)
+    return [None] * len(records)
+
+
+def _add_tree(table: Table, source: Source, line: int | None, record: Any) -> None:
+    """A field is named by its key and the one above, as `items[].price` is, so that deep records share names."""
+    pending: list[tuple[Any, int | None, int, str, str]] = [(record, None, 1, "", "")]
+    while pending:
+        value, parent, depth, above, key = pending.pop()
+        source.check_depth(depth, line)
+        row, field = table.add_vertex(line, parent), f"{above}.{key}" if above else key
+        table.describe(row, {"#key": field, "#type": _KINDS.get(type(value), "null")})
+        if isinstance(value, dict):
+            pending.extend((value[name], row, depth + 1, key, name) for name in sorted(value, reverse=True))
+        elif isinstance(value, list):
+            item = key if key.endswith("[][]") else f"{key}[]"
+            pending.extend((own, row, depth + 1, above, item) for own in reversed(value))
+        else:
+            table.describe(row, {f"'{field}'" if field in ("", "#key", "#type") else field: value})
