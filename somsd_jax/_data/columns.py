@@ -14,6 +14,8 @@ from .._base.errors import InputError
 LabelsLike: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 CONSTANT = "constant"
+KEY, KEYS = "#key", "#keys"
+"""In a record, the field that a vertex is, and the fields that it has."""
 _CODE_OR_GAP = re.compile(r"-?[0-9]+(\.0)?|nan|<NA>|None|")
 
 

@@ -275,7 +275,7 @@ class Graphs:
         columns = as_columns(labels)
         if len(columns.labels) != self.n_vertices:
             raise error_in(self, f"labels must have {self.n_vertices} rows, one a vertex; got {len(columns.labels)}")
-        graphs = with_notes(replace(self, **columns._asdict()), has_default_label=False)
+        graphs = with_notes(replace(self, **columns._asdict()), has_default_label=False, has_fields=False)
         check_labels(graphs)
         return graphs
 

@@ -12,6 +12,7 @@ from jaxtyping import Shaped
 from .._base.arrays import factorize
 from . import fingerprints
 from .chemistry import as_molecules, atoms_within, smiles
+from .columns import KEYS
 from .graphs import Graphs, heights_off_cycles
 from .legends import shown_categories, shown_edge_categories
 from .notes import has_fields
@@ -34,13 +35,15 @@ def number_text(value: float) -> str:
 def label_text(graphs: Graphs, row: int) -> str:
     """Such as `NP`, `0.5`, `[0.5, 2]` or `NP/nsubj [0.5]`, with the categories as the data codes them."""
     if has_fields(graphs):
-        return with_numbers(_field_text(graphs.categories[row]), _numbers(graphs, row))
+        return with_numbers(_field_text(graphs.categories[row, _of_fields(graphs)]), _numbers(graphs, row))
     return with_numbers(categories_text(graphs.categories[row]), _numbers(graphs, row))
 
 
 def label_words(graphs: Graphs) -> Shaped[np.ndarray, " V"]:
     """Each vertex's categories as text, with a code's name in its place."""
-    return texts_of_rows(shown_categories(graphs), _field_text if has_fields(graphs) else categories_text)
+    if has_fields(graphs):
+        return texts_of_rows(graphs.categories[:, _of_fields(graphs)], _field_text)
+    return texts_of_rows(shown_categories(graphs))
 
 
 def label_texts(graphs: Graphs) -> Shaped[np.ndarray, " V"]:
@@ -50,6 +53,11 @@ def label_texts(graphs: Graphs) -> Shaped[np.ndarray, " V"]:
         return np.where(words == "", "•", words)
     numbers = (_numbers(graphs, row) for row in range(len(words)))
     return np.fromiter(map(with_numbers, words, numbers), object, len(words))
+
+
+def _of_fields(graphs: Graphs) -> list[int]:
+    """The columns to show. An object's keys are many, and its children show them."""
+    return [column for column, name in enumerate(graphs.category_names) if name != KEYS]
 
 
 def _field_text(categories: Iterable[str]) -> str:

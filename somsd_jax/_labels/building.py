@@ -257,7 +257,7 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
         _notes=Notes(
             is_reversed=choices.reverse,
             has_default_label=choices.label is None,
-            has_fields=vertices.are_fields,
+            has_fields=vertices.are_fields and bool(plan.label),
             left_out=plan.left_out,
         ),
     )

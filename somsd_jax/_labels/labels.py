@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from .._base.errors import InputError
-from .._data.columns import CONSTANT
+from .._data.columns import CONSTANT, KEY
 from .._inputs.labelling import Labelling
 from .default_label import candidates_of, default_label
 from .label_columns import Kinds, kinds_of
@@ -50,7 +50,7 @@ def label_like(
     names = list(dict.fromkeys(model.label_names + model.category_names))
     if label is None and names == [CONSTANT] and CONSTANT not in known:
         return (), categorical, {}
-    if label is None and sets[0].are_fields and "#key" in names:  # Any record may lack any field.
+    if label is None and sets[0].are_fields and KEY in names:  # Any record may lack any field.
         return names, categorical, {name: (name in model.label_names,) for name in names}
     gapped = Counter(model.label_names[k] for k in model.gapped if model.label_names)
     absent = {name: (True,) * width for name, width in gapped.items() if not _is_held(sets, name)}

@@ -4,18 +4,22 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._base.conversion import as_text
+from .._data.columns import KEY, KEYS
 from .._labels.table import Table
 from .._labels.values import is_scalar
 from .source import Source
 
 _KINDS = {dict: "object", list: "list", str: "text", int: "number", float: "number", bool: "boolean"}
+_OWN = KEY, "#type", KEYS
+_MOST_KEYS = 30
+"""An object with more is a look-up table, whose keys are data."""
 _ENVELOPES = "data", "results", "records", "rows", "entries", "features", "value"
 _IDS = "id", "_id", "uuid", "guid"
 
 
 def build(source: Source, documents: Iterable[tuple[int | None, Any]]) -> Table:
     """From a file's top-level values, with their lines."""
-    table = Table(str(source.path), label=("#key", "#type"), candidates=None, is_ordered=False, rows="records")
+    table = Table(str(source.path), label=_OWN, candidates=None, is_ordered=False, rows="records")
     records = _records(list(documents))
     ids = _ids([record for _, record, _ in records])
     for (line, record, envelope), name in zip(records, ids, strict=True):
@@ -63,11 +67,18 @@ def _add_tree(table: Table, source: Source, line: int | None, record: Any) -> No
         value, parent, depth, above, key = pending.pop()
         source.check_depth(depth, line)
         row, field = table.add_vertex(line, parent), f"{above}.{key}" if above else key
-        table.describe(row, {"#key": field, "#type": _KINDS.get(type(value), "null")})
+        table.describe(row, dict(zip(_OWN, (field, _KINDS.get(type(value), "null"), _keys(value)), strict=True)))
         if isinstance(value, dict):
             pending.extend((value[name], row, depth + 1, key, name) for name in sorted(value, reverse=True))
         elif isinstance(value, list):
             item = key if key.endswith("[][]") else f"{key}[]"
             pending.extend((own, row, depth + 1, above, item) for own in reversed(value))
         else:
-            table.describe(row, {f"'{field}'" if field in ("", "#key", "#type") else field: value})
+            table.describe(row, {f"'{field}'" if field in ("", *_OWN) else field: value})
+
+
+def _keys(value: Any) -> str:
+    """What is missing has no vertex, so it shows here: a record without its usual key, or an empty list."""
+    if isinstance(value, dict) and len(value) <= _MOST_KEYS:
+        return "{" + ", ".join(sorted(value)) + "}"
+    return "[]" if value == [] else ""

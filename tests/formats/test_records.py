@@ -23,7 +23,7 @@ def shuffled(value, rng):
 @pytest.fixture(scope="module")
 def orders():
     graphs = somsd.read(ORDERS)
-    return graphs, somsd.fit(graphs, seed=0)
+    return graphs, somsd.fit(graphs, seed=0, progress=False)
 
 
 def test_keys_values_and_lists_become_a_tree(load):
@@ -58,7 +58,7 @@ def test_one_record_is_read_as_the_models_data_was(load, orders):
 def test_a_field_is_the_class_or_the_target(load):
     graphs = load("a.jsonl", '{"s": "a", "y": 1.5, "x": 1}\n{"s": "b", "y": 2, "x": 3}', class_="s", target="y")
     assert (graphs.classes.tolist(), graphs.targets.tolist()) == (["a", "b"], [1.5, 2])
-    assert (graphs.label_names, graphs.category_names) == (("x",), ("#key", "#type"))
+    assert (graphs.label_names, graphs.category_names) == (("x",), ("#key", "#type", "#keys"))
 
 
 def test_only_the_commonest_fields_get_a_column(load):

@@ -48,6 +48,7 @@ def test_a_row_is_a_graph_of_one_vertex(load):
         "sep=;\n" + VECTORS.replace(",", ";").replace(".", ","),
         VECTORS.replace(",", ";").replace(".", ",").replace("35000", "35.000,0").replace("1200", "1.200"),
         VECTORS.replace("35000", '"35,000.0"').replace("1200", '"1,200"'),
+        VECTORS.replace(",", ";").replace(".", ",").replace("35000", "35\xa0000").replace("1200", "1\xa0200"),
         VECTORS.replace(",", "\t").encode("utf-16"),
         VECTORS.replace(",", "  "),
         "# " + VECTORS,
@@ -56,21 +57,7 @@ def test_a_row_is_a_graph_of_one_vertex(load):
         pd.read_csv(io.StringIO(VECTORS)).set_axis([0, 1, 0]).to_csv(),
         "".join(f'"{k}",{line}\n' if k else f"{line}\n" for k, line in enumerate(VECTORS.splitlines())),
     ],
-    ids=[
-        "title",
-        "notes",
-        "groups",
-        "sep",
-        "points",
-        "commas",
-        "utf-16",
-        "spaces",
-        "comment",
-        "nfd",
-        "pandas",
-        "joined",
-        "r",
-    ],
+    ids=lambda saved: ascii(saved[:12]),
 )
 def test_a_table_of_vectors_as_people_save_it(load, saved):
     assert_same_graphs(load("b.csv", saved), load("a.csv", VECTORS))
@@ -169,6 +156,7 @@ def test_three_decimals_are_a_fraction_where_nothing_speaks_against_it(load):
 def test_one_number_is_one_id_and_a_code_is_no_number(load):
     graphs = load("a.csv", "source,target\n100000,2.000000e+00\n1e+05,1E5\n2,3.0000\n")
     assert graphs.vertex_ids.tolist() == ["100000", "2", "1E5", "3"]
+    assert load("a.csv", "source;target\n1;1.000\n").n_vertices == 2
     graphs = load("a.csv", "id,parent,well,pdb\n1,,1E3,1e10\n2,1,2E1,2abc\n3,1,1E3,3e20\n")
     assert symbols(graphs) == ["1E3/1e10", "2E1/2abc", "1E3/3e20"]
     assert load("a.xml", '<a well="1e3"/>').attributes["well"].tolist() == ["1e3"]

@@ -21,7 +21,7 @@ from .sheet import Sheet, rows_by_group
 _DIRECTED = {"directed": True, "undirected": False}
 _SAYS_UNDIRECTED = re.compile(r"^[#%]\s*(?:undirected|sym)\b", re.IGNORECASE | re.MULTILINE)
 """As SNAP and KONECT do."""
-_MISSING = {"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
+_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
 
 
 def vertices_beside(path: Path) -> Path | None:

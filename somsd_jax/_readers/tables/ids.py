@@ -25,11 +25,11 @@ def respelled(place: object, columns: Sequence[list[str]], listed: Collection[st
     cells = {cell for column in columns for cell in column}
     fractions = set(filter(_FRACTION.fullmatch, cells))
     spellings = {cell: str(int(whole[1])) for cell in fractions if (whole := _WHOLE.fullmatch(cell))}
+    if len(spellings) < len(cells):
+        spellings = {cell: plain for cell, plain in spellings.items() if not _MAY_BE_THOUSANDS.fullmatch(cell)}
     if len(spellings) < len(fractions):
         both = set(listed)
         spellings = {cell: plain for cell, plain in spellings.items() if plain in cells and not {cell, plain} <= both}
-    elif all(map(_MAY_BE_THOUSANDS.fullmatch, fractions)) and len(fractions) < len(cells):
-        spellings = {}
     for cell in filter(_EXPONENT.fullmatch, cells):
         number = Decimal(cell.replace(",", "."))
         if number == number.to_integral_value():

@@ -52,7 +52,8 @@ class Style(NamedTuple):
 
     def value(self, cell: str) -> float:
         """NaN if the cell is no number in this style."""
-        if self.has_groups and _GROUPED[self.mark].fullmatch(cell):
+        is_unclear = " " in cell or _OTHER_MARK[self.mark] in cell
+        if (self.has_groups or not is_unclear) and _GROUPED[self.mark].fullmatch(cell):
             cell = re.sub(f"[{_OTHER_MARK[self.mark]}{_SPACES}]", "", cell)
         if _OTHER_MARK[self.mark] in cell:
             return math.nan
@@ -69,7 +70,8 @@ def style_of(columns: Sequence[str], delimiter: str, decimal: str | None) -> Sty
     else:
         marks = "." if any(_SHOWS_MARK["."].search(text) for text in columns if "." in text) else ".,"
     for mark in marks:
-        if any(_SHOWS_GROUPS[mark].search(text) for text in columns if _OTHER_MARK[mark] in text or " " in text):
+        may_have_groups = (text for text in columns if any(sign in text for sign in _OTHER_MARK[mark] + _SPACES))
+        if any(map(_SHOWS_GROUPS[mark].search, may_have_groups)):
             return Style(mark, has_groups=True)
     if len(marks) == 1:
         return Style(marks)
