@@ -19,6 +19,7 @@ from ._prediction.classification import Classification, classify
 from ._prediction.embedding import embed
 from ._prediction.predictor import Explanation, Predictor
 from ._readers import from_networkx, from_rdkit, read, to_networkx, write
+from ._search.near_duplicates import Pair
 from ._search.search import Match, SearchIndex
 from ._sweeps import by_epoch, compare, format_table, summarize, sweep
 from ._units.markers import Marker, find_markers
@@ -49,6 +50,7 @@ __all__ = [
     "Monitor",
     "Online",
     "Outliers",
+    "Pair",
     "Predictor",
     "Region",
     "Restarts",

@@ -66,6 +66,13 @@ def as_targets(values: ArrayLike, count: int) -> np.ndarray:
     return targets.ravel()
 
 
+def as_weights(values: ArrayLike, count: int) -> np.ndarray:
+    weights = as_numbers("sample_weight", values)
+    if weights.shape != (count,) or not (np.all(np.isfinite(weights) & (weights >= 0)) and weights.any()):
+        raise InputError(f"sample_weight must be {count} finite numbers from 0, and not all 0; got {weights.shape}")
+    return weights
+
+
 def as_text(value: Any) -> str:
     """A scalar as a category, spelled the same whichever format it came from."""
     if isinstance(value, bool):

@@ -6,8 +6,10 @@ from typing import Any, get_args
 from .._base.errors import InputError, check_whole
 from .._base.files import is_stream
 from .._base.tables import write_csv
+from .._data.chemistry import SDF_ATOM, SMILES_ATOM
 from .._data.classes import Per
 from .._data.graphs import Graphs
+from .._data.legends import as_texts
 from .._prediction.kernels import Kernel
 from .._prediction.predictor import Predictor
 from .._prediction.task import choose_task
@@ -44,8 +46,11 @@ def _predict(arguments: Namespace) -> None:
     ids = _vertices(query) if predictor.per == "vertex" else {"graph": query.graph_ids}
     write_csv(arguments.output, [*ids, "prediction"], zip(*ids.values(), predicted, strict=True))
     if arguments.why:
-        shares = predictor.explain(query).shares.tolist()
-        write_csv(arguments.why, ["graph", "vertex", "share"], zip(*_vertices(query).values(), shares, strict=True))
+        columns = _vertices(query) | {"share": predictor.explain(query).shares.tolist()}
+        columns |= {
+            name: as_texts(query.attributes[name]) for name in (SMILES_ATOM, SDF_ATOM) if name in query.attributes
+        }
+        write_csv(arguments.why, list(columns), zip(*columns.values(), strict=True))
     how = f"per {per}, kernel {predictor.kernel} on {predictor.levels} level(s); on DATA, with {predictor.held_out_by}"
     print_scores(how, predictor.held_out, to_error=is_stream(arguments.output))
 

@@ -12,6 +12,7 @@ from .._drawing.depiction import kind_of, words_of
 from .._drawing.excerpts import Excerpts
 from .._drawing.layouts.molecular import smiles_of
 from .._drawing.reach import Reach
+from .._search.near_duplicates import Pair
 from .._search.search import Match, SearchIndex
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json, print_lines
@@ -25,7 +26,11 @@ def add_commands(commands: Commands) -> None:
     parser.add_model()
     parser.add_data()
     add = parser.add_argument
-    add("--query", required=True, metavar="DATA", help="the graphs to look for; may be DATA itself")
+    task = parser.add_mutually_exclusive_group(required=True).add_argument
+    task("--query", metavar="DATA", help="the graphs to look for; may be DATA itself")
+    task(
+        "--pairs", type=float, nargs="?", const=0.95, metavar="S", help="list DATA's pairs that score S or more (0.95)"
+    )
     add("-k", type=int, default=10, metavar="K", help="the matches for each query (default: 10)")
     add("--graph", metavar="ID", help="only this graph of the query")
     add("--vertex", metavar="ID", help="look for the subtree below this vertex, anywhere in DATA")
@@ -36,6 +41,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def _similar(arguments: Namespace) -> None:
+    if arguments.pairs is not None:
+        _pairs(arguments)
+        return
     check_whole("-k", arguments.k, 1)
     if arguments.steps is not None and arguments.vertex is None:
         raise InputError("--steps is the reach of a fragment; name its centre with --vertex")
@@ -62,6 +70,19 @@ def _similar(arguments: Namespace) -> None:
         print_lines(f"query {queries.graph_ids[position]}", *own_text(position, arguments.vertex))
         for match, entry in zip(matches, entries, strict=True):
             print_lines(_headline(match), *text(match.position, match.vertex), *_matched(entry))
+
+
+def _pairs(arguments: Namespace) -> None:
+    if arguments.graph or arguments.vertex or arguments.steps is not None or arguments.matched:
+        raise InputError("--pairs compares all the graphs; --graph, --vertex, --steps and --matched are for --query")
+    pairs = SearchIndex(*model_and_data(arguments), spread=arguments.spread).near_duplicates(arguments.pairs)
+    if arguments.json:
+        print_json([pair._asdict() for pair in pairs])
+        return
+    for pair in pairs:
+        print_lines(f"{pair.score:.4f}  {pair.first}  {pair.second}{_sameness(pair)}")
+    if not pairs:
+        print_lines(f"no two graphs have a score of {arguments.pairs:g} or more")
 
 
 class _Texts:
@@ -100,10 +121,13 @@ def _entry(match: Match) -> dict[str, Any]:
 
 def _headline(match: Match) -> str:
     vertex = "" if match.vertex is None else f", vertex {match.vertex}"
-    headline = f"  {match.score:.4f}  {match.graph}{vertex}"
-    if match.identical:
-        return f"{headline}  (identical)"
-    return f"{headline}  (equivalent: other attributes differ)" if match.equivalent else headline
+    return f"  {match.score:.4f}  {match.graph}{vertex}{_sameness(match)}"
+
+
+def _sameness(found: Match | Pair) -> str:
+    if found.identical:
+        return "  (identical)"
+    return "  (equivalent: other attributes differ)" if found.equivalent else ""
 
 
 def _matched(entry: dict[str, Any]) -> Iterator[str]:

@@ -45,6 +45,9 @@ class Columns(NamedTuple):
 
 def as_columns(labels: LabelsLike) -> Columns:
     """From (V,) or (V, n) values, or a mapping from names to such values. A column of text is a category."""
+    header = list(getattr(labels, "columns", ()))
+    if header and all(isinstance(name, str) for name in header) and len(set(header)) == len(header):
+        labels = {name: labels[name] for name in header}  # type: ignore[index]
     if not isinstance(labels, Mapping):
         return _split("labels", labels)
     parts = {str(name): _split(f"the label {name}", values) for name, values in labels.items()}
@@ -105,16 +108,19 @@ def _split(name: str, values: Any) -> Columns:
         raise InputError(f"{name} must have the shape (V, p), with V >= 1; got {table.shape}")
     if not is_text.any():
         return Columns(table, np.empty((len(table), 0), object))
-    if (is_text != is_text[0]).any():
-        row, column = np.argwhere(is_text != is_text[0])[0]
+    has_text, is_missing = is_text.any(axis=0), _is_missing(table)
+    is_stray = has_text & ~is_text & ~is_missing
+    if is_stray.any():
+        row, column = np.argwhere(is_stray)[0]
+        first = is_text[:, column].argmax()
         raise InputError(
-            f"{name} must be numbers or text, and not both in one column; row 0 has {table[0, column]!r} "
+            f"{name} must be numbers or text, and not both in one column; row {first} has {table[first, column]!r} "
             f"and row {row} has {table[row, column]!r}"
         )
-    categories = table[:, is_text[0]]
+    categories = np.where(is_missing, "", table)[:, has_text]
     for column in categories.T:
         _respell_codes(column)
-    return Columns(as_numbers(name, table[:, ~is_text[0]]), categories)
+    return Columns(as_numbers(name, np.where(is_missing, np.nan, table)[:, ~has_text]), categories)
 
 
 def _respell_codes(column: np.ndarray) -> None:
@@ -128,6 +134,14 @@ def _as_array(values: Any) -> np.ndarray:
     """Numbers as NumPy reads them, and anything else as it is: NumPy would turn numbers beside text into text."""
     is_numeric = hasattr(values, "__array__") and np.asarray(values).dtype.kind not in "OUT"
     return np.asarray(values) if is_numeric else np.array(values, object)
+
+
+def _is_missing(values: np.ndarray) -> np.ndarray:
+    """None, NaN, and pandas' NA, which cannot be compared."""
+    gaps = (
+        value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")) for value in values.flat
+    )
+    return np.fromiter(gaps, bool, values.size).reshape(values.shape)
 
 
 def _is_text(values: np.ndarray) -> np.ndarray:

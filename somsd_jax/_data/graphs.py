@@ -13,7 +13,7 @@ from .._base.arrays import factorize, offsets_of, positions_in_runs
 from .._base.conversion import as_classes, as_objects, as_targets, is_given, narrowed
 from .._base.display import shown_by
 from .._base.errors import InputError, check_choice, check_type, check_whole
-from . import constructing, edge_lists, naming, nested, topology
+from . import constructing, edge_lists, naming, nested, pyg, topology
 from .attributes import Attributes
 from .checks import check_edge_labels, check_labels, check_links, check_vertex_ids, error_in
 from .columns import Columns, LabelsLike, as_columns, stack_labels
@@ -164,11 +164,12 @@ class Graphs:
         classes: Iterable[Any] | None = None,
         targets: ArrayLike | None = None,
     ) -> "Graphs":
-        """Graphs from the arrays of PyTorch Geometric, jraph or SciPy. The rest is as in `from_edges`.
+        """Graphs from two rows of edges, as jraph has them, or a SciPy matrix. The rest is as in `from_edges`.
 
         Args:
             labels: the features, which may be sparse; None for one constant category.
-            edge_index: (2, E) the senders and the receivers, or a sparse adjacency matrix. Its entries are the
+            edge_index: (2, E) the parents, and the children that they read: in terms of messages, the receivers
+                and then the senders. Or a sparse adjacency matrix with a row for each parent; its entries are the
                 edge label `weight`, unless all are 1.
             batch: (V,) the graph of each vertex, in place of `sizes`.
             directed: by default, unless each edge is listed both ways with one label. Such a pair is one edge.
@@ -182,7 +183,22 @@ class Graphs:
         sizes = sizes if batch is None else edge_lists.sizes_of_batch(batch)
         structure = constructing.from_index(labels, edge_index, edge_labels, sizes, directed)
         graphs = cls._of(structure, sizes, graph_ids, vertex_ids)
+        pyg.warn_of_tensors(
+            graphs.directed, edge_index=edge_index, labels=labels, edge_labels=edge_labels, targets=targets
+        )
         return replace(graphs, ordered=bool(ordered)).with_classes(classes).with_targets(targets)
+
+    @classmethod
+    def from_pyg(cls, data: Any, *, directed: bool | None = None) -> "Graphs":
+        """Graphs from a `Data`, a `Batch` or a data set of PyTorch Geometric, or from OGB's dicts.
+
+        A vertex's children are those that send it messages. Whole numbers in `x` and `edge_attr` are categories, and
+        in `y` classes; fractions are numbers and targets. `directed` is as in `from_edge_index`.
+        """
+        x, edge_index, edge_attr, sizes, y = pyg.arrays_of(data)
+        labels, edge_labels = pyg.as_label("x", x), pyg.as_label("edge_attr", edge_attr)
+        graphs = cls.from_edge_index(labels, edge_index, sizes=sizes, directed=directed, edge_labels=edge_labels)
+        return pyg.with_answers(graphs, y)
 
     @classmethod
     def from_nested(

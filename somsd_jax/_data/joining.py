@@ -69,8 +69,12 @@ def _joined_by_name(parts: list[Columns]) -> Columns:
 
 
 def check_graphs(graphs: Graphs) -> None:
-    is_list = isinstance(graphs, list | tuple)  # As scikit-learn's splitters return.
-    check_type("graphs", graphs, Graphs, "Graphs, such as somsd.concatenate makes of a list" if is_list else "Graphs")
+    expected = "Graphs"
+    if isinstance(graphs, list | tuple):  # As scikit-learn's splitters return.
+        expected += ", such as somsd.concatenate makes of a list"
+    elif hasattr(graphs, "__array__"):
+        expected += ", such as somsd.read makes of a data frame or an array"
+    check_type("graphs", graphs, Graphs, expected)
 
 
 def describe_kind(graphs: Graphs) -> str:

@@ -1,6 +1,5 @@
 """Which of the data's columns a page holds. A page gets passed on, so it has only what it draws or was asked for."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from .._base.errors import InputError, check_type
 from .._data.attributes import Attributes
+from .._data.chemistry import smiles_attribute
 from .._data.columns import CONSTANT
 from .._data.graphs import Graphs
 from .._data.legends import NAME_SUFFIX, as_texts, text_column
@@ -16,7 +16,6 @@ from .._inputs.matching import with_label_of
 from .._labels.labels import find_attribute
 from .._model.model import Model, spec_of
 
-_SMILES = re.compile(r".*smiles.*|smi|mol", re.IGNORECASE)
 _OF_A_FORMULA = "element", "charge", "hydrogens", "chirality"
 
 
@@ -111,8 +110,8 @@ def _words_column(graphs: Graphs) -> list[str]:
 def _smiles_column(graphs: Graphs) -> list[str]:
     """One name, or none."""
     columns = graphs.graph_attributes.columns
-    names = [name for name, column in columns.items() if _SMILES.fullmatch(name) and column.values.dtype.kind in "OU"]
-    return sorted(names, key=len)[:1]
+    name = smiles_attribute(name for name, column in columns.items() if column.values.dtype.kind in "OU")
+    return [name] if name else []
 
 
 def _are_ids(graphs: Graphs, name: str) -> bool:

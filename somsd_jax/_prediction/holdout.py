@@ -32,12 +32,14 @@ class Holdout:
         folds: (n,) the number of each row's fold.
         weights: (n,) what each row counts in a score. The copies of a graph share one weight.
         tuning: other folds by which to choose the penalty.
+        masses: (n,) what each row counts in a fit, if not 1.
     """
 
     scheme: Scheme
     folds: Int[np.ndarray, " n"]
     weights: Float[np.ndarray, " n"]
     tuning: "Holdout | None" = None
+    masses: Float[np.ndarray, " n"] | None = None
 
     @classmethod
     def of_single_rows(cls, n: int) -> "Holdout":
@@ -56,7 +58,17 @@ class Holdout:
 
     def take(self, rows: Int[np.ndarray, " m"]) -> "Holdout":
         tuning = None if self.tuning is None else self.tuning.take(rows)
-        return Holdout(self.scheme, self.folds[rows], self.weights[rows], tuning)
+        return Holdout(
+            self.scheme,
+            self.folds[rows],
+            self.weights[rows],
+            tuning,
+            None if self.masses is None else self.masses[rows],
+        )
+
+    def with_masses(self, masses: Float[np.ndarray, " n"]) -> "Holdout":
+        tuning = None if self.tuning is None else self.tuning.with_masses(masses)
+        return replace(self, weights=self.weights * masses, tuning=tuning, masses=masses / masses.mean())
 
 
 def holdout_for(

@@ -4,8 +4,10 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from jaxtyping import Float, Int, Shaped
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from .._base.conversion import as_weights
 from .._base.errors import InputError, check_choice
 from .._data.checks import error_in
 from .._data.classes import Per, class_numbers, sorted_classes
@@ -58,6 +60,7 @@ class Predictor:
             vertices have targets.
         kernel: "minmax", "linear" or "sqrt"; by default held-out data chooses that too.
         spread: as in `embed`. By default 0, or 1 if that does better where numbers have few vertices to a unit.
+        sample_weight: how much each graph, or each vertex, counts in the fit and in `held_out`.
 
     Attributes:
         of, per, kernel, levels, spread: what was chosen.
@@ -76,18 +79,22 @@ class Predictor:
         per: Per | None = None,
         kernel: Kernel | None = None,
         spread: float | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> None:
         check_model(model)
         self.of, self.per = choose_task(graphs, of, per)
         if kernel is not None:
             check_choice("the kernel", kernel, get_args(Kernel))
         outcomes, known = outcomes_of(graphs, self.of, self.per)
+        masses = None if sample_weight is None else as_weights(sample_weight, len(known))
+        known = known if masses is None else known & (masses > 0)
         if known.sum() < 2:
             raise error_in(graphs, f"to learn from, at least two need {self.of}, one for each {self.per}")
         check_outcomes(model, graphs, self.of, self.per)
         self._causal = self.per == "vertex" and are_sequences(graphs)
         model = causal_levels(model, graphs.source) if self._causal else model
         holdout, outcomes = holdout_for(graphs, self.per, outcomes, known), outcomes[known]
+        holdout = holdout if masses is None else holdout.with_masses(masses[known])
         kernels, n_levels = [kernel] if kernel else get_args(Kernel), len(model.levels)
 
         def readout_with(spread: float) -> Readout:

@@ -50,11 +50,18 @@ class _Basis(NamedTuple):
 class _Ridge:
     """The fits of (n, C) values, for all the penalties."""
 
-    def __init__(self, kernel: Kernel, rows: csr_array, values: Shaped[np.ndarray, "n C"]) -> None:
-        self.kernel, self.mean = kernel, values.mean(axis=0)
-        self._values, self._are_classes = values - self.mean, values.dtype == bool
+    def __init__(
+        self,
+        kernel: Kernel,
+        rows: csr_array,
+        values: Shaped[np.ndarray, "n C"],
+        masses: Float[np.ndarray, " n"] | None = None,
+    ) -> None:
+        self._masses = np.ones(len(values)) if masses is None else masses
+        self.kernel, self.mean = kernel, np.average(values, axis=0, weights=masses)
+        self._values, self._are_classes = (values - self.mean) * self._masses[:, None], values.dtype == bool
         distinct, self._groups = _distinct(rows)
-        self.basis = _basis(kernel, distinct, np.bincount(self._groups))
+        self.basis = _basis(kernel, distinct, np.bincount(self._groups, masses))
         self._moments = self._moments_of(self._values)
 
     def solution(self, penalty: float) -> tuple[Float[np.ndarray, "m C"], Float[np.ndarray, " C"]]:
@@ -77,13 +84,14 @@ class _Ridge:
         fit and H its hat matrix on a fold's cells, the fit z without them solves z = f − H (s − c z).
         """
         features, cells = self.basis.features, pair_numbers(folds, self._groups)
-        _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
+        firsts, counts = np.unique(cells, return_index=True)[1], np.bincount(cells, self._masses)
         batches = list(_batches(np.unique(folds[firsts], return_counts=True)[1]))
-        values = np.column_stack([self._values, np.ones(len(folds))])
+        values = np.column_stack([self._values, self._masses])
         groups, sums, moments = self._groups[firsts], _sums_by(cells, values), self._moments_of(values)
+        others = self._masses.sum() - np.bincount(folds, self._masses)
         # Without a fold, its own class is the rarer one, which would decide every close call against it. The fit of
         # the last column, of ones, takes that tilt out.
-        tilts = _sums_by(folds, self._values)[folds] / np.maximum(len(folds) - np.bincount(folds)[folds, None], 1)
+        tilts = _sums_by(folds, self._values)[folds] / np.maximum(others, 1)[folds, None]
         for penalty in penalties:
             inverses = self._inverses(penalty).astype(features.dtype)
             fitted = (features @ (moments * inverses[:, None]).astype(features.dtype))[groups].astype(np.float64)
@@ -132,7 +140,7 @@ class Readout:
         else:
             values = class_numbers(outcomes, self.classes)[:, None] == np.arange(len(self.classes))
         holdout = holdout or Holdout.of_single_rows(len(outcomes))
-        tuning, ridge = holdout.tuning or holdout, _Ridge(kernel, rows, values)
+        tuning, ridge = holdout.tuning or holdout, _Ridge(kernel, rows, values, holdout.masses)
         trials = _refitted(kernel, rows, values, tuning) if tuning.refits else ridge.left_out(tuning.folds, _PENALTIES)
         self.parts = holdout.folds % _PARTS
         sums, predictions = np.empty((len(_PENALTIES), _PARTS)), []
@@ -202,7 +210,8 @@ def _refitted(kernel: Kernel, rows: csr_array, values: np.ndarray, holdout: Hold
     """For each penalty, (n, C) the scores of each fold's rows by a new fit; 0 for those that none predicts."""
     scores = np.zeros((len(_PENALTIES), *values.shape))
     for learned, held in holdout.splits():
-        scores[:, held] = _Ridge(kernel, rows[learned], values[learned]).scores(rows[held], _PENALTIES)
+        masses = holdout.take(np.flatnonzero(learned)).masses
+        scores[:, held] = _Ridge(kernel, rows[learned], values[learned], masses).scores(rows[held], _PENALTIES)
     return iter(scores)
 
 

@@ -26,6 +26,7 @@ from .detection import READERS, detect
 from .folders import list_folder
 from .source import Hints, Source
 from .tables import edges, frames, kinds
+from .tables import smiles as smiles_files
 
 if TYPE_CHECKING:
     import pandas
@@ -115,6 +116,19 @@ def read(
         return graphs if is_share or team.size == 1 else graphs[team.share(len(graphs))]
 
 
+def read_samples(frame: "pandas.DataFrame", label: Names | None = None, categorical: Names = ()) -> Graphs:
+    """A graph for each row, whatever the columns are called: a molecule if one holds SMILES, and else a vector."""
+    sheet = frames.load(frame, Hints(), None, with_index=False)
+    has_molecules = label is None and smiles_files.with_column(sheet, is_needed=False) is not None
+    table = kinds.build(sheet, "smiles" if has_molecules else "vectors")
+    if table.refusals:
+        raise table.refusals[0]
+    table.graph_ids = list(range(len(sheet)))
+    choices = Choices.of(label, None, categorical, None, None)
+    graphs = builder([table], choices, str(sheet.source.path))(table)
+    return finished(graphs, choices) if label is None else graphs  # A model warns of the gaps that are new to it.
+
+
 class _Options(NamedTuple):
     format: str | None
     encoding: str | None
@@ -126,7 +140,9 @@ def _read_in_memory(data: Any, vertex_table: PathLike | None, choices: Choices, 
     check_choice("the format of a table", options.format or "csv", kinds.FORMATS)
     is_array = not (frames.is_frame(data) or frames.are_texts(data))
     if is_array and not (options.format or choices.label or choices.categorical or choices.class_ or choices.target):
-        return Graphs.from_arrays(data)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*a number is missing")  # It is said once, of the finished graphs.
+            return Graphs.from_arrays(data)
     sheet = frames.load(data, options.hints, vertex_table)
     table = kinds.build(sheet, options.format or ("vectors" if is_array else "csv"))
     _check_table(table, sheet.source, options)

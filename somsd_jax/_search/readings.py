@@ -14,7 +14,7 @@ from .._base.arrays import factorize
 from .._base.conversion import as_text
 from .._data import fingerprints
 from .._data.attributes import Attributes, Column
-from .._data.chemistry import as_molecules
+from .._data.chemistry import SDF_ATOM, SMILES_ATOM, as_molecules
 from .._data.columns import Columns
 from .._data.graphs import Graphs, edge_columns, vertex_columns
 from .._data.legends import as_texts
@@ -53,7 +53,7 @@ def bookkeeping(graphs: Graphs) -> set[str]:
     names, ids = set(outcome_names(graphs)), as_texts(graphs.graph_ids)
     of_graphs = _of_graphs_alone(graphs)
     if of_graphs and as_molecules(graphs):
-        return names | of_graphs.keys()
+        return names | of_graphs.keys() | {SMILES_ATOM, SDF_ATOM}
     for name, (values, places) in of_graphs.items():
         if _ID.fullmatch(name) or np.array_equal(as_texts(values), ids if places is None else ids[places]):
             names.add(name)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.errors import check_type, check_whole
+from .._base.errors import InputError, check_type, check_whole
 from .._data.checks import error_in
 from .._data.graphs import Graphs
 from .._data.joining import check_graphs
@@ -17,6 +18,7 @@ from .._data.topology import steps_from
 from .._model.model import Model, check_model
 from .fragments import Fragments
 from .mapped import Mapped
+from .near_duplicates import Pair, find_pairs
 from .pairing import pair_up
 from .readings import bookkeeping
 from .space import Space, spreading_mask
@@ -80,6 +82,12 @@ class SearchIndex:
         query = self._query(queries)
         vectors = self._space.vectors(query.counts)
         return [self._similar(query, g, vectors[[g]].toarray()[0], k) for g in range(len(queries))]
+
+    def near_duplicates(self, least: float = 0.95) -> list[Pair]:
+        """Every pair of the indexed graphs with at least this score, best first. Each is compared with each."""
+        if not (isinstance(least, Real) and 0 < float(least) <= 1):
+            raise InputError(f"the least score must be above 0 and at most 1; got {least!r}")
+        return find_pairs(self._data, self._space, self._vectors, least)
 
     def occurrences(self, graphs: Graphs, vertex: int, k: int = 10, *, steps: int | None = None) -> list[Match]:
         """The k subtrees most like the one below this row of `graphs`: identical ones first, then equivalent ones.

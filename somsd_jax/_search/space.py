@@ -42,6 +42,6 @@ class Space:
         vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
         return vectors
 
-    def cosines(self, vectors: scipy.sparse.csr_array, query: Float[np.ndarray, " n"]) -> Float[np.ndarray, " m"]:
-        """Of m `vectors` with one more. Rounding keeps the order of the sums from deciding a tie."""
+    def cosines(self, vectors: scipy.sparse.csr_array, query: Float[np.ndarray, "n ..."]) -> Float[np.ndarray, "m ..."]:
+        """Of m `vectors` with one more, or several. Rounding keeps the order of the sums from deciding a tie."""
         return np.round(vectors @ (self._mask @ (self._mask @ query)), 9)

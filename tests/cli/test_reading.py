@@ -1,6 +1,9 @@
 import json
 from pathlib import Path
 
+import pandas as pd
+from rdkit import Chem
+
 from tests.formats.samples import CSV
 
 
@@ -72,3 +75,13 @@ def test_a_list_of_edges_with_vertices_that_have_classes_and_codes(run, tmp_path
     assert "hub(0:end rail:end)" in run(f"describe m.npz {data}").out
     assert "accuracy is that of the vertices" in run(f"evaluate m.npz {data} --test e.csv").out
     assert "already reads" in run(f"map m.npz {data} -o v.csv", 2).err
+
+
+def test_shares_name_their_atoms_and_pairs_are_listed(run):
+    Path("a.csv").write_text("solvent,drug,y\nCCO,CC=O,0.5\nCCC,CCN,2\nCCO,NCC,2.5\n")
+    Path("q.sdf").write_text(Chem.MolToMolBlock(Chem.RenumberAtoms(Chem.MolFromSmiles("CC=O"), [0, 2, 1])))
+    run("train a.csv --smiles drug -o m.npz --grid 5x4 --levels 2")
+    run("predict m.npz a.csv --smiles drug --target y --query q.sdf -o p.csv --why why.csv")
+    shares = pd.read_csv("why.csv")
+    assert (shares["smiles_atom"].tolist(), shares["sdf_atom"].tolist()) == ([0, 2, 1], [1, 2, 3])
+    assert run("similar m.npz a.csv --smiles drug --pairs").out == "1.0000  1  2  (identical)\n"

@@ -1,12 +1,16 @@
 """Tables of molecules and SDF files, as other programs write them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from rdkit import Chem
 
 import somsd_jax as somsd
+from somsd_jax._data.attributes import Attributes
 from somsd_jax._data.chemistry import as_molecules
+from somsd_jax._drawing.layouts.molecular import by_rdkit
 from tests.support import DATA, refused
 
 CASES = DATA / "readers"
@@ -150,3 +154,12 @@ def test_atoms_know_their_places_in_the_file_and_in_the_smiles(load):
 def test_an_r_group_is_an_atom_of_a_molecule(load):
     graphs = load("a.sdf", block("CCO") + "$$$$\n" + block("CC*", "r").replace(" R ", " R1"))
     assert as_molecules(graphs).elements.tolist() == list("CCOCC*")
+
+
+@pytest.mark.parametrize(("smiles", "is_cis"), [("OCCC/C=C\\C", True), ("OCCC/C=C/C", False)])
+@pytest.mark.parametrize("properties", ["", "> <smiles>\n{}\n\n"])
+def test_a_double_bond_is_drawn_as_the_file_has_it(load, smiles, is_cis, properties):
+    graphs = load("a.sdf", block(smiles) + properties.format(Chem.CanonSmiles(smiles)))
+    for own in graphs, replace(graphs, attributes=Attributes()):
+        places = by_rdkit(own, as_molecules(own))
+        assert (np.linalg.norm(places[3] - places[6]) < 2.3) == is_cis

@@ -1,12 +1,11 @@
 """Molecules as RDKit draws them."""
 
-import re
 from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Float
 
-from ..._data.chemistry import AROMATIC, ELEMENTS, Molecules
+from ..._data.chemistry import AROMATIC, ELEMENTS, SMILES_ATOM, Molecules, smiles_attribute
 from ..._data.graphs import Graphs
 
 if TYPE_CHECKING:
@@ -22,12 +21,15 @@ def by_rdkit(graphs: Graphs, molecules: Molecules) -> Float[np.ndarray, "V 2"]:
     from rdkit.Chem import rdDepictor
 
     places, (parent, _, child), texts = np.empty((graphs.n_vertices, 2)), graphs.edges, smiles_of(graphs)
+    in_smiles = graphs.attributes.get(SMILES_ATOM, np.full(graphs.n_vertices, None))
     edge_offsets = np.searchsorted(parent, graphs.offsets)
     with rdBase.BlockLogs():
         for g, text in enumerate(texts):
             rows, edges = slice(*graphs.offsets[g : g + 2]), slice(*edge_offsets[g : g + 2])
             bonds = np.column_stack([parent[edges], child[edges]]) - rows.start
-            molecule = _molecule(text, molecules.elements[rows], bonds, molecules.orders[edges])
+            molecule = _molecule(
+                text, in_smiles[rows].tolist(), molecules.elements[rows], bonds, molecules.orders[edges]
+            )
             rdDepictor.Compute2DCoords(molecule)
             places[rows] = molecule.GetConformer().GetPositions()[:, :2] / _BOND_LENGTH
     return places
@@ -35,21 +37,28 @@ def by_rdkit(graphs: Graphs, molecules: Molecules) -> Float[np.ndarray, "V 2"]:
 
 def smiles_of(graphs: Graphs) -> list[str]:
     """For each graph, the attribute that is named as its SMILES, or ""."""
-    names = sorted((name for name in graphs.graph_attributes if re.fullmatch(r"(?i).*smiles.*|smi|mol", name)), key=len)
-    texts = graphs.graph_attributes[names[0]].tolist() if names else [""] * len(graphs)
+    name = smiles_attribute(graphs.graph_attributes)
+    texts = graphs.graph_attributes[name].tolist() if name else [""] * len(graphs)
     return [text.strip() if isinstance(text, str) else "" for text in texts]
 
 
-def _molecule(text: str, elements: np.ndarray, bonds: np.ndarray, orders: np.ndarray) -> "Mol":
-    """The SMILES knows cis from trans, but its atoms may be in another order, or be more than the graph's."""
+def _molecule(
+    text: str, places: list[int | None], elements: np.ndarray, bonds: np.ndarray, orders: np.ndarray
+) -> "Mol":
+    """The SMILES knows cis from trans, but its atoms may be in another order, or be more than the graph's.
+
+    `places` has each atom's index in it, where the reader knew that.
+    """
     from rdkit import Chem
 
-    parsed = Chem.MolFromSmiles(text)
+    parsed, built = Chem.MolFromSmiles(text), _built(elements, bonds, orders)
     if parsed is None or parsed.GetNumAtoms() != len(elements):
-        return _built(elements, bonds, orders)
-    if np.array_equal(np.argwhere(Chem.GetAdjacencyMatrix(parsed)), bonds[np.lexsort(bonds.T[::-1])]):
+        return built
+    if set(places) == set(range(len(elements))):
+        parsed = Chem.RenumberAtoms(parsed, places)
+    have_same_atoms = [ELEMENTS[atom.GetAtomicNum()] for atom in parsed.GetAtoms()] == elements.tolist()
+    if have_same_atoms and np.array_equal(*(Chem.GetAdjacencyMatrix(own, useBO=True) for own in (parsed, built))):
         return parsed
-    built = _built(elements, bonds, orders)
     atoms = parsed.GetSubstructMatch(built) if "/" in text or "\\" in text else ()
     return Chem.RenumberAtoms(parsed, atoms) if atoms else built
 

@@ -25,7 +25,8 @@ def are_texts(data: Any) -> bool:
     return any(isinstance(item, str) for item in data)
 
 
-def load(data: Any, hints: Hints, vertex_table: PathLike | None) -> Sheet:
+def load(data: Any, hints: Hints, vertex_table: PathLike | None, *, with_index: bool = True) -> Sheet:
+    """An index that has a name, or is more than row numbers, is the first column."""
     import pandas as pd
 
     if are_texts(data):
@@ -40,7 +41,7 @@ def load(data: Any, hints: Hints, vertex_table: PathLike | None) -> Sheet:
     names = [_joined(name) for name in frame.columns]
     columns = [_cells(column) for _, column in frame.items()]
     index = frame.index
-    if index.name is not None or not pd.api.types.is_integer_dtype(index):
+    if with_index and (index.name is not None or not pd.api.types.is_integer_dtype(index)):
         has_own_name = index.name is not None and str(index.name) not in names
         names.insert(0, str(index.name) if has_own_name else "unnamed: 0")
         columns.insert(0, list(map(_joined, index)))
