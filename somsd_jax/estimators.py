@@ -29,8 +29,8 @@ from ._data.graphs import Graphs
 from ._data.joining import concatenate
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
-from ._inputs.layout import Backend, Distance
 from ._inputs.slots import Slots
+from ._inputs.table import Backend, Distance
 from ._model.fit import fit
 from ._prediction.embedding import column_names
 from ._prediction.features import Features, n_blocks

@@ -1,8 +1,13 @@
-"""The processes of a sharded run, and the small facts that they exchange. A lone process is a team of one."""
+"""The processes of a sharded run, and the small facts that they exchange. A lone process is a team of one.
+
+What a run learns from its data, such as a range or a count, goes through `processes()`. That is this process alone,
+except inside `sharing`, so no other signature knows of sharding.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +15,7 @@ import jax
 import numpy as np
 
 from .errors import InputError
+from .tracing import is_traced
 
 
 class _SharedError(InputError):
@@ -47,19 +53,27 @@ class Team:
     def agree(self, facts: dict[str, Any]) -> None:
         first, *others = self.gather(facts)
         for rank, theirs in enumerate(others, 1):
-            for name in (name for name in first | theirs if first.get(name) != theirs.get(name)):
-                raise _SharedError(
-                    f"processes 0 and {rank} differ in {name}: {first.get(name)} against {theirs.get(name)}"
-                )
+            for name in first | theirs:
+                if first.get(name) != theirs.get(name):
+                    raise _SharedError(
+                        f"processes 0 and {rank} differ in {name}: {first.get(name)} against {theirs.get(name)}"
+                    )
 
     def total(self, value: Any) -> Any:
-        return np.sum(self.gather(value), axis=0)
+        return self._reduced(np.sum, value)
 
     def least(self, value: Any) -> Any:
-        return np.min(self.gather(value), axis=0)
+        return self._reduced(np.min, value)
 
     def most(self, value: Any) -> Any:
-        return np.max(self.gather(value), axis=0)
+        return self._reduced(np.max, value)
+
+    def _reduced(self, reduce: Callable[..., Any], value: Any) -> Any:
+        return value if self.size == 1 and is_traced(value) else reduce(self.gather(value), axis=0)
+
+    def mean(self, count: int, own: Any) -> Any:
+        """The mean of all the processes' values, of which this one has `count` with the mean `own`."""
+        return own if self.size == 1 else self.moments(count, own)[0]
 
     def moments(self, count: float, means: Any, variances: Any = 0.0) -> tuple[np.ndarray, np.ndarray]:
         """The means and variances of all the processes' values, from each one's own."""
@@ -83,6 +97,21 @@ class Team:
 
 
 ALONE = Team()
+_SHARING = ContextVar("sharing", default=ALONE)
+
+
+def processes() -> Team:
+    """Those that hold the data which is being learned from."""
+    return _SHARING.get()
+
+
+@contextmanager
+def sharing(team: Team) -> Iterator[None]:
+    token = _SHARING.set(team)
+    try:
+        yield
+    finally:
+        _SHARING.reset(token)
 
 
 @contextmanager

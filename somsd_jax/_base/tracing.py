@@ -4,16 +4,19 @@ On the host it compiles nothing for a new size of data, and keeps float64. Under
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jaxtyping import Bool, Float, Int, Shaped
 
 T = TypeVar("T")
-AnyArray = jax.Array | np.ndarray
-"""On the host, on a device, or traced."""
+if TYPE_CHECKING:
+    AnyArray = Any  # Type checkers cannot follow a formula that runs in both libraries.
+else:
+    AnyArray = jax.Array | np.ndarray
 
 _FEW_CELLS, _CELLS_A_PAIR = 1 << 16, 8
 
@@ -32,7 +35,7 @@ def in_namespace(values: T) -> T:
     return jax.tree.map(namespace(values).asarray, values)
 
 
-def as_real(values: Any) -> Any:
+def as_real(values: Shaped[AnyArray, "..."]) -> Float[AnyArray, "..."]:
     return values.astype(jnp.float32) if is_traced(values) else np.asarray(values, np.float64)
 
 
@@ -40,31 +43,33 @@ def as_number(value: Any) -> Any:
     return value if is_traced(value) else float(value)
 
 
-def sum_by(cells: Any, values: Any, n_cells: int) -> Any:
-    """The sum of the values, (n,) or (n, k), in each cell. Under `jit`, cells out of range are left out."""
+def sum_by(cells: Int[AnyArray, " n"], values: Shaped[AnyArray, "n ..."], n_cells: int) -> Float[AnyArray, "M ..."]:
+    """The sum of the values in each of M cells. Cells from M up are left out."""
     if is_traced(cells, values):
         return jax.ops.segment_sum(values, cells, n_cells)
     if values.ndim == 1:
-        return np.bincount(cells, values, n_cells)
-    return np.array([np.bincount(cells, column, n_cells) for column in values.T]).reshape(-1, n_cells).T
+        return np.bincount(cells, values, n_cells)[:n_cells]
+    return np.array([sum_by(cells, column, n_cells) for column in values.T]).reshape(-1, n_cells).T
 
 
-def count_by(cells: Any, n_cells: int) -> Any:
+def count_by(cells: Int[AnyArray, " n"], n_cells: int) -> Int[AnyArray, " M"]:
     if is_traced(cells):
         return jax.ops.segment_sum(jnp.ones(len(cells), jnp.int32), cells, n_cells)
-    return np.bincount(cells, minlength=n_cells)
+    return np.bincount(cells, minlength=n_cells)[:n_cells]
 
 
-def max_by(cells: Any, values: Any, n_cells: int) -> Any:
-    """The greatest of some whole numbers from 0 in each cell, and 0 in an empty one."""
+def max_by(cells: Int[AnyArray, " n"], values: Int[AnyArray, " n"], n_cells: int) -> Int[AnyArray, " M"]:
+    """The greatest of some whole numbers from 0 in each cell, and 0 in an empty one. The cell M is left out."""
     if is_traced(cells, values):
         return jnp.zeros(n_cells, jnp.int32).at[cells].max(values, wrap_negative_indices=False)
-    greatest = np.zeros(n_cells, values.dtype)
+    greatest = np.zeros(n_cells + 1, values.dtype)
     np.maximum.at(greatest, cells, values)
-    return greatest
+    return greatest[:-1]
 
 
-def number_pairs(first: Any, n_first: int, second: Any, n_second: int) -> tuple[Any, int]:
+def number_pairs(
+    first: Int[AnyArray, " n"], n_first: int, second: Int[AnyArray, " n"], n_second: int
+) -> tuple[Int[AnyArray, " n"], int]:
     """A cell for each of n pairs of numbers, the same for equal pairs; and the count of cells, which is O(n)."""
     # On the host, counting into some empty cells is far quicker than the sort that leaves them out.
     if n_first * n_second <= max(_FEW_CELLS, len(first) * (1 if is_traced(first, second) else _CELLS_A_PAIR)):
@@ -83,7 +88,7 @@ def column_blocks(n_columns: int, *values: Any) -> list[slice]:
     return [slice(None)] if is_traced(*values) else [slice(k, k + 1) for k in range(n_columns)]
 
 
-def when(condition: Any, change: Callable[[T], T], value: T) -> T:
+def when(condition: Bool[AnyArray, ""] | bool, change: Callable[[T], T], value: T) -> T:
     if is_traced(condition):
         return lax.cond(condition, change, lambda same: same, value)
     return change(value) if condition else value
@@ -102,7 +107,7 @@ def fenced(values: T) -> T:
     return lax.optimization_barrier(values) if is_traced(values) else values
 
 
-def with_rows(array: Any, rows: Any, values: Any) -> Any:
+def with_rows(array: AnyArray, rows: Int[AnyArray, " n"], values: AnyArray | bool) -> AnyArray:
     """On the host it writes into `array`."""
     if is_traced(array, rows, values):
         return jnp.asarray(array).at[rows].set(values)

@@ -10,7 +10,7 @@ from typing import NoReturn, TypeAlias, get_args
 from .._base.errors import InputError
 from .._base.files import check_writable, is_stream, read_bytes
 from .._data.graphs import Graphs
-from .._inputs.layout import Backend
+from .._inputs.table import Backend
 from .._model.files.storage import is_archive, parse
 from .._model.model import Model
 from .._readers import READERS, read

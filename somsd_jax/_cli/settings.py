@@ -1,16 +1,15 @@
 """From the flags of `somsd train` and `somsd sweep` to the settings of `fit`."""
 
 from argparse import Namespace
-from collections.abc import Callable
 from typing import Any
 
 from .._base.errors import InputError
-from .._base.team import Team
+from .._base.team import processes
 from .._data.graphs import Graphs
 from .._evaluation import Monitor
 from .._inputs.lattice import Lattice, default_grid
 from .._model.files.storage import load
-from .._model.model import Model
+from .._model.model import Model, spec_of
 from .._model.restarts import Restarts
 from ..core._internal import (
     AdaptiveMu,
@@ -19,27 +18,24 @@ from ..core._internal import (
     Decay,
     Mu,
     Online,
-    Rule,
     Supervised,
     kind_of,
     mu_from_squared,
     rule_for,
+    usual_context,
 )
 from .arguments import read_data
 from .labels import labels_from
 
 
-def fit_settings(
-    arguments: Namespace, graphs: Graphs, start: Any, usual: Callable[[], str], team: Team
-) -> dict[str, Any]:
-    """`usual` names the context that the data gets by default."""
+def fit_settings(arguments: Namespace, graphs: Graphs, start: Any) -> dict[str, Any]:
     like = start if isinstance(start, Model) else None
     is_chosen = like or arguments.context or arguments.slots not in (None, "auto") or arguments.parent_slots is not None
-    context = context_from(arguments, "parents" if is_chosen else usual())
-    model_context = context or (like and like.context) or Context()
+    context = context_from(arguments, "parents" if is_chosen else usual_context(graphs))
+    model_context = context or (spec_of(like).context if like else Context())
     return {
         "rule": rule_from(arguments, rule_for(model_context)),
-        "grid": lattice_from(arguments, int(team.total(graphs.n_vertices)), model_context, like),
+        "grid": lattice_from(arguments, int(processes().total(graphs.n_vertices)), model_context, like),
         "mu": mu_from(arguments),
         "context": context,
         "labels": labels_from(arguments, graphs),
@@ -94,7 +90,7 @@ def supervised_from(arguments: Namespace) -> Supervised | None:
     return None
 
 
-def rule_from(arguments: Namespace, usual: Rule) -> Rule:
+def rule_from(arguments: Namespace, usual: Batch | Online) -> Batch | Online:
     radius = Decay(arguments.radius, arguments.final_radius, arguments.radius_decay)
     rate = Decay(arguments.rate, arguments.final_rate, arguments.rate_decay)
     options: dict[str, Any] = {"radius": radius, "neighbourhood": arguments.neighbourhood}

@@ -3,16 +3,14 @@
 import itertools
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .._base.errors import InputError, check_whole
 from .._base.files import is_stream
-from .._base.team import ALONE
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._model.model import Model
-from ..core._internal import usual_context
 from .arguments import Commands, add_command, grid, names, numbers, read_data
 from .fit_flags import add_fit_flags, add_monitor_flags
 from .labels import Add
@@ -120,8 +118,7 @@ def _sweep(arguments: Namespace) -> None:
 def _choices(arguments: Namespace, graphs: Graphs, starts: dict[str | None, Any]) -> Iterator["Choice"]:
     from .._sweeps.choices import Choice
 
-    usual = cache(lambda: usual_context(graphs))
-    tried = [fit_settings(own, graphs, starts[own.start], usual, ALONE) for own in _combinations(arguments)]
+    tried = [fit_settings(own, graphs, starts[own.start]) for own in _combinations(arguments)]
     shown = {name for name in ("slots", "strict", "start", "supervised", "restarts") if getattr(arguments, name)}
     if any(settings["labels"] != Labels() for settings in tried):
         shown.add("labels")

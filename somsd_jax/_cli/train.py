@@ -7,11 +7,11 @@ from typing import Any
 from .._base.errors import InputError
 from .._base.files import is_stream
 from .._base.tables import write_csv
+from .._base.team import sharing
 from .._model.checkpoints import check_replaceable, earlier_release, kind_of_file, with_defaults_of
 from .._model.files.storage import save
 from .._model.fit import fit
-from .._model.model import Model, record_of
-from ..core._internal import usual_context
+from .._model.model import Model, rows_of
 from .arguments import Commands, add_command, check_outputs, read_data
 from .destinations import inputs_of
 from .fit_flags import add_fit_flags, add_monitor_flags
@@ -50,9 +50,10 @@ def _train(arguments: Namespace) -> None:
     if checkpoint and not (arguments.resume or team.rank):
         check_replaceable(checkpoint, [])
     graphs = read_data(arguments.data, arguments, like or (earlier_release(checkpoint) if arguments.resume else None))
-    if arguments.resume:
-        graphs, _ = with_defaults_of(checkpoint, graphs, None, team)
-    settings = fit_settings(arguments, graphs, start, lambda: usual_context(graphs, team), team)
+    with sharing(team):
+        if arguments.resume:
+            graphs, _ = with_defaults_of(checkpoint, graphs, None)
+        settings = fit_settings(arguments, graphs, start)
     monitors = monitors_from(arguments, graphs, like)
     try:
         model = fit(
@@ -84,6 +85,6 @@ def _train(arguments: Namespace) -> None:
 
 
 def _history(model: Model) -> tuple[list[str], list[list[Any]]]:
-    rows = [{"level": i, **row} for i, level in enumerate(model.levels) for row in record_of(level).rows]
+    rows = [{"level": i, **row} for i, level in enumerate(model.levels) for row in rows_of(level)]
     names = list(dict.fromkeys(name for row in rows for name in row))
     return names, [[row.get(name) for name in names] for row in rows]

@@ -6,14 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._base.arrays import factorize
-from .._base.team import Team
-from .._data.checks import error_in
+from .._base.team import processes
 from .._data.columns import Columns
-from .._data.graphs import Graphs, edge_columns
-from .._data.notes import names_given
-from .labelling import places_in
+from .._data.graphs import Graphs, edge_columns, error_in, names_given
+from .labelling import missing_names, places_in, spelled_as
 from .labels import Labels, moments_around_gaps, vocabulary_of
-from .matching import missing_names, spelled_as
 from .notices import notify
 
 MOST_KINDS = 64
@@ -68,18 +65,18 @@ class EdgeLabelling:
         return own.by_name(*wanted)
 
 
-def learn_edge_labels(labels: Labels, graphs: Graphs, masses: np.ndarray | None, team: Team) -> EdgeLabelling | None:
+def learn_edge_labels(labels: Labels, graphs: Graphs, masses: np.ndarray | None) -> EdgeLabelling | None:
     """None where the edges have no label. `masses`, (V,), says how many times each vertex's edges count."""
     own = edge_columns(graphs)
     # The files of one process may lack what those of another have.
-    own = own.by_name(*map(tuple, max(team.gather(own[2:]), key=lambda names: sum(map(len, names)))))
-    if not own.names or not team.total(len(graphs.edges.child)):
+    own = own.by_name(*map(tuple, max(processes().gather(own[2:]), key=lambda names: sum(map(len, names)))))
+    if not own.names or not processes().total(len(graphs.edges.child)):
         return None
     masses = np.ones(len(own.labels)) if masses is None else masses[graphs.edges.parent]
-    moments = [moments_around_gaps(column, masses, team) for column in own.labels.T]
+    moments = [moments_around_gaps(column, masses) for column in own.labels.T]
     centres, scales = tuple(mean for mean, _ in moments), tuple(spread or 1.0 for _, spread in moments)
     limits = replace(labels, max_categories=min(labels.max_categories, MOST_KINDS))
-    known = (vocabulary_of(limits, *factorize(column), masses, team) for column in own.categories.T)
+    known = (vocabulary_of(limits, *factorize(column), masses) for column in own.categories.T)
     vocabularies = tuple(tuple(filter(None, names)) for names in known)
     learned = EdgeLabelling(own.label_names, own.category_names, centres, scales, vocabularies)
     return learned if learned.width else None

@@ -2,6 +2,7 @@
 
 import hashlib
 import warnings
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,16 +10,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base.conversion import without_zero_fraction
-from .._data.checks import error_in
-from .._data.graphs import Graphs, coded_categories, vertex_columns
+from .._base.conversion import as_numbers, as_text, without_zero_fraction
+from .._data.columns import Columns
+from .._data.graphs import (
+    Graphs,
+    coded_categories,
+    error_in,
+    has_default_label,
+    names_given,
+    on_vertices,
+    vertex_columns,
+)
 from .._data.joining import describe_label
-from .._data.notes import names_given
-from .matching import missing_names, spelled_as, with_label_of
 from .notices import notify
 
 OTHER = "\0other"
 """Stands for every category outside a vocabulary. The NUL keeps it apart from a user's own "other"."""
+Names = tuple[str, ...]
 
 
 class Code(NamedTuple):
@@ -117,7 +125,8 @@ class Labelling:
         gaps = np.isnan(graphs.labels)
         filled = self._filled(graphs, gaps, warn) if gaps.any() else graphs.labels
         numbers = [(filled - self.centres) / self.scales if self.scales else filled]
-        numbers += [gaps[:, self.gapped]] if self.gapped else []
+        if self.gapped:
+            numbers.append(gaps[:, self.gapped])
         entries = [np.empty((graphs.n_vertices, 0), np.int32)]
         for column, (code, (names, places)) in enumerate(zip(self.codes, coded_categories(graphs), strict=True)):
             found = places_in(self._places[column], names, names_given(graphs).get(self._names[column]))
@@ -193,3 +202,45 @@ def places_in(vocabulary: Mapping[str, int], categories: list[str], names: Mappi
     places = {known: place for known, place in respelled.items() if known.lstrip("-").isdecimal()} | dict(vocabulary)
     codes, other = {name: code for code, name in (names or {}).items()}, len(vocabulary)
     return np.array([places.get(c, places.get(codes.get(c, c), other)) for c in categories], np.int32)
+
+
+def spelled_as(own: Columns, wanted: Names) -> Columns:
+    """The same columns, in the letter case of the wanted names."""
+    spellings = {name.casefold(): name for name in wanted if name not in own.names}
+
+    def spelled(names: Names) -> Names:
+        return tuple(name if name in wanted else spellings.get(name.casefold(), name) for name in names)
+
+    return own._replace(label_names=spelled(own.label_names), category_names=spelled(own.category_names))
+
+
+def missing_names(own: Columns, label_names: Names, category_names: Names) -> list[str]:
+    """The wanted attributes that named columns lack, or hold as another kind or width."""
+    if not own.names:
+        return []
+    pairs = (label_names, own.label_names), (category_names, own.category_names)
+    return [name for wanted, held in pairs for name, width in Counter(wanted).items() if held.count(name) != width]
+
+
+def with_label_of(graphs: Graphs, label_names: Names, category_names: Names) -> Graphs:
+    """The graphs with just this label, in this order; or as they are, if they lack a part of it.
+
+    Where a reader chose the label, and not the user, the attributes that it left out count too.
+    """
+    own, wanted = vertex_columns(graphs), label_names + category_names
+    if not wanted or not own.names or (own.label_names, own.category_names) == (label_names, category_names):
+        return graphs
+    own = spelled_as(own, wanted)
+    lent = {name: on_vertices(graphs, name) for name in missing_names(own, label_names, category_names)}
+    if lent and not has_default_label(graphs):
+        return graphs
+    chosen = own.by_name(label_names, category_names)
+    chosen = chosen._replace(labels=chosen.labels.copy(), categories=chosen.categories.copy())
+    for name, values in lent.items():
+        if values is None or wanted.count(name) > 1:
+            return graphs
+        if name in label_names:
+            chosen.labels[:, label_names.index(name)] = as_numbers(f"the attribute {name}", values)
+        else:
+            chosen.categories[:, category_names.index(name)] = list(map(as_text, values.tolist()))
+    return replace(graphs, **chosen._asdict())

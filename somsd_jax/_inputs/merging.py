@@ -1,9 +1,10 @@
-"""Equal inputs merged under `jit`, where a table keeps its size and only its count of rows shrinks.
+"""Equal inputs parted and merged under `jit`, where a table keeps its size and only its count of rows shrinks.
 
 The rows come out as `pack_inputs` orders them on the host, so a batch update sums the same terms in the same order.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -12,11 +13,50 @@ from jax import Array, lax
 
 from .._base.tracing import number_pairs
 from .packing import Inputs
-from .table import Links, Table
+from .table import Links, Table, chunk_size_for, owners_of, rounded_up
 
 _SEEDS = np.array([[0x9E3779B9, 0x7F4A7C15]], np.uint32)
 """Two hashes of 32 bits, since JAX has no wider integers by default."""
 _EDGES_A_PASS = 512
+
+
+@partial(jax.jit, static_argnames="n_heights")
+def unmerged(inputs: Inputs, n_heights: int) -> Inputs:
+    """With a row for each vertex, so that each can have a context of its own."""
+    table, links, n_vertices = inputs.table, inputs.links, inputs.n_vertices
+    chunk_size = chunk_size_for(n_vertices, n_heights)
+    n_rows, n_edges = rounded_up(n_vertices + chunk_size), rounded_up(len(links.slots))
+    is_real, degrees = inputs.rows < table.n_rows, jnp.diff(links.offsets)
+    heights = jnp.where(is_real, table.ends[inputs.rows], len(table.ends))
+    widths = jnp.where(degrees > 0, jnp.append(0, links.slots + 1)[links.offsets[1:]], 0)
+    heights, _, order = lax.sort((heights, widths, jnp.arange(n_vertices, dtype=jnp.int32)), num_keys=2)
+    new_row = jnp.zeros_like(order).at[order].set(jnp.arange(n_vertices, dtype=jnp.int32))
+
+    def by_row(by_vertex: Array) -> Array:
+        return _take(by_vertex, jnp.pad(order, (0, n_rows - n_vertices), constant_values=n_vertices))
+
+    offsets, owners = _totals_before(by_row(degrees)), owners_of(links)
+    edges = jnp.arange(len(owners))
+    places = jnp.where(edges < links.offsets[-1], offsets[new_row[owners]] + edges - links.offsets[owners], n_edges)
+
+    def by_edge(values: Array) -> Array:
+        return jnp.zeros(n_edges, values.dtype).at[places].set(values, mode="drop")
+
+    is_last = jnp.append(jnp.diff(heights) > 0, True)
+    ends = lax.cummin(jnp.where(is_last, jnp.arange(1, n_vertices + 1, dtype=jnp.int32), n_vertices), reverse=True)
+    table = replace(
+        table,
+        features=by_row(table.features[inputs.rows]),
+        categories=by_row(table.categories[inputs.rows]),
+        classes=None if table.classes is None else by_row(table.classes[inputs.rows]),
+        counts=by_row(jnp.asarray(inputs.weights)),
+        links=Links(offsets, by_edge(links.slots), by_edge(new_row[links.targets]), by_edge(links.shares)),
+        owners=by_edge(new_row[owners]),
+        ends=jnp.pad(ends, (0, n_rows - n_vertices)),
+        n_rows=is_real.sum(dtype=jnp.int32),
+        chunk_size=chunk_size,
+    )
+    return replace(inputs, table=table, rows=new_row)
 
 
 def merged(inputs: Inputs) -> Inputs:

@@ -5,9 +5,8 @@ from typing import Literal
 import numpy as np
 
 from .._base.arrays import gather_runs, positions_in_runs
-from .._base.team import Team
-from .._data.checks import error_in
-from .._data.graphs import Graphs
+from .._base.team import processes
+from .._data.graphs import Graphs, error_in
 from .._data.topology import Edges
 from .notices import notify
 
@@ -21,10 +20,14 @@ Slots = int | Literal["auto"] | None
 _MOST_PLACES, _SLOTS_FOR_LISTS, _SHARE_IN_LISTS = 8, 3, 0.02
 
 
-def automatic_slots(graphs: Graphs, team: Team) -> int:
+def automatic_slots(graphs: Graphs) -> int:
     """Few where children come in long lists, whose lengths would swamp all else; otherwise the data's, up to 8."""
-    beyond, edges = team.total([np.sum(graphs.edges.slot >= _MOST_PLACES), len(graphs.edges.slot)])
-    return _SLOTS_FOR_LISTS if beyond > _SHARE_IN_LISTS * edges else min(int(team.most(graphs.n_slots)), _MOST_PLACES)
+    beyond, edges = processes().total([np.sum(graphs.edges.slot >= _MOST_PLACES), len(graphs.edges.slot)])
+    return (
+        _SLOTS_FOR_LISTS
+        if beyond > _SHARE_IN_LISTS * edges
+        else min(int(processes().most(graphs.n_slots)), _MOST_PLACES)
+    )
 
 
 def child_slots(graphs: Graphs, slots: int, strict: bool) -> Edges:

@@ -3,30 +3,93 @@
 Sizes are rounded up, so other data reuses a compilation. Loops stop at the true size.
 """
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import jax
 import numpy as np
+from jaxtyping import Array, Float, Int
 
 from .._base.arrays import gather_runs, offsets_of
-from .._base.tracing import count_by, namespace
+from .._base.tracing import AnyArray, count_by, namespace
 from .._data.topology import Edges
-from .layout import Layout, Search
 from .slots import cells_of
 from .vertices import Vertices, features_of
 
+LABEL, CHILDREN, PARENTS = range(3)
+"""The groups of columns, which μ1, μ2 and μ3 weight."""
+
+Backend = Literal["auto", "numba", "jax"]
+Distance = Callable[[Float[Array, " K"], Float[Array, "N K"], Float[Array, " K"]], Float[Array, " N"]]
+"""From an input, the codebook and the weights to a distance for each unit."""
 _LEAST_SIZE = 2048
 _LONG_CHAIN = 256
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns of an input: numbers, a one-hot block for each vocabulary, frozen context, then live context."""
+
+    n_numbers: int
+    vocabularies: tuple[int, ...]
+    frozen: tuple[int, ...]
+    """The group of each frozen column."""
+    slots: int
+    message_width: int
+    """Of what a child sends to its slot."""
+    live_width: int
+    """The columns that the slots' messages become."""
+
+    @property
+    def label_width(self) -> int:
+        return self.n_numbers + sum(self.vocabularies)
+
+    @property
+    def first_slot(self) -> int:
+        return self.label_width + len(self.frozen)
+
+    @property
+    def n_columns(self) -> int:
+        return self.first_slot + self.live_width
+
+    @property
+    def groups(self) -> np.ndarray:
+        """(K,) the group of each column."""
+        return np.array((LABEL,) * self.label_width + self.frozen + (CHILDREN,) * self.live_width, int)
+
+    @property
+    def feature_columns(self) -> np.ndarray:
+        """(F,) the columns that are stored densely."""
+        return np.r_[: self.n_numbers, self.label_width : self.first_slot]
+
+    @property
+    def one_hot(self) -> slice:
+        return slice(self.n_numbers, self.label_width)
+
+
+@dataclass(frozen=True)
+class Search:
+    """The parts that choose winners. None stands for SOM-SD's own, whose cost follows the edges."""
+
+    live: Any = None
+    """The `core.Block` that children send through, unless they send their places by slot."""
+    distance: Distance | None = None
+    backend: Backend = "auto"
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether every input is built whole, and compared with every unit."""
+        return self.live is not None or self.distance is not None
 
 
 class Links(NamedTuple):
     """The edges of R rows. Row r owns those from `offsets[r]` up to `offsets[r + 1]`."""
 
-    offsets: Any
-    slots: Any
-    targets: Any
-    shares: Any
+    offsets: Int[AnyArray, " R+1"]
+    slots: Int[AnyArray, " E"]
+    targets: Int[AnyArray, " E"]
+    shares: Float[AnyArray, " E"]
     """1, or 1/n for each of the n edges that are folded into one slot."""
 
 
@@ -35,21 +98,20 @@ class Links(NamedTuple):
 class Table:
     """D distinct inputs. They are sorted by height, so each follows those that it links to, and then by width."""
 
-    features: Any
-    """(D, F)"""
-    categories: Any
-    """(D, c) the place of each 1 among the one-hot columns."""
-    counts: Any
-    """(D,) the vertices that a row stands for, or their weight; 0 for padding."""
+    features: Float[AnyArray, "D F"]
+    categories: Int[AnyArray, "D c"]
+    """The place of each 1 among the one-hot columns."""
+    counts: Float[AnyArray, " D"]
+    """The vertices that a row stands for, or their weight; 0 for padding."""
     links: Links
-    owners: Any
-    """(E,) the row of each link."""
-    ends: Any
-    """(D,) where the rows of each row's height end."""
-    n_rows: Any
+    owners: Int[AnyArray, " E"]
+    """The row of each link."""
+    ends: Int[AnyArray, " D"]
+    """Where the rows of each row's height end."""
+    n_rows: Int[AnyArray, ""]
     """The rows before the padding."""
-    classes: Any
-    """(D,) for supervised training, each row's class, from 1, or 0 for none. Otherwise None."""
+    classes: Int[AnyArray, " D"] | None
+    """For supervised training, each row's class, from 1, or 0 for none. Otherwise None."""
     chunk_size: int = field(metadata={"static": True})
     """How many rows of one height XLA searches together."""
     layout: Layout = field(metadata={"static": True})
@@ -79,7 +141,7 @@ def tabulate(
     rows[order] = np.arange(len(order))
     rows, chosen = rows[kind_of], first[order]
     runs = np.unique(levels, return_counts=True)[1]
-    size = _chunk_size(runs)
+    size = chunk_size_for(len(chosen), len(runs))
 
     edges, owners = gather_runs(links.offsets, chosen)
     targets = rows[links.targets[edges]]
@@ -116,23 +178,39 @@ def padded(array: np.ndarray, size: int, value: int = 0) -> np.ndarray:
     return filled
 
 
-def _chunk_size(runs: np.ndarray) -> int:
+def chunk_size_for(n_rows: int, n_heights: int) -> int:
     """A chunk's distances should fit a CPU's cache, and fill an accelerator unless the runs of one height are short."""
-    if len(runs) > _LONG_CHAIN and runs.sum() < 4 * len(runs):
+    if n_heights > _LONG_CHAIN and n_rows < 4 * n_heights:
         return 2
     if jax.default_backend() == "cpu":
-        return 128 if runs.sum() > 512 * len(runs) else 64
-    return 4096 if runs.sum() > 1024 * len(runs) else 256
+        return 128 if n_rows > 512 * n_heights else 64
+    return 4096 if n_rows > 1024 * n_heights else 256
 
 
-def owners_of(links: Links) -> Any:
-    """(E,) the row of each link, for links without padding."""
+def grown(table: Table, n_rows: int, n_edges: int, chunk_size: int) -> Table:
+    """On the host, with more padding. A chunk needs room after the last row, so its size must not grow."""
+    offsets, *by_edge = table.links
+    return replace(
+        table,
+        features=padded(table.features, n_rows),
+        categories=padded(table.categories, n_rows),
+        counts=padded(table.counts, n_rows),
+        links=Links(padded(offsets, n_rows + 1, offsets[-1]), *(padded(array, n_edges) for array in by_edge)),
+        owners=padded(table.owners, n_edges),
+        ends=padded(table.ends, n_rows),
+        classes=None if table.classes is None else padded(table.classes, n_rows),
+        chunk_size=chunk_size,
+    )
+
+
+def owners_of(links: Links) -> Int[AnyArray, " E"]:
+    """The row of each link. Any padding goes to the last row."""
     xp = namespace(links.offsets)
     return xp.cumsum(count_by(links.offsets[1:-1], len(links.slots) + 1))[:-1]
 
 
-def entries_to_add(table: Table, with_classes: bool) -> Any:
-    """(D, c) each row's categories and then any class, as places among the one-hot columns and then the classes."""
+def entries_to_add(table: Table, with_classes: bool) -> Int[AnyArray, "D c"]:
+    """Each row's categories and then any class, as places among the one-hot columns and then the classes."""
     if not with_classes:
         return table.categories
     return namespace(table).hstack([table.categories, sum(table.layout.vocabularies) + table.classes[:, None]])

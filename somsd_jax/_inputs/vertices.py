@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse
 
 from .._base.arrays import aligned
 
@@ -16,17 +17,28 @@ _ROWS_A_PASS = 4096
 class Product:
     """`sparse @ dense`, which is worked out only for the rows that are read."""
 
-    sparse: Any
+    sparse: scipy.sparse.csr_array
     dense: np.ndarray
 
-    def __getitem__(self, rows: Any) -> np.ndarray:
+    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
         return self.sparse[rows] @ self.dense
+
+
+@dataclass(frozen=True)
+class Taken:
+    """`values[places]`, likewise."""
+
+    values: np.ndarray
+    places: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self.values[self.places[rows]]
 
 
 class Vertices(NamedTuple):
     """The fields of a table that have a value for each input. `features` are runs of float32 columns."""
 
-    features: tuple[np.ndarray | Product, ...]
+    features: tuple[np.ndarray | Product | Taken, ...]
     categories: np.ndarray
     masses: np.ndarray | None = None
     classes: np.ndarray | None = None
@@ -52,7 +64,7 @@ def _passes(count: int) -> Iterator[slice]:
     return (slice(start, min(start + _ROWS_A_PASS, count)) for start in range(0, max(count, 1), _ROWS_A_PASS))
 
 
-def _read(vertices: Vertices, rows: Any) -> np.ndarray:
+def _read(vertices: Vertices, rows: np.ndarray | slice) -> np.ndarray:
     return np.hstack([run[rows] for run in vertices.features], dtype=np.float32)
 
 

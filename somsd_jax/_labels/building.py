@@ -18,7 +18,7 @@ from .._data.graphs import Graphs, edge_fields
 from .._data.notes import Notes, has_fields, with_notes
 from .._data.selecting import is_blank
 from .._data.topology import Edges
-from ..core._internal import Schema
+from ..core._internal import Spec
 from . import notices, outcomes
 from .child_order import stated_order
 from .default_label import describing_graphs
@@ -45,7 +45,7 @@ class Choices:
     reverse: bool
     undirected: bool | None = None
     ordered: bool | None = None
-    like: Schema | None = None
+    like: Spec | None = None
 
     @classmethod
     def of(

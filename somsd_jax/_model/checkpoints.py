@@ -9,15 +9,15 @@ from typing import Any
 
 from .._base.errors import InputError
 from .._base.files import PathLike, check_writable, is_stream, read_bytes, write_bytes
-from .._base.team import Team
+from .._base.team import processes
 from .._data.graphs import Graphs, edge_columns
 from .._data.joining import check_graphs
+from .._inputs.labelling import with_label_of
 from .._inputs.labels import Labels
-from .._inputs.matching import with_label_of
 from ..core._internal import describe_parts
 from .files.model_header import VERSION, progress_of
 from .files.storage import as_bytes, header_in, is_archive, parse
-from .model import Model, record_of
+from .model import Model, on_every_level, spec_of
 from .run import Run, identity_of
 
 _WORK_PER_SAVE = 20
@@ -27,9 +27,9 @@ _WORK_PER_SAVE = 20
 class Checkpoints:
     """Keeps the newest finished epoch on the first process's disk; `flush` writes one that is still waiting."""
 
-    def __init__(self, path: PathLike | None, team: Team) -> None:
-        self._path, self._team, self._due = path, team, 0.0
-        if path is not None and not team.rank:
+    def __init__(self, path: PathLike | None) -> None:
+        self._path, self._team, self._due = path, processes(), 0.0
+        if path is not None and not self._team.rank:
             check_writable(path)
         self._waiting: Model | None = None
 
@@ -58,18 +58,14 @@ class Checkpoints:
         if (content := self._team.gather(own)[0]) is None:
             warnings.warn(f"{self._path}: there is no checkpoint yet; training from the start", stacklevel=3)
             return ()
-        header, given = header_in(bytes.fromhex(content), self._path), describe_parts(run.wiring)
+        header, given = header_in(bytes.fromhex(content), self._path), describe_parts(run.spec)
         self._check_same([f"own {role}" for role in header["parts"].keys() ^ given.keys()])
-        saved = parse(bytes.fromhex(content), self._path, parts={role: getattr(run.wiring, role) for role in given})
-        then, now = identity_of(record_of(saved).wiring, saved.settings), run.identity
+        saved = parse(bytes.fromhex(content), self._path, parts={role: getattr(run.spec, role) for role in given})
+        then, now = identity_of(spec_of(saved), saved.settings), run.identity
         self._check_same([name for name in now | then if then.get(name) != now.get(name)])
-        if len(saved.levels) < run.wiring.n_levels and not (header["checkpoint"] or header["version"] < 3):
+        if len(saved.levels) < run.spec.n_levels and not (header["checkpoint"] or header["version"] < 3):
             check_replaceable(self._path)
-        levels: list[Model] = []
-        for level in saved.levels:
-            record = record_of(level)._replace(wiring=run.wiring, below=tuple(levels), unfinished=None)
-            levels.append(replace(level, _record=record))
-        return tuple(levels)
+        return on_every_level(saved, _spec=run.spec, _unfinished=None).levels
 
     def _check_same(self, differing: list[str]) -> None:
         if differing:
@@ -84,11 +80,9 @@ def earlier_release(path: PathLike | None) -> Model | None:
     return None if path is None or _earlier_header(path) is None else parse(read_bytes(path), path)
 
 
-def with_defaults_of(
-    path: PathLike | None, graphs: Graphs, labels: Labels | None, team: Team
-) -> tuple[Graphs, Labels | None]:
+def with_defaults_of(path: PathLike | None, graphs: Graphs, labels: Labels | None) -> tuple[Graphs, Labels | None]:
     """The graphs and labels that give a checkpoint's run again, if an earlier release began it with its defaults."""
-    header = team.gather(None if path is None or team.rank else _earlier_header(path))[0]
+    header = processes().gather(None if path is None or processes().rank else _earlier_header(path))[0]
     if header is None:
         return graphs, labels
     check_graphs(graphs)

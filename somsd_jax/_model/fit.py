@@ -10,20 +10,19 @@ from tqdm import tqdm
 from .._base.errors import check_type
 from .._base.files import PathLike
 from .._base.machine import check_not_forked
-from .._base.team import Team
+from .._base.team import Team, sharing
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
-from .._inputs.layout import Backend, Distance
 from .._inputs.slots import Slots
-from ..core._internal import Context, Mu, Rule, Supervised
+from .._inputs.table import Backend, Distance
+from ..core._internal import Batch, Context, Mu, Online, Supervised
 from .checkpoints import Checkpoints, with_defaults_of
-from .loop import Watcher
+from .loop import Watcher, is_trial, n_epochs, run_to_end
 from .memory import check_memory
-from .model import Model, record_of
+from .model import Model, rows_of
 from .restarts import Restarts
 from .run import Run
-from .trials import is_trial, n_epochs, run_to_end
 
 
 def fit(
@@ -31,7 +30,7 @@ def fit(
     *,
     seed: int | jax.Array,
     grid: tuple[int, int] | Lattice | None = None,
-    rule: Rule | None = None,
+    rule: Batch | Online | None = None,
     mu: Mu = None,
     context: Context | None = None,
     labels: Labels | None = None,
@@ -69,7 +68,8 @@ def fit(
             the environment has SOMSD_KERNEL=off.
         start: "pca" for the labels' principal plane; the first level's codebook, (N, K); or a `Model` to go on from,
             which brings its grid, labels, context and μ, and makes the radius and the rate start small.
-        sample_weight: (G,) how much each graph counts. Under the batch rule, whole weights equal repeats.
+        sample_weight: how much each graph counts, (G,), or each vertex, (V,).
+            Under the batch rule, whole weights equal repeats.
         supervised: True or `Supervised(...)`, to train with the graphs' classes.
         restarts: train this many maps, and keep the best by an index that reads no classes; `Restarts` names another.
         monitors: each is called with the model after every epoch, and the numbers that it returns join
@@ -86,10 +86,10 @@ def fit(
         check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
     check_not_forked()
     team = Team(shard)
-    with team.together():
+    with team.together(), sharing(team):
         team.agree({"resume": bool(resume)})
         if resume:
-            graphs, labels = with_defaults_of(checkpoint, graphs, labels, team)
+            graphs, labels = with_defaults_of(checkpoint, graphs, labels)
         run = Run(
             graphs,
             seed,
@@ -106,23 +106,22 @@ def fit(
             sample_weight=sample_weight,
             supervised=supervised,
             restarts=restarts,
-            team=team,
         )
-        check_memory(run.wiring, run.graphs)
-        checkpoints = Checkpoints(checkpoint, team)
+        check_memory(run)
+        checkpoints = Checkpoints(checkpoint)
         begun = checkpoints.restore(run) if resume else checkpoints.start_afresh()
-        total, done = n_epochs(run, begun, monitors), sum(len(record_of(level).rows) for level in begun)
+        total, done = n_epochs(run, begun, monitors), sum(len(rows_of(level)) for level in begun)
         with progress_bar(total, done, "epoch", progress and not team.rank) as bar:
             try:
                 for model in run_to_end(run, begun, monitors):
                     if not is_trial(model):
                         checkpoints.offer(model)
                     begun = model.levels
-                    bar.set_postfix(label_error=record_of(model).rows[-1]["label_error"], refresh=False)
+                    bar.set_postfix(label_error=rows_of(model)[-1]["label_error"], refresh=False)
                     bar.update()
             finally:
                 checkpoints.flush()
-    return begun[-1].with_strict(run.wiring.strict).with_backend(backend)
+    return begun[-1].with_strict(run.spec.strict).with_backend(backend)
 
 
 def progress_bar(total: int, done: int, unit: str, shown: bool) -> tqdm:

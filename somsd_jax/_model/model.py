@@ -1,41 +1,49 @@
 """A trained model: one map, or a stack of them."""
 
+import json
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, get_args
 
+import jax
 import numpy as np
+from jaxtyping import ArrayLike
 
 from .._base.display import shown_by
 from .._base.errors import InputError, check_choice, check_type, check_whole
 from .._base.machine import check_not_forked, note_use_of_jax
+from .._base.tracing import is_traced
 from .._data.graphs import Graphs
-from .._inputs.labelling import Code, Labelling
-from .._inputs.lattice import Lattice, places_of
-from .._inputs.layout import Backend, Distance
+from .._inputs.lattice import Lattice, MatrixLattice, places_of
+from .._inputs.table import Backend, Distance
 from ..core import Packed, Som
 from ..core._internal import (
     Context,
-    Feed,
-    Schema,
-    Sent,
     SomWithDistance,
-    Wiring,
+    Spec,
+    State,
     check_fits,
-    encode_level,
-    marked,
+    check_read_alike,
+    check_shape,
+    describe_key,
+    describe_parts,
+    encode_stack,
+    in_precision,
+    mu_as_written,
     n_groups,
     near_copies,
-    plain,
+    plain_spec,
+    prepare_to_encode,
     uses_kernel,
     winners_of,
-    wiring_of,
 )
-from .record import Record, levels_in_state
-from .shards import sharded_winners
+from .sharding import sharded_winners
 
-_GIVE_LIKE = "give the model that it came from, as like=model"
+Row = Mapping[str, float | None]
+
+_COLUMNS = "radius", "rate", "mu", "unsettled_at_start", "label_error", "balance"
+"""Of a history, in their order. Measures follow them."""
 
 
 class Encoding(NamedTuple):
@@ -65,21 +73,44 @@ class Model:
     som: Som
     mu: tuple[float, ...]
     settings: Mapping[str, Any]
-    _record: Record
+    _spec: Spec
+    """That of the whole stack."""
+    _below: tuple["Model", ...] = ()
+    _rows: tuple[Row, ...] = ()
+    """The history."""
+    _memory: tuple[np.ndarray, ...] = ()
+    """The arrays that the rule kept, for a run to go on from."""
+    _is_parted: bool = True
+    """False if it was trained before format version 3, which keeps idle units apart."""
+    _unfinished: str | None = None
+    """For a model that was loaded from an unfinished run, the warning."""
 
     def __post_init__(self) -> None:
         note_use_of_jax()
-        object.__setattr__(self, "som", marked(self.som, self._wiring, len(self._record.below)))
 
     @classmethod
-    def from_state(cls, state: Any, data: Any) -> "Model":
-        """The model of one run of `core.train`, with its labels, its levels and their history.
+    def from_state(cls, state: State, data: Packed, history: Mapping[str, ArrayLike] | None = None) -> "Model":
+        """The model of one run of `core.train`, with its labels and its levels; and with its history, if that is given.
 
-        Under `vmap` the state holds many runs. Pick one with `jax.tree.map(lambda stacked: stacked[0], state)`.
+        Under `vmap` both hold many runs. Pick one with `jax.tree.map(lambda stacked: stacked[0], (state, history))`.
         """
-        levels: list[Model] = []
-        for som, mu, settings, record in levels_in_state(state, data):
-            levels.append(cls(som=som, mu=mu, settings=settings, _record=record._replace(below=tuple(levels))))
+        _check_one_run(state, data)
+        # A compiled run holds the means of the first data that it saw.
+        spec, epochs = replace(state.spec, labelling=data.spec.labelling), state.n_steps // len(state.maps)
+        settings = {"data": np.asarray(data.digest).tobytes().hex(), "seed": describe_key(state.key)}
+        settings |= json.loads(data.reading) | {"epochs": epochs}
+        history = jax.device_get(dict(history or {}))
+        for name, values in history.items():
+            check_shape(f"the history of {name}", values, (len(state.maps), epochs), ", that of one run")
+        levels: tuple[Model, ...] = ()
+        for number, som in enumerate(state.maps[: -(-int(state.step) // epochs)]):
+            if not np.isfinite(som.codebook).all():
+                raise InputError(
+                    f"the codebook of level {number} is not finite; check mu, the schedules and your own parts"
+                )
+            mu = mu_as_written(state.mu[number])
+            rows = _rows_of_level(history, number, len(mu), min(int(state.step) - number * epochs, epochs))
+            levels += (cls(som=som, mu=mu, settings=settings, _spec=spec, _below=levels, _rows=rows),)
         return levels[-1]
 
     @classmethod
@@ -87,54 +118,50 @@ class Model:
         cls,
         som: Som,
         *,
+        like: "Model | Packed | None" = None,
         label_width: int | None = None,
         vocabularies: Sequence[Sequence[str]] = (),
         distance: Distance | None = None,
-        like: "Model | None" = None,
     ) -> "Model":
         """A model from a map that the functions of `somsd_jax.core` trained, to evaluate, draw, save or export it.
 
-        For a plain SOM-SD, `label_width` is the data's, and `vocabularies` and `distance` those of `core.pack`. For
-        a map that went on from a `Model.som`, give that model as `like`: its labels, context and lower levels are kept.
+        A map does not say how it reads graphs, so give as `like` the data that it was trained on, or the model that it
+        went on from. Or, for plain SOM-SD on unscaled numbers, give the data's `label_width`, with any `vocabularies`
+        and `distance` of `core.pack`.
         """
         check_fits(som, som.codebook.shape[-1])
-        if like is not None:
-            check_model(like)
-            record = Record(like._wiring, below=like._record.below)
-        elif isinstance(som, SomWithDistance):
-            if distance is None:
-                raise InputError("the map was trained with a distance of your own; give from_som the same distance=")
-            record = Record(_plain_wiring(som, label_width, vocabularies))
-        elif (wiring := wiring_of(som, _GIVE_LIKE)) is not None:
-            if wiring.layouts[0].n_columns != som.codebook.shape[1]:
-                raise InputError(f"the map reads the levels below it; {_GIVE_LIKE}")
-            record = Record(replace(wiring, context=replace(wiring.context, levels=1)))
+        check_type("like", like, Model | Packed | None, "a Model, or the result of core.prepare or core.pack")
+        below: tuple[Model, ...] = ()
+        if isinstance(like, Model):
+            spec, below, reading = like._spec, like._below, like.settings
+        elif like is not None:
+            spec, reading = like.spec.up_to(1).on(som.lattice), json.loads(like.reading)
+        elif isinstance(som, SomWithDistance) and distance is None:
+            raise InputError("the map was trained with a distance of your own; give from_som the same distance=")
         else:
-            record = Record(_plain_wiring(som, label_width, vocabularies))
-        if distance is not None:
-            record = record._replace(wiring=record.wiring.on(record.wiring.lattice, distance, record.wiring.backend))
-        layout, weights = record.wiring.layouts[len(record.below)], np.asarray(som.weights)
-        if (som.lattice, len(weights)) != (record.wiring.lattice, layout.n_columns):
+            spec, reading = _plain_spec(som, label_width, vocabularies), {}
+        spec = spec.on(spec.lattice, distance, spec.backend)
+        layout, weights = spec.layouts[len(below)], np.asarray(som.weights)
+        if (som.lattice, len(weights)) != (spec.lattice, layout.n_columns):
             raise InputError(f"the map must have the model's lattice and its {layout.n_columns} columns")
         groups = [weights[layout.groups == group] for group in range(n_groups(layout))]
         if any(len(set(group)) > 1 for group in groups) or not np.isfinite([*weights, som.codebook.sum()]).all():
             raise InputError("a model needs a finite codebook, one weight for the label and one for the children")
-        settings = {key: like.settings[key] for key in ("reverse", "names") if like and key in like.settings}
-        return cls(som=som, mu=tuple(float(group[:1].sum()) for group in groups), settings=settings, _record=record)
+        mu = tuple(float(group[:1].sum()) for group in groups)
+        settings = {key: reading[key] for key in ("reverse", "names") if key in reading}
+        return cls(som=in_precision(som, np.float32), mu=mu, settings=settings, _spec=spec, _below=below)
 
     def __repr__(self) -> str:
         lattice = self.lattice
         kind = f"context {self.context.name}, {len(self.levels)} level(s)" if self.context else "SOM-SD"
         mu = ", ".join(f"{weight:.3g}" for weight in self.mu)
-        grid = f"{lattice.width}x{lattice.height} {lattice.topology}" + " torus" * lattice.periodic
+        grid = f"{lattice.width}x{lattice.height} {lattice.topology}{' torus' if lattice.periodic else ''}"
+        if isinstance(lattice, MatrixLattice):
+            grid = f"{lattice.n_units} units"
         return f"Model({kind}, {grid}, mu=({mu}))"
 
     def _repr_html_(self) -> str:
         return shown_by("model_html", self)
-
-    @property
-    def _wiring(self) -> Wiring:
-        return self._record.wiring
 
     @property
     def lattice(self) -> Lattice:
@@ -148,54 +175,54 @@ class Model:
     @property
     def label_width(self) -> int:
         """The papers' p: the codebook's columns for numbers, then for any vectors, then the one-hot ones."""
-        return self._wiring.label_width
+        return self._spec.label_width
 
     @property
     def label_columns(self) -> tuple[str, ...]:
         """(p,) a name for each of those columns."""
-        return self._wiring.labelling.columns
+        return self._spec.labelling.columns
 
     @property
     def vocabularies(self) -> tuple[tuple[str, ...], ...]:
         """For each one-hot column of categories, those with an entry of their own. "Other" follows them."""
-        return self._wiring.labelling.vocabularies
+        return self._spec.labelling.vocabularies
 
     @property
     def n_slots(self) -> int:
         """The child slots, o."""
-        return self._wiring.slots
+        return self._spec.slots
 
     @property
     def context(self) -> Context | None:
         """The contextual model that was trained, with its sizes filled in; None for plain SOM-SD."""
-        return None if self._wiring.is_plain else self._wiring.context
+        return None if self._spec.is_plain else self._spec.context
 
     @property
     def history(self) -> dict[str, np.ndarray]:
         """For each recorded quantity, its value in every epoch of this level; NaN where there is none."""
-        names = dict.fromkeys(name for row in self._record.rows for name in row)
-        return {name: np.array([row.get(name) for row in self._record.rows], float) for name in names}
+        names = dict.fromkeys(name for row in self._rows for name in row)
+        return {name: np.array([row.get(name) for row in self._rows], float) for name in names}
 
     @property
     def levels(self) -> tuple["Model", ...]:
         """The stack up to each level, as a model of its own. The last is this one."""
-        return (*self._record.below, self)
+        return (*self._below, self)
 
     def level(self, index: int) -> "Model":
         """`levels[index]`, or an error that says which levels there are."""
         if not -len(self.levels) <= index < len(self.levels):
-            known = f"levels 0 to {len(self._record.below)}" if self._record.below else "only level 0"
+            known = f"levels 0 to {len(self._below)}" if self._below else "only level 0"
             raise InputError(f"there is no level {index}: the model has {known}")
         return self.levels[index]
 
     def with_strict(self, strict: bool = True) -> "Model":
         """The same model, which refuses neighbours beyond its slots where `strict`, and otherwise folds them."""
-        return self._rewired(strict=bool(strict))
+        return on_every_level(self, _spec=replace(self._spec, strict=bool(strict)))
 
     def with_backend(self, backend: Backend) -> "Model":
         """The same model, which maps with this back end: "auto", "numba" or "jax". A file does not keep the choice."""
         check_choice("the back end", backend, get_args(Backend))
-        return self._rewired(backend=backend)
+        return on_every_level(self, _spec=replace(self._spec, backend=backend))
 
     def encode(self, graphs: Graphs, *, shard: bool = False) -> np.ndarray:
         """(V,) the index of each vertex's winning unit; `lattice.coordinates` turns it into (x, y).
@@ -206,30 +233,21 @@ class Model:
 
     def encode_levels(self, graphs: Graphs, *, shard: bool = False) -> list[Encoding]:
         """Pass the graphs through all the levels, and return what each one read and chose."""
-        if shard or not uses_kernel(self._wiring.search):
+        if shard or not uses_kernel(self._spec.search):
             check_not_forked()
-        wiring, feed, encode = self._wiring, Feed(self._wiring, graphs), sharded_winners if shard else winners_of
+        data = prepare_to_encode(self._spec.up_to(len(self.levels)), graphs)
         self._warn_of_its_past()
-        below: list[Sent] = []
-        encodings = []
-        for level in self.levels:
-            som, neighbours = plain(level.som), feed.neighbours if wiring.context.sweeps else ()
-            winners, inputs, unsettled = encode_level(wiring, som, feed.level(wiring, below), neighbours, encode)
-            below.append(Sent(som, winners))
-            encodings.append(Encoding(winners, Packed(inputs), float(unsettled)))
-        return encodings
-
-    def _rewired(self, **changes: Any) -> "Model":
-        wiring, levels = replace(self._wiring, **changes), list[Model]()
-        for level in self.levels:
-            levels.append(replace(level, _record=level._record._replace(wiring=wiring, below=tuple(levels))))
-        return levels[-1]
+        maps, encode = [level.som for level in self.levels], sharded_winners if shard else winners_of
+        return [
+            Encoding(winners, replace(data, inputs=inputs, neighbours=()), float(unsettled))
+            for winners, inputs, unsettled in encode_stack(maps, data.spec, data, encode)
+        ]
 
     def _warn_of_its_past(self) -> None:
-        if self._record.unfinished:
-            warnings.warn(self._record.unfinished, stacklevel=3)
-        older = [level for level in self.levels if not level._record.is_parted]
-        if older and not uses_kernel(self._wiring.search) and any(near_copies(plain(old.som)).any() for old in older):
+        if self._unfinished:
+            warnings.warn(self._unfinished, stacklevel=3)
+        older = [level for level in self.levels if not level._is_parted]
+        if older and not uses_kernel(self._spec.search) and any(near_copies(old.som).any() for old in older):
             warnings.warn(
                 "this model is from an earlier release, and some of its units are equal but for rounding, so off the "
                 "CPU kernel it may choose other winners than it was trained on; map it with the back end numba, or "
@@ -238,13 +256,21 @@ class Model:
             )
 
 
-def record_of(model: Model) -> Record:
+def spec_of(model: Model) -> Spec:
     check_model(model)
-    return model._record
+    return model._spec
 
 
-def spec_of(model: Model) -> Wiring:
-    return record_of(model).wiring
+def rows_of(model: Model) -> tuple[Row, ...]:
+    """Its history, as a file and a table have it."""
+    return model._rows
+
+
+def on_every_level(model: Model, **changes: Any) -> Model:
+    levels: tuple[Model, ...] = ()
+    for level in model.levels:
+        levels += (replace(level, _below=levels, **changes),)
+    return levels[-1]
 
 
 def check_model(model: Model) -> None:
@@ -255,17 +281,51 @@ def encode_and_warn(model: Model, graphs: Graphs, shard: bool = False) -> list[E
     """For results that do not show `Encoding.unsettled` themselves."""
     encodings = model.encode_levels(graphs, shard=shard)
     if unsettled := encodings[-1].unsettled:
-        sweeps = record_of(model).wiring.context.sweeps
+        sweeps = model._spec.context.sweeps
         warnings.warn(f"{unsettled:.2%} of the vertices had not settled after {sweeps} sweeps", stacklevel=3)
     return encodings
 
 
-def _plain_wiring(som: Som, label_width: int | None, vocabularies: Sequence[Sequence[str]]) -> Wiring:
+def history_row(number: int, info: Mapping[str, Any], described_mu: Any = None) -> Row:
+    """An epoch's numbers as a model keeps them."""
+    row: dict[str, float | None] = {"epoch": number + 1}
+    for name in [*(name for name in _COLUMNS if name in info), *(name for name in info if name not in _COLUMNS)]:
+        if name == "mu":
+            row |= {f"mu{k}": weight for k, weight in enumerate(mu_as_written(info[name], described_mu), 1)}
+        else:
+            row[name] = None if name == "balance" and np.isnan(info[name]) else float(info[name])
+    return row
+
+
+def _rows_of_level(history: Mapping[str, Any], number: int, n_weights: int, epochs: int) -> tuple[Row, ...]:
+    rows = []
+    for epoch in range(epochs if history else 0):
+        info = {name: values[number, epoch] for name, values in history.items()}
+        weights = [info.pop(name) for name in ("mu1", "mu2", "mu3") if name in info]
+        rows.append(history_row(epoch, info | {"mu": weights[:n_weights]}))
+    return tuple(rows)
+
+
+def _check_one_run(state: State, data: Packed) -> None:
+    check_type("the state", state, State, "one from core.train or from a Trainer")
+    check_read_alike(state.spec, data)
+    if is_traced(state, data) or state.step.ndim or data.inputs.rows.ndim > 1:
+        raise InputError("a model is made outside jit, from one run; pick it with jax.tree.map(lambda a: a[0], state)")
+    if not state.step:
+        raise InputError("the state has not been trained yet")
+    try:
+        describe_parts(state.spec)
+    except (jax.errors.UnexpectedTracerError, jax.errors.JAXTypeError):
+        raise InputError(
+            "a distance or a message of this run holds a traced number; train again with its value"
+        ) from None
+
+
+def _plain_spec(som: Som, label_width: int | None, vocabularies: Sequence[Sequence[str]]) -> Spec:
     n_columns = som.codebook.shape[1]
-    check_whole("label_width", label_width, 0, n_columns)
-    labelling = Labelling(int(label_width or 0), codes=tuple(Code(tuple(known)) for known in vocabularies))
-    width = len(labelling.columns)
-    slots, rest = divmod(n_columns - width, places_of(som.lattice).shape[1])
+    check_whole("label_width, unless like is given,", label_width, 0, n_columns)
+    spec = plain_spec(int(label_width or 0), vocabularies, 0)
+    slots, rest = divmod(n_columns - spec.label_width, places_of(som.lattice).shape[1])
     if rest or slots < 0:
-        raise InputError(f"the map's {n_columns} columns are not labels of width {width} and child slots")
-    return Schema(Context(levels=1, parent_slots=0), labelling, slots).on(som.lattice)
+        raise InputError(f"the map's {n_columns} columns are not labels of width {spec.label_width} and child slots")
+    return replace(spec, slots=slots).on(som.lattice)

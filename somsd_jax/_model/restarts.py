@@ -10,7 +10,8 @@ from jaxtyping import PRNGKeyArray
 
 from .._base.errors import InputError, check_whole
 from .._data.graphs import Graphs
-from ..core._internal import check_path_count, parse_name
+from .._inputs.plan import check_path_count
+from ..core._internal import parse_name
 from .scores import OTHER_NAMES, Scores
 
 _BETTER_WHEN_HIGH = "e", "E", "usage", "memory_depth"

@@ -6,44 +6,51 @@ from copy import copy
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.errors import InputError
-from .._base.team import ALONE, Team
+from .._base.team import processes
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice, as_lattice, default_grid
-from .._inputs.layout import Backend, Distance
 from .._inputs.slots import Slots
+from .._inputs.table import Backend, Distance
+from ..core import Packed
 from ..core._internal import (
     Batch,
     Context,
-    Feed,
-    Method,
     Mu,
     Online,
-    Rule,
+    Spec,
     Supervised,
-    Wiring,
     as_examples,
     as_key,
     describe_examples,
     describe_key,
+    describe_mu,
     describe_parts,
     describe_rule,
-    held_mu,
     kind_of,
-    learn_schema,
+    learn_spec,
     plan_mu,
+    prepare_for,
     rule_for,
+    uses_kernel,
+    with_defaults,
+    with_supervision,
 )
 from .model import Model
 from .restarts import Restarts, as_restarts, key_of_restart
-from .start import Start, brought_by
+from .sharding import check_can_shard
+from .start import brought_by, checked_start, describe_start
 
 
 class Run:
-    """The arguments are those of `fit`. An epoch depends on them and on the model before it alone."""
+    """The arguments are those of `fit`. An epoch depends on them and on the model before it alone.
+
+    `mu` has each level's plan, and its description.
+    """
 
     def __init__(
         self,
@@ -51,7 +58,7 @@ class Run:
         seed: Any,
         *,
         grid: tuple[int, int] | Lattice | None = None,
-        rule: Rule | None = None,
+        rule: Batch | Online | None = None,
         mu: Mu = None,
         context: Context | None = None,
         labels: Labels | None = None,
@@ -63,46 +70,44 @@ class Run:
         sample_weight: ArrayLike | None = None,
         supervised: Supervised | bool | None = None,
         restarts: int | Restarts = 1,
-        team: Team = ALONE,
     ) -> None:
-        self.examples = examples = as_examples(graphs, sample_weight, supervised, team)
-        self.graphs, self.team, self.key = examples.graphs, team, as_key(seed)
+        self.examples = examples = as_examples(graphs, sample_weight, supervised)
+        self.graphs, self.key, self.restarts, team = examples.graphs, as_key(seed), as_restarts(restarts), processes()
         if isinstance(start, Model):
-            self.wiring = brought_by(start, grid, context, labels, slots, distance, strict, backend)
+            self.spec = brought_by(start, grid, context, labels, slots, distance, strict, backend)
         else:
-            schema = learn_schema(self.graphs, context, labels, slots, strict, examples.masses, team)
-            usual = default_grid(int(team.total(examples.n_vertices)), kind_of(schema.context).most_units)
-            self.wiring = schema.on(as_lattice(usual if grid is None else grid), distance, backend)
-        self.rule = rule_for(self.wiring.context, rule, goes_on=isinstance(start, Model))
-        if team.shard and not isinstance(self.rule, Batch):
-            raise InputError("the online rule takes one vertex at a time, and cannot be sharded; use the batch rule")
-        if team.shard and examples.supervised:
-            raise InputError("supervised training cannot be sharded")
-
-        self.start, plan = Start(start, self.wiring), plan_mu(mu, self.wiring, self.rule.epochs)
-        self.plans = [plan] * self.wiring.n_levels
-        if isinstance(start, Model) and mu is None:
-            self.plans = [held_mu(level.mu, plan) for level in start.levels]
-        is_online = isinstance(self.rule, Online)
-        self.method = Method(self.wiring, is_online, self.rule.neighbourhood, plan.target, examples.supervised)
-        self.settings: dict[str, Any] = describe_examples(examples, self.wiring, team)
-        self.settings["seed"] = describe_key(self.key)
-        self.settings |= {"mu": self.plans[-1].described, **self.start.describe()}
-        self.settings |= describe_rule(self.rule, self.wiring.lattice, int(team.total(self.graphs.n_vertices)))
-        self.settings["backend"] = self.method.backend
-        self.restarts = as_restarts(restarts)
+            spec = learn_spec(self.graphs, context, labels, slots, strict, examples.masses)
+            usual = default_grid(int(team.total(examples.n_vertices)), kind_of(spec.context).most_units)
+            self.spec = spec.on(as_lattice(usual if grid is None else grid), distance, backend)
+        self.rule = with_defaults(rule_for(self.spec.context, rule), self.spec, goes_on=isinstance(start, Model))
+        self.start, epochs = checked_start(start, self.spec), self.rule.epochs
+        if team.shard:
+            check_can_shard(self.rule, examples.supervised is not None)
         if self.restarts and team.size > 1:
             raise InputError("restarts are ranked on all the graphs, which no single process holds; use one process")
+
+        plan = plan_mu(mu, self.spec, epochs)
+        self.mu = [(plan, describe_mu(mu, epochs))] * self.spec.n_levels
+        if isinstance(start, Model) and mu is None:
+            self.mu = [(plan._replace(given=np.tile(own.mu, (epochs, 1))), list(own.mu)) for own in start.levels]
+
+        self.settings: dict[str, Any] = describe_examples(examples, self.spec)
+        self.settings |= {"seed": describe_key(self.key), "mu": self.mu[-1][1], **describe_start(self.start)}
+        self.settings |= describe_rule(self.rule, self.spec, int(team.total(self.graphs.n_vertices)))
+        obstacles = with_supervision(self.rule, examples.supervised, 0).obstacles(self.spec.lattice)
+        self.settings["backend"] = "numba" if uses_kernel(self.spec.search, obstacles) else "jax"
         if self.restarts:
             self.settings["restarts"] = asdict(self.restarts)
         team.agree(self.identity)
 
     @property
     def identity(self) -> dict[str, Any]:
-        return identity_of(self.wiring, self.settings)
+        return identity_of(self.spec, self.settings)
 
-    def feed(self) -> Feed:
-        return Feed(self.wiring, self.graphs, self.examples.masses, self.examples.classes)
+    def prepare(self) -> Packed:
+        """A sweep holds many runs, so none keeps its data."""
+        is_adaptive = self.mu[0][0].target is not None
+        return prepare_for(self.spec, self.examples, depth=int(is_adaptive), with_shapes=False)
 
     def restarted(self, restart: int) -> "Run":
         run = copy(self)
@@ -116,13 +121,13 @@ class Run:
         return run
 
 
-def identity_of(wiring: Wiring, settings: Mapping[str, Any]) -> dict[str, Any]:
+def identity_of(spec: Spec, settings: Mapping[str, Any]) -> dict[str, Any]:
     """JSON values that two runs share only if they give the same model, rounding apart."""
-    labels = {"labels": wiring.labelling.digest} if wiring.labelling.digest else {}
-    if of_edges := wiring.edge_labelling:
+    labels = {"labels": spec.labelling.digest} if spec.labelling.digest else {}
+    if of_edges := spec.edge_labelling:
         labels["edge labels"] = ascii((of_edges.label_names, of_edges.vocabularies))
-    parts = {f"own {role}": part for role, part in describe_parts(wiring).items()}
-    found = {**settings, **wiring.describe(), **labels, **parts}
+    parts = {f"own {role}": part for role, part in describe_parts(spec).items()}
+    found = {**settings, **spec.describe(), **labels, **parts}
     found.pop("backend", None)  # A run may move to another device.
     found.pop("kept", None)  # The other settings decide it.
     return json.loads(json.dumps(found))

@@ -8,23 +8,12 @@ import numpy as np
 
 from .. import core, indices
 from .._base.errors import InputError
-from .._data.graphs import Graphs
-from ..core._internal import parse_name, plain, squared_errors, unpack, winner_distances
+from .._data.graphs import Graphs, filled_labels
+from .._inputs.plan import Listing
+from ..core._internal import index_by_name, label_error_of_numbers, parse_name, squared_errors, winner_distances
 from ..indices._temporal import has_histories
-from .model import Encoding, Model, check_model, encode_and_warn, record_of
+from .model import Encoding, Model, check_model, encode_and_warn, spec_of
 
-_BY_LENGTH = {"C": indices.receptive_variance, "C_pi": indices.path_variance, "sigma_gamma": indices.context_variance}
-_PLAIN: dict[str, Callable[[Graphs, Encoding, core.Som], indices.Index]] = {
-    "E_som": lambda _, found, som: indices.input_error(found.packed, found.winners, som),
-    "E_somsd": lambda seen, found, som: indices.label_error(
-        found.packed if seen.categories.size else seen, found.winners, plain(som)
-    ),
-    "e": lambda seen, found, som: indices.subgraph_purity(seen, found.winners, som.lattice.n_units),
-    "E": lambda seen, found, som: indices.graph_purity(seen, found.winners, som.lattice.n_units),
-    "topographic_error": lambda _, found, som: indices.topographic_error(found.packed, found.winners, som),
-    "usage": lambda _, found, som: indices.usage(found.winners, som.lattice.n_units),
-    "u_matrix": lambda _, __, som: indices.u_matrix(som),
-}
 _OF_SEQUENCES: dict[str, Callable[[Graphs, Any, int], float]] = {
     "temporal_error": lambda *given: float(indices.temporal_error(*given).mean()),
     "memory_depth": lambda *given: indices.memory_depth(*given).value,
@@ -38,31 +27,34 @@ class Scores:
 
     def __init__(self, graphs: Graphs, encoding: Encoding, som: core.Som, seen: Graphs | None = None) -> None:
         self.graphs, self.encoding, self.som, self.seen = graphs, encoding, som, seen or graphs
+        self._listing = Listing(self.seen)
         self.computed: dict[str, indices.Index] = {}
 
     @cached_property
     def errors(self) -> np.ndarray:
         """(V,) the weighted squared distance from each input to its winner."""
-        inputs = unpack(self.encoding.packed)
+        inputs = self.encoding.packed.inputs
         return squared_errors(self.som, inputs, self.encoding.winners, np.asarray(self.som.weights))
 
     @property
     def distances(self) -> np.ndarray:
         """(V,) by the distance that chose the winners, which may be the user's own."""
-        inputs = unpack(self.encoding.packed)
+        inputs = self.encoding.packed.inputs
         return (
             winner_distances(inputs, self.encoding.winners, self.som) if inputs.table.search.is_dense else self.errors
         )
 
     def index(self, text: str) -> indices.Index:
-        kind, j, form = parse_name(text)
-        if form:
-            raise InputError(f"there is no index {text!r} by unit; leave out {form}")
-        if text not in self.computed:
-            if j is None:
-                self.computed[text] = _PLAIN[kind](self.seen, self.encoding, self.som)
-            else:
-                self.computed[text] = _BY_LENGTH[kind](self.seen, self.encoding.winners, self.som.lattice.n_units, j)
+        name, winners = parse_name(text), self.encoding.winners
+        if name.form:
+            raise InputError(f"there is no index {text!r} by unit; leave out {name.form}")
+        if text in self.computed:
+            return self.computed[text]
+        if name.kind == "E_somsd" and not self.seen.categories.size:
+            # The graphs have the float64 digits that the inputs have lost.
+            self.computed[text] = label_error_of_numbers(self.som, filled_labels(self.seen), winners)
+        else:
+            self.computed[text] = index_by_name(name, self._listing, self.som, self.encoding.packed.inputs, winners)
         return self.computed[text]
 
     def value(self, text: str) -> float:
@@ -71,7 +63,7 @@ class Scores:
         if text in _OF_SEQUENCES:
             return _OF_SEQUENCES[text](self.seen, self.encoding.winners, self.som.lattice.n_units)
         name = parse_name(text)
-        return name.value(self.index(text.replace(name.form or "", "")), self.graphs.n_vertices)
+        return name.value(self.index(text.replace(name.form or "", "")))
 
     def summary(self, depth: int) -> dict[str, Any]:
         undefined: dict[str, str] = {}
@@ -100,5 +92,5 @@ class Scores:
 def score_levels(model: Model, graphs: Graphs, *, warn: bool = False) -> list[Scores]:
     check_model(model)
     encodings = encode_and_warn(model, graphs) if warn else model.encode_levels(graphs)
-    seen = record_of(model).wiring.labelling.as_seen(graphs)
+    seen = spec_of(model).labelling.as_seen(graphs)
     return [Scores(graphs, found, level.som, seen) for level, found in zip(model.levels, encodings, strict=True)]

@@ -12,7 +12,7 @@ from .._data.columns import CONSTANT
 from .._data.graphs import Graphs
 from .._data.legends import NAME_SUFFIX, as_texts, text_column
 from .._drawing.depiction import kind_of, words_of
-from .._inputs.matching import with_label_of
+from .._inputs.labelling import with_label_of
 from .._labels.labels import find_attribute
 from .._model.model import Model, spec_of
 

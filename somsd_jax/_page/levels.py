@@ -11,7 +11,6 @@ from .._base.errors import InputError
 from .._data.classes import classes_of_units, voters
 from .._model.scores import Scores
 from .._units.contents import Contents
-from ..core._internal import unpack
 
 _INDICES = {
     "u_matrix": "U-matrix",
@@ -75,6 +74,6 @@ def _noise(level: Scores, key: str) -> float:
     if key.startswith("C_"):
         return (_ROUNDING * float(np.nanmax(np.abs(level.seen.labels), initial=0))) ** 2
     if key.startswith("E_som"):
-        width = None if key == "E_som" else unpack(level.encoding.packed).layout.label_width
+        width = None if key == "E_som" else level.encoding.packed.layout.label_width
         return (_ROUNDING * float(np.abs(codebook[:, :width]).max(initial=0))) ** 2
     return 0

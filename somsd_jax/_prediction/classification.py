@@ -117,7 +117,7 @@ def classify_encoded(
     rows = voters(train) if per == "graph" else np.arange(train.n_vertices)
     unit_classes = classes_of_units(train_winners[rows], class_numbers(known[rows], classes), som.lattice.n_units)
 
-    inputs, given = by_row(unpack(encoded.packed), encoded.winners)
+    inputs, given = by_row(encoded.packed.inputs, encoded.winners)
     units = np.asarray(search(som, inputs.table, given=given, among=unit_classes >= 0))[np.asarray(inputs.rows)]
     predicted = unit_classes[units]
     if per == "graph":

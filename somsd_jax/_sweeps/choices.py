@@ -12,7 +12,7 @@ from .columns import NAMED
 _DEFAULTS = {
     name: parameter.default
     for name, parameter in inspect.signature(Run).parameters.items()
-    if name not in ("graphs", "seed", "team")
+    if name not in ("graphs", "seed")
 }
 
 
@@ -41,7 +41,8 @@ def combine(
     for name, values in vary.items():
         check_choice("a setting to vary", name, _DEFAULTS)
         if name in given or any(value is not None for _, value in axes.get(name, ())):
-            raise InputError(f"{name} is in vary, and also given as {name}{'s' * (name in axes)}=; keep one")
+            keyword = f"{name}s" if name in axes else name
+            raise InputError(f"{name} is in vary, and also given as {keyword}=; keep one")
         axes[name] = _values(f"vary[{name!r}]", values)
     axes["seed"] = _values("seeds", seeds)
     shown = {*vary, *given}

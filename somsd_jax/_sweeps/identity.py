@@ -19,8 +19,8 @@ from .._data.siblings import lacks_order
 from .._evaluation import Monitor
 from .._model.loop import Watcher
 from .._model.run import Run
-from .._prediction.task import has_targets
-from ..core._internal import Schema, as_read, name_of
+from .._prediction.outcomes import has_targets
+from ..core._internal import Batch, Spec, as_read, name_of
 
 REVISION = 4
 """Of training and scoring. It marks the runs whose settings gave other results in tables of format version 3."""
@@ -36,10 +36,17 @@ def digest(value: Any) -> str:
 
 def revision_cell(run: Run, is_scored: bool) -> dict[str, int]:
     """Empty where the run comes out as it does in earlier tables, whose rows then still serve."""
-    graphs, labelling = run.graphs, run.wiring.labelling
-    splits_units = not run.method.is_online and bool(labelling.flags or labelling.vocabularies)
+    graphs, labelling = run.graphs, run.spec.labelling
+    splits_units = isinstance(run.rule, Batch) and bool(labelling.flags or labelling.vocabularies)
     scores_changed = is_scored and (has_targets(graphs) or are_of_vertices(graphs))
     return {"revision": REVISION} if splits_units or scores_changed or lacks_order(graphs) else {}
+
+
+def describe_own_rule(run: Run) -> str | None:
+    """A digest of its code and of the values that it holds, since a trial of two steps cannot show them all."""
+    if not isinstance(run.rule, Batch) or run.rule.update is None:
+        return None
+    return digest(describe_value([run.rule.update, run.rule.init]))
 
 
 def describe_monitor(monitor: Watcher) -> Any:
@@ -50,11 +57,11 @@ def describe_monitor(monitor: Watcher) -> Any:
     return [list(monitor.names), monitor.prefix, data]
 
 
-def describe_scoring(graphs: Graphs, test: Graphs | None, schema: Schema) -> list[Any]:
+def describe_scoring(graphs: Graphs, test: Graphs | None, spec: Spec) -> list[Any]:
     """All that a run's accuracy depends on, besides its model."""
     if test is None:
         return [None, None]
-    parts = [as_read(part, schema) for part in (graphs, test)]
+    parts = [as_read(part, spec) for part in (graphs, test)]
     if has_targets(graphs) or are_of_vertices(graphs):
         return [describe_value(part) for part in parts]
     return [[fingerprints.digest(part), part.classes.tolist()] for part in parts]

@@ -20,6 +20,7 @@ from .._model.scores import score_levels
 from ..core._internal import describe_parts, mu_as_text, name_of
 from .choices import Choice
 from .columns import PACKAGES
+from .identity import describe_own_rule
 from .table import Row
 
 
@@ -49,27 +50,29 @@ def chosen_cells(choice: Choice, run: Run, graphs: Graphs) -> Row:
     cells: dict[str, dict[str, Any]] = {
         "labels": {name: getattr(labels, name) for name in ("scale", "max_categories", "min_count")}
         | ({"vectors": "for " + " ".join(map(str, labels.vectors))} if labels.vectors else {}),
-        "slots": {"slots": run.wiring.slots},
-        "strict": {"strict": run.wiring.strict},
+        "slots": {"slots": run.spec.slots},
+        "strict": {"strict": run.spec.strict},
         "start": {"start": start if start in ("random", "pca") else "s" + start[:8]},
         "sample_weight": {"sample_weight": weighting},
         "supervised": {} if run.examples.supervised else {"supervised": "none"},
         "restarts": {"restarts": restarts.count, "restarts_by": restarts.by} if restarts else {"restarts": 1},
     }
     row = {name: cell for shown in cells if shown in choice.shown for name, cell in cells[shown].items()}
-    if type(run.wiring.lattice) is not Lattice:
-        row["lattice"] = describe_lattice(run.wiring.lattice)
+    if type(run.spec.lattice) is not Lattice:
+        row["lattice"] = describe_lattice(run.spec.lattice)
     return row | choice.names
 
 
 def setting_cells(run: Run) -> Row:
-    settings, sizes, parts = run.settings, run.wiring.describe(), describe_parts(run.wiring)
+    settings, sizes, parts = run.settings, run.spec.describe(), describe_parts(run.spec)
     context, seed = sizes["context"], settings["seed"]
     row = {"data": "d" + settings["data"][:8], "seed": seed if isinstance(seed, int) else f"key {seed}"}
     row |= {"mu": mu_as_text(settings["mu"]), **sizes["lattice"]}
     if "distance" in parts:
         row["distance"] = parts["distance"]["name"]
     row |= {name: settings[name] for name in ("backend", "rule", "epochs")}
+    if own_rule := describe_own_rule(run):
+        row["rule"] = f"{settings['update']['name']} {own_rule[1:7]}"
     row["neighbourhood"] = name_of(run.rule.neighbourhood)
     if supervised := run.examples.supervised:
         row |= {"supervised": supervised.form, "strength": supervised.strength}
@@ -81,7 +84,7 @@ def setting_cells(run: Run) -> Row:
             f"{name}_decay": schedule.get("shape"),
         }
     name = context.pop("name")
-    return row | {"context": "none" if run.wiring.is_plain else name} | context
+    return row | {"context": "none" if run.spec.is_plain else name} | context
 
 
 def version_cells() -> Row:

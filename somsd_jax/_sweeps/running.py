@@ -20,20 +20,20 @@ from .._data.classes import check_classes
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
-from .._inputs.layout import Backend, Distance
+from .._inputs.plan import check_path_count
 from .._inputs.slots import Slots
+from .._inputs.table import Backend, Distance
 from .._model.fit import progress_bar
-from .._model.loop import Watcher
+from .._model.loop import Watcher, run_to_end
 from .._model.memory import check_memory
 from .._model.model import Model
 from .._model.restarts import Restarts
 from .._model.run import Run
-from .._model.trials import run_to_end
-from .._prediction.task import has_targets
-from ..core._internal import Context, Feed, Mu, Rule, Supervised, check_path_count
+from .._prediction.outcomes import has_targets
+from ..core._internal import Batch, Context, Mu, Online, Supervised, prepare_to_encode
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL
-from .identity import describe_monitor, describe_scoring, digest, revision_cell
+from .identity import describe_monitor, describe_own_rule, describe_scoring, digest, revision_cell
 from .rows import chosen_cells, history_cell, measured_cells, setting_cells, version_cells
 from .table import Row, SweepTable
 
@@ -44,7 +44,7 @@ def sweep(
     seeds: Iterable[int],
     mus: Iterable[Mu] = (None,),
     grids: Iterable[tuple[int, int] | Lattice | None] = (None,),
-    rules: Iterable[Rule | None] = (None,),
+    rules: Iterable[Batch | Online | None] = (None,),
     contexts: Iterable[Context | None] = (None,),
     vary: Mapping[str, Iterable[Any]] | None = None,
     labels: Labels | None = None,
@@ -126,14 +126,16 @@ def run_choices(
 def _jobs_by_id(choices: list[Choice], runs: list[Run], measuring: Measuring) -> dict[str, _Job]:
     """What a run does not use is left out of its digest, so the ids in stored tables still hold."""
     graphs, test, depth, monitors = measuring
-    scorings = {schema: describe_scoring(graphs, test, schema) for schema in {run.wiring for run in runs}}
+    scorings = {spec: describe_scoring(graphs, test, spec) for spec in {run.spec for run in runs}}
     watched = [digest([describe_monitor(monitor) for monitor in monitors])] if monitors else []
     jobs = {}
     for choice, run in zip(choices, runs, strict=True):
         cells = chosen_cells(choice, run, graphs) | revision_cell(run, is_scored=test is not None or bool(monitors))
         backend = choice.settings["backend"]
-        unusual = [part for part in (None if backend == "auto" else backend, cells, *watched) if part]
-        jobs[digest([run.identity, [depth, *scorings[run.wiring], *unusual]])] = _Job(run, cells)
+        unusual = [
+            part for part in (None if backend == "auto" else backend, cells, *watched, describe_own_rule(run)) if part
+        ]
+        jobs[digest([run.identity, [depth, *scorings[run.spec], *unusual]])] = _Job(run, cells)
     return jobs
 
 
@@ -197,10 +199,10 @@ def _check_measuring(runs: list[Run], measuring: Measuring, at_once: int) -> Non
     check_whole("depth", depth, 1, 100)
     check_path_count(graphs, depth)
     for run in runs:
-        check_memory(run.wiring, graphs, at_once)
+        check_memory(run, at_once)
     if test is not None and not has_targets(graphs):
         check_classes(graphs, "training")
         check_classes(test, "test")
-    specs = {run.wiring.context: run.wiring for run in runs}.values()
+    specs = {run.spec.context: run.spec for run in runs}.values()
     for spec, data in itertools.product(specs, [graphs] if test is None else [graphs, test]):
-        _ = Feed(spec, data).neighbours
+        prepare_to_encode(spec, data)

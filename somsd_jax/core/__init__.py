@@ -1,17 +1,17 @@
-"""The pure functions behind `fit`. All but `prepare` and `pack` work under `jit`, `vmap` and `lax.scan`.
+"""The pure functions behind `fit`. All but the preparing and padding of data work under `jit`, `vmap` and `lax.scan`.
 
-Shapes: V vertices, N units, K input columns. See docs/core.md for examples.
+`_som.py` and `_stack.py` state the two papers. Shapes: V vertices, N units, K input columns. docs/core.md has examples.
 """
 
 from ._contexts.blocks import Block
-from ._run.data import prepare
-from ._run.trainer import Trainer, train, trainer
-from ._steps.batch import batch_epoch, batch_update
-from ._steps.encode import build_inputs, encode
-from ._steps.online import online_epoch, online_update
-from ._steps.packed import Packed, pack
-from ._steps.som import EpochInfo, Som, column_weights, init_som
-from ._steps.winners import find_winners, squared_distances
+from ._map import Som
+from ._packed import Packed
+from ._padding import pad_and_stack
+from ._prepare import pack, prepare
+from ._propagate import propagate
+from ._som import batch_update, build_inputs, find_winners, online_update, squared_distances
+from ._steps import EpochInfo, batch_epoch, column_weights, encode, init_som, online_epoch
+from ._trainer import Trainer, encode_levels, train, trainer
 
 __all__ = [
     "Block",
@@ -24,12 +24,15 @@ __all__ = [
     "build_inputs",
     "column_weights",
     "encode",
+    "encode_levels",
     "find_winners",
     "init_som",
     "online_epoch",
     "online_update",
     "pack",
+    "pad_and_stack",
     "prepare",
+    "propagate",
     "squared_distances",
     "train",
     "trainer",

@@ -1,102 +1,95 @@
 """What the rest of the package may use of the core besides its public names. `lint-imports` allows no other way in."""
 
+from ._checks import check_fits, check_shape
 from ._contexts.blocks import name_of
 from ._contexts.builtin import KINDS
 from ._contexts.context import Context, kind_of
-from ._contexts.feed import Feed
-from ._contexts.frozen import Sent
-from ._contexts.parts import describe_parts, is_same_part
-from ._contexts.provenance import marked, wiring_of
-from ._contexts.schemas import as_read, learn_schema, usual_context
-from ._contexts.sweeping import encode_level
-from ._contexts.wiring import Schema, Wiring
+from ._contexts.spec import Spec, as_read, learn_spec, plain_spec, usual_context
+from ._fast.batch import update_from_table
+from ._idle import near_copies
+from ._map import SomWithDistance, as_key, describe_key, in_precision, is_key
+from ._measures import quantization, variances
 from ._measures.index import Index, as_winners, mean_over_all_units
 from ._measures.moments import Moments
-from ._measures.names import parse_name
-from ._measures.paths import MAX_LENGTH, MAX_PATHS, check_path_count, list_paths
-from ._measures.plan import Plan, make_plan
-from ._measures.purity import purity, shapes_below, shapes_of_graphs
-from ._measures.quantization import squared_errors, winner_distances
-from ._measures.variances import Labelled, field_variance, field_variance_by_paths
-from ._run.adaptive import AdaptiveMu
-from ._run.data import Data
-from ._run.examples import Supervised, as_examples, describe_examples
-from ._run.keys import as_key, describe_key
-from ._run.level import Devices, Level, LevelState, Method, begin, history_row, plan_epochs, update
-from ._run.mu_plan import Mu, held_mu, mu_as_text, mu_as_written, n_groups, plan_mu
-from ._run.rules import Batch, Online, Rule, describe_rule, rule_for
-from ._run.schedules import Decay, Shape
-from ._run.spreads import column_variances
-from ._run.trainer import State
-from ._run.weights import check_weights, mu_from_squared, mu_to_squared
-from ._steps.backend import resolve, uses_kernel
-from ._steps.batch import update_from_table, winners_and_sums
-from ._steps.idle import near_copies
-from ._steps.neighbourhood import NAMES, Neighbourhood
-from ._steps.packed import unpack
-from ._steps.search import search, winners_of
-from ._steps.som import SomWithDistance, check_fits, check_reads, label_range, plain
-from ._steps.teacher import Form, Teacher
+from ._measures.names import index_by_name, parse_name
+from ._measures.purity import purity, usage
+from ._measures.quantization import label_error_of_numbers, squared_errors, winner_distances
+from ._measures.variances import category_squares, moments_by_column, variance_by_unit
+from ._mu import (
+    AdaptiveMu,
+    Mu,
+    balance_of,
+    check_weights,
+    describe_mu,
+    mu_as_text,
+    mu_as_written,
+    mu_from_squared,
+    mu_to_squared,
+    n_groups,
+    plan_mu,
+)
+from ._neighbourhood import NAMES, Neighbourhood
+from ._packed import inputs_on
+from ._parts import describe_parts, describe_rule, is_same_part
+from ._prepare import Examples, as_examples, describe_examples, prepare_for, prepare_to_encode
+from ._rules import Batch, Epoch, Info, Online, Rule, plan_epochs, rule_for, tidy_after_means, with_defaults
+from ._schedules import Decay, Shape
+from ._stack import encode_stack
+from ._steps import resolve, search, uses_kernel, winners_and_sums, winners_of
+from ._supervision import Form, Supervised, with_supervision
+from ._train import State, close_level, init, open_level, replaced, update
+from ._trainer import check_read_alike
 
 __all__ = [
     "KINDS",
-    "MAX_LENGTH",
-    "MAX_PATHS",
     "NAMES",
     "AdaptiveMu",
     "Batch",
     "Context",
-    "Data",
     "Decay",
-    "Devices",
-    "Feed",
+    "Epoch",
+    "Examples",
     "Form",
     "Index",
-    "Labelled",
-    "Level",
-    "LevelState",
-    "Method",
+    "Info",
     "Moments",
     "Mu",
     "Neighbourhood",
     "Online",
-    "Plan",
     "Rule",
-    "Schema",
-    "Sent",
     "Shape",
     "SomWithDistance",
+    "Spec",
     "State",
     "Supervised",
-    "Teacher",
-    "Wiring",
     "as_examples",
     "as_key",
     "as_read",
     "as_winners",
-    "begin",
+    "balance_of",
+    "category_squares",
     "check_fits",
-    "check_path_count",
-    "check_reads",
+    "check_read_alike",
+    "check_shape",
     "check_weights",
-    "column_variances",
+    "close_level",
     "describe_examples",
     "describe_key",
+    "describe_mu",
     "describe_parts",
     "describe_rule",
-    "encode_level",
-    "field_variance",
-    "field_variance_by_paths",
-    "held_mu",
-    "history_row",
+    "encode_stack",
+    "in_precision",
+    "index_by_name",
+    "init",
+    "inputs_on",
+    "is_key",
     "is_same_part",
     "kind_of",
-    "label_range",
-    "learn_schema",
-    "list_paths",
-    "make_plan",
-    "marked",
+    "label_error_of_numbers",
+    "learn_spec",
     "mean_over_all_units",
+    "moments_by_column",
     "mu_as_text",
     "mu_as_written",
     "mu_from_squared",
@@ -104,24 +97,31 @@ __all__ = [
     "n_groups",
     "name_of",
     "near_copies",
+    "open_level",
     "parse_name",
-    "plain",
+    "plain_spec",
     "plan_epochs",
     "plan_mu",
+    "prepare_for",
+    "prepare_to_encode",
     "purity",
+    "quantization",
+    "replaced",
     "resolve",
     "rule_for",
     "search",
-    "shapes_below",
-    "shapes_of_graphs",
     "squared_errors",
-    "unpack",
+    "tidy_after_means",
     "update",
     "update_from_table",
+    "usage",
     "uses_kernel",
     "usual_context",
+    "variance_by_unit",
+    "variances",
     "winner_distances",
     "winners_and_sums",
     "winners_of",
-    "wiring_of",
+    "with_defaults",
+    "with_supervision",
 ]

@@ -5,10 +5,16 @@ return an `Index` also take traced winners and maps, under `jit` and `vmap`.
 """
 
 from ..core._internal import Index, Moments
-from ._fields import receptive_fields, receptive_variance
-from ._paths import PathStatistics, PathTable, context_variance, path_statistics, path_table, path_variance
-from ._purity import graph_purity, subgraph_purity
+from ._paths import PathStatistics, PathTable, path_statistics, path_table
 from ._quantization import best_matches, input_error, label_error, topographic_error, u_matrix, usage
+from ._structure import (
+    context_variance,
+    graph_purity,
+    path_variance,
+    receptive_fields,
+    receptive_variance,
+    subgraph_purity,
+)
 from ._temporal import memory_depth, temporal_error
 
 __all__ = [

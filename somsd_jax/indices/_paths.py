@@ -1,33 +1,23 @@
 """The structure-respecting indices: label statistics for each (unit, path of slots) that occurs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import numpy as np
+from jaxtyping import Float
 from numpy.typing import ArrayLike
 
-from .._base.errors import InputError, check_whole
+from .._base.devices import SPLIT, cuts_between, mesh_of, spread_out
+from .._base.errors import InputError
 from .._base.team import ALONE, Team
-from .._base.tracing import is_traced
-from .._data.checks import error_in
-from .._data.graphs import Graphs, filled_labels
+from .._data.graphs import Graphs
+from .._inputs.plan import Labelled, list_paths
 from .._inputs.table import padded
-from .._model.shards import SPLIT, cuts_between, mesh_of, spread_out
-from ..core._internal import (
-    MAX_LENGTH,
-    Index,
-    Labelled,
-    Moments,
-    as_winners,
-    check_path_count,
-    list_paths,
-    mean_over_all_units,
-)
-from ..core._measures import variances
+from ..core._internal import Index, Moments, as_winners, category_squares, mean_over_all_units, moments_by_column
 from ._tally import Tally
 
 _CHUNK = 1 << 15
@@ -109,60 +99,36 @@ def path_statistics(graphs: Graphs, winners: ArrayLike, j: int, *, shard: bool =
     team = Team(shard)
     with team.together():
         table = path_table(graphs, winners, j)
+    n_cells, labels = len(table.units), Labelled.of(graphs)
+    tally = Tally.of(graphs, table.cells, table.ends, n_cells) if graphs.categories.size else None
+    if shard:
+        own = _statistics(table.units, table.paths, *_on_all_devices(graphs, table, labels.numbers), tally)
+        return own if team.size == 1 else reduce(PathStatistics.merge, _gathered(own, team))
+    counts, columns = np.bincount(table.cells), list(moments_by_column(labels, table.cells, table.ends, n_cells))
+    means = np.hstack([np.empty((n_cells, 0)), *(moments.mean for moments in columns)])
+    squares = sum(
+        [*(moments.squares for moments in columns), *category_squares(labels, table.cells, table.ends, n_cells)]
+    )
+    return PathStatistics(table.units, table.paths, counts, means, squares / counts, tally)
+
+
+def _on_all_devices(graphs: Graphs, table: PathTable, labels: Float[np.ndarray, "V p"]) -> tuple[np.ndarray, Moments]:
+    """The origins of the cells, and the moments of the labels as counted from those."""
     # Labels are float64 on the host. Taking them relative to one of their cell's keeps their digits in float32.
     origins = np.zeros((len(table.units), graphs.label_width))
-    origins[table.cells] = filled_labels(graphs)[table.ends]
-    # Rounded shapes let the epochs of a monitored run share a compilation.
-    empty = Moments.empty(_rounded_up(len(origins)), graphs.label_width)
-    size = max(_CHUNK, len(empty.counts))
+    origins[table.cells] = labels[table.ends]
+    # Rounded shapes let the epochs of a run share a compilation.
+    empty, mesh = Moments.empty(_rounded_up(len(origins)), graphs.label_width), mesh_of(ALONE)
+    size, cuts = max(_CHUNK, len(empty.counts)), cuts_between(graphs.graph_index[table.ends], mesh.size)
 
     def chunk(start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         cells, ends = table.cells[start:end][:size], table.ends[start:end][:size]
-        return padded(cells, size, -1), padded(filled_labels(graphs)[ends] - origins[cells], size)
+        return padded(cells, size, -1), padded(labels[ends] - origins[cells], size)
 
-    if shard:
-        moments = _on_all_devices(empty, chunk, graphs.graph_index[table.ends], size)
-    else:
-        chunks = (chunk(start, len(table.cells)) for start in range(0, len(table.cells), size))
-        moments = reduce(lambda so_far, pair: so_far.update(*pair), chunks, empty)
-    tally = Tally.of(graphs, table.cells, table.ends, len(origins)) if graphs.categories.size else None
-    own = _statistics(table.units, table.paths, origins, moments, tally)
-    return own if team.size == 1 else reduce(PathStatistics.merge, _gathered(own, team))
-
-
-def path_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
-    """E_π²(i, j) and C_π(j), for j ≥ 1. The paper's "var0" is j = 1 and "var1" is j = 2."""
-    labels, units = Labelled.of(graphs), as_winners(winners, graphs.n_vertices, n_units)
-    return variances.path_variance(
-        labels.centred() if is_traced(units) else labels, list_paths(graphs, j), units, n_units
-    )
-
-
-def context_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
-    """σ_γ²(i, j), the variance of the labels at the ends of all o^j paths, joined into one vector.
-
-    A vertex with no path of length j has no such vector, and is left out. One with only some of the paths is
-    an error; `path_variance` is the index for such data.
-    """
-    check_whole("the path length j", j, 1, MAX_LENGTH)
-    found, needed = check_path_count(graphs, j), graphs.n_slots**j
-    for v in np.flatnonzero((found > 0) & (found != min(needed, 2**53))):
-        raise error_in(
-            graphs,
-            f"σ_γ² needs complete trees, but this vertex has {found[v]:.0f} of the {graphs.n_slots}^{j} paths "
-            f"of length {j}; use the path variance, C_pi_{j}",
-            vertex=v,
-        )
-    index, scale = path_variance(graphs, winners, n_units, j), needed if found.any() else 1
-    return Index(scale * index.value, scale * index.per_unit, index.counts // scale)
-
-
-def _on_all_devices(empty: Moments, chunk: Callable[[int, int], Any], graph_index: np.ndarray, size: int) -> Moments:
-    mesh = mesh_of(ALONE)
-    cuts, moments = cuts_between(graph_index, mesh.size), spread_out([empty] * mesh.size, mesh)
+    moments = spread_out([empty] * mesh.size, mesh)
     for done in range(0, np.diff(cuts).max(), size):
         moments = _update_each(moments, spread_out([chunk(a + done, b) for a, b in pairwise(cuts)], mesh), mesh)
-    return reduce(Moments.merge, (Moments(*fields) for fields in zip(*jax.device_get(moments), strict=True)))
+    return origins, reduce(Moments.merge, (Moments(*fields) for fields in zip(*jax.device_get(moments), strict=True)))
 
 
 @partial(jax.jit, static_argnames="mesh")
@@ -172,10 +138,10 @@ def _update_each(moments: Moments, chunks: tuple[jax.Array, jax.Array], mesh: ja
 
 def _gathered(own: PathStatistics, team: Team) -> Iterator[PathStatistics]:
     arrays = own.units, own.paths, own.counts, own.means, own.variances
-    for fields, tally in team.gather((arrays, own._tally and own._tally.as_lists())):
+    for fields, tally in team.gather((arrays, None if own._tally is None else own._tally.as_lists())):
         n_cells = len(fields[0])
         typed = (np.array(a, b.dtype).reshape(n_cells, *b.shape[1:]) for a, b in zip(fields, arrays, strict=True))
-        yield PathStatistics(*typed, tally and Tally.from_lists(*tally, n_cells))  # type: ignore[arg-type, call-arg]
+        yield PathStatistics(*typed, None if tally is None else Tally.from_lists(*tally, n_cells))  # type: ignore[arg-type, call-arg]
 
 
 def _statistics(

@@ -1,43 +1,36 @@
 """The measures of any SOM: quantization error, topographic error, hits and the U-matrix."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+from jaxtyping import Int
 from numpy.typing import ArrayLike
 
-from .._base.tracing import as_real, column_blocks, in_namespace
-from .._data.checks import error_in
-from .._data.graphs import Graphs, filled_labels
+from .._base.tracing import AnyArray, is_traced
+from .._data.graphs import Graphs, error_in, filled_labels
+from .._data.siblings import lacks_order
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
-from ..core import Packed, Som, pack
-from ..core._internal import Feed, Index, as_winners, check_reads, unpack, wiring_of
-from ..core._measures import purity, quantization
+from ..core import Packed, Som
+from ..core._internal import Index, as_winners, check_fits, inputs_on, plain_spec, prepare_to_encode, quantization
+from ..core._internal import usage as usage_of
 
 _USE_PACKED = "in place of the graphs, pass the `packed` that Model.encode_levels gives"
+_SAMPLE = 5000
 
 
 def label_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
     """E_somsd: the sum of the squared distances from each label to its winner's, unweighted.
 
-    With a `Model.som`, the labels are scaled as that model scales them. For categories, pass its `Encoding.packed`.
+    Graphs serve for a map of their own numbers. For categories or scaled numbers, pass the model's `Encoding.packed`.
     """
     if not isinstance(graphs, Graphs) or graphs.categories.size:
         return quantization.label_error(som, *_prepare(graphs, winners, som))
-    wiring = wiring_of(som, _USE_PACKED, for_labels=True)
-    labels = filled_labels(graphs) if wiring is None else wiring.labelling.apply(graphs).numbers
-    if labels.shape[1] > som.codebook.shape[1]:
+    if graphs.label_width > som.codebook.shape[1]:
         raise error_in(graphs, f"labels of width {graphs.label_width} do not fit {som.codebook.shape[1]} columns")
-    return label_error_of(labels, as_winners(winners, graphs.n_vertices, som.lattice.n_units), som)
-
-
-def label_error_of(labels: np.ndarray, winners: Any, som: Som) -> Index:
-    """For numbers as the map reads them, which keep their float64 digits on the host."""
-    labels, winners, units = in_namespace((labels, winners, in_namespace(som.codebook)[:, : labels.shape[1]]))
-    errors = as_real(0 * winners)
-    for block in column_blocks(labels.shape[1], winners):
-        errors += ((labels[:, block] - units[winners, block]) ** 2).sum(axis=1)
-    return quantization.summed(errors, winners, len(units))
+    units = as_winners(winners, graphs.n_vertices, som.lattice.n_units)
+    _check_unscaled(graphs, units, som)
+    return quantization.label_error_of_numbers(som, filled_labels(graphs), units)
 
 
 def input_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
@@ -67,7 +60,7 @@ def best_matches(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> dict[
 
 def usage(winners: ArrayLike, n_units: int) -> Index:
     """The share of units that win a vertex. `counts` is the hits of each unit, and `per_unit` is 1 or 0."""
-    return purity.usage(as_winners(winners, None, n_units), n_units)
+    return usage_of(as_winners(winners, None, n_units), n_units)
 
 
 def u_matrix(som: Som) -> Index:
@@ -75,17 +68,16 @@ def u_matrix(som: Som) -> Index:
     return quantization.u_matrix(som)
 
 
-def _prepare(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> tuple[Inputs, Any]:
-    inputs = _pack_for(som, graphs) if isinstance(graphs, Graphs) else unpack(graphs)
-    check_reads(som, inputs.table)
-    return inputs, as_winners(winners, inputs.n_vertices, som.lattice.n_units)
+def _prepare(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> tuple[Inputs, Int[AnyArray, " V"]]:
+    inputs = inputs_on(som.lattice, _pack_for(som, graphs) if isinstance(graphs, Graphs) else graphs)
+    check_fits(som, inputs.layout.n_columns)
+    units = as_winners(winners, inputs.n_vertices, som.lattice.n_units)
+    if isinstance(graphs, Graphs):
+        _check_unscaled(graphs, units, som)
+    return inputs, units
 
 
-def _pack_for(som: Som, graphs: Graphs) -> Inputs:
-    if (wiring := wiring_of(som, _USE_PACKED)) is not None:
-        if wiring.layouts[0].frozen or wiring.layouts[0].n_columns != som.codebook.shape[1]:
-            raise error_in(graphs, f"this map reads the winners of earlier levels or sweeps; {_USE_PACKED}")
-        return Feed(wiring, graphs).level(wiring, [])
+def _pack_for(som: Som, graphs: Graphs) -> Packed:
     if graphs.categories.size:
         raise error_in(graphs, f"categories are compared in the model's vocabulary; {_USE_PACKED}")
     if graphs.label_width + places_of(som.lattice).shape[1] * graphs.n_slots != som.codebook.shape[1]:
@@ -94,4 +86,18 @@ def _pack_for(som: Som, graphs: Graphs) -> Inputs:
             f"labels of width {graphs.label_width} and {graphs.n_slots} slots do not fit {som.codebook.shape[1]} "
             f"columns; {_USE_PACKED}",
         )
-    return unpack(pack(graphs, lattice=som.lattice))
+    spec = replace(plain_spec(graphs.label_width, (), graphs.n_slots), sorts_children=lacks_order(graphs))
+    return prepare_to_encode(spec, graphs)
+
+
+def _check_unscaled(graphs: Graphs, winners: Int[AnyArray, " V"], som: Som) -> None:
+    """A map does not say what its labels' units are, but one of scaled labels lies far nearer to those."""
+    if is_traced(winners, som):
+        return
+    some = slice(None, None, max(graphs.n_vertices // _SAMPLE, 1))
+    labels, held = filled_labels(graphs)[some], np.asarray(som.codebook)[winners[some], : graphs.label_width]
+    centred, spreads = labels - labels.mean(axis=0), labels.std(axis=0)
+    scaled = centred / np.where(spreads > 0, spreads, 1)
+    least = min(np.sum((own - held) ** 2) for own in (centred, scaled))
+    if np.ptp(held, axis=0).any() and least < np.sum((labels - held) ** 2) / 2:
+        raise error_in(graphs, f"the map fits these labels only once they are scaled or centred; {_USE_PACKED}")

@@ -1,17 +1,17 @@
 """How much of a sequence's past its winner tells. Both measures are means over the units, weighted by their hits."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from jaxtyping import Int
 from numpy.typing import ArrayLike
 
 from .._base.errors import check_whole
-from .._base.tracing import as_number, as_real, count_by, max_by, namespace
+from .._base.tracing import AnyArray, as_number, as_real, count_by, max_by, namespace
 from .._data import fingerprints
-from .._data.checks import error_in
-from .._data.graphs import Graphs
-from ..core._internal import MAX_LENGTH, Index, Labelled, as_winners, field_variance
+from .._data.graphs import Graphs, error_in
+from .._inputs.plan import MAX_LENGTH, Labelled
+from ..core._internal import Index, as_winners, variance_by_unit
 
 LAGS = 30
 
@@ -25,7 +25,7 @@ def temporal_error(graphs: Graphs, winners: ArrayLike, n_units: int, lags: int =
     items, units, hits = _full_histories(graphs, winners, n_units, lags)
     labels, variances = Labelled.of(graphs).centred(), []
     for past in _pasts(graphs, items, lags):
-        variances.append((field_variance(labels, units, past, n_units).per_unit * as_real(hits)).sum() / len(items))
+        variances.append((variance_by_unit(labels, units, past, n_units).per_unit * as_real(hits)).sum() / len(items))
     return namespace(variances).stack(variances) ** 0.5
 
 
@@ -49,10 +49,13 @@ def has_histories(graphs: Graphs) -> bool:
     return graphs.out_degrees.max() == 1 and (graphs.depth or 0) >= LAGS - 1
 
 
-def _full_histories(graphs: Graphs, winners: ArrayLike, n_units: int, lags: int) -> tuple[np.ndarray, Any, Any]:
+def _full_histories(
+    graphs: Graphs, winners: ArrayLike, n_units: int, lags: int
+) -> tuple[Int[np.ndarray, " n"], Int[AnyArray, " n"], Int[AnyArray, " N"]]:
     """The rows of the items that count, their winners, and each unit's hits among them."""
     check_whole("lags", lags, 1, MAX_LENGTH)
-    for v in np.flatnonzero(graphs.out_degrees > 1):
+    if graphs.out_degrees.max() > 1:
+        v = int((graphs.out_degrees > 1).argmax())
         raise error_in(graphs, f"it has {graphs.out_degrees[v]} children, and this measure is for sequences", vertex=v)
     items = np.flatnonzero(graphs.heights >= lags - 1)
     if not len(items):

@@ -7,7 +7,7 @@ from rdkit import Chem
 
 import somsd_jax as somsd
 from somsd_jax import Context, Graphs, core
-from somsd_jax.core._contexts.builtin.pooled import EDGE_ANCHORS
+from somsd_jax.core._contexts.builtin import EDGE_ANCHORS
 from tests.reference.contextual import bumps
 from tests.support import DATA, assert_close_models, assert_same_model, grid_of, interrupt_after, refused
 

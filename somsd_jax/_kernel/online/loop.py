@@ -1,4 +1,4 @@
-"""The presentations of `core._steps.online`. One pass over the map makes an update and the next search."""
+"""The presentations of `core._fast.online`. One pass over the map makes an update and the next search."""
 
 from typing import Any, NamedTuple
 
@@ -56,7 +56,7 @@ def run(
 def _present_all(som: _Map, source: _Source, steps: Any, slots: Any, winners: Any) -> float:
     """Fill in the winners, and return the summed label error. `slots` has room for those of two inputs."""
     use_wide_vectors()
-    order, rates, radii = steps
+    order, rates, radii, shares = steps
     last, centre = Input(source.features[0], source.categories[0], slots[0, :0]), Centre(0, 0, 0.0, 1.0, 0, 0)
     error, least_scale, least_one_hot_scale = 0.0, 0.0, 0.0
     # A last turn makes the last update.
@@ -68,7 +68,8 @@ def _present_all(som: _Map, source: _Source, steps: Any, slots: Any, winners: An
         rescales_one_hot, least_one_hot_scale = _shrink(least_one_hot_scale, kept, categories.LEAST_SCALE)
         winner = _move_and_search(som, last, centre, (rescales_slots, rescales_one_hot), x)
         if t < len(order):
-            winners[order[t]], error = winner, error + _label_error(som, x, source.n_numbers, winner)
+            winners[order[t]] = winner
+            error += shares[t] * _label_error(som, x, source.n_numbers, winner)
             last, centre = x, pulls.centre_on(som.pulls, winner, rates[t], radii[t])
     return error
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._base.arrays import aligned
-from ..._inputs.layout import Layout
+from ..._inputs.table import Layout
 from ..compiling import inlined
 from ..lanes import WIDTH, copies, greater, load, multiply_add, store, where_less
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..._base.arrays import aligned
 from ..._inputs.lattice import Lattice
-from ..._inputs.layout import Layout
+from ..._inputs.table import Layout
 from ..compiling import inlined, lean_entry
 from ..lanes import WIDTH, copies, least_of, lesser, load, multiply_add, store
 

@@ -11,8 +11,8 @@ from ..._base.errors import InputError, check_whole
 from ..._inputs.edge_labelling import EdgeLabelling
 from ..._inputs.labelling import Code, Labelling
 from ..._inputs.lattice import Lattice
-from ...core._internal import Context, Schema, Wiring, check_weights, describe_parts, is_same_part
-from ..model import Model, record_of
+from ...core._internal import Context, Spec, check_weights, describe_parts, is_same_part
+from ..model import Model, spec_of
 
 FORMAT = "somsd_jax model"
 VERSION = 4
@@ -59,20 +59,19 @@ class OtherModel(Exception):
 
 
 def header_of(model: Model) -> dict[str, Any]:
-    wiring, records = record_of(model).wiring, map(record_of, model.levels)
-    levels = zip(model.levels, records, strict=True)
+    spec = spec_of(model)
     return {
         "format": FORMAT,
         "version": VERSION,
-        **wiring.describe(),
-        "strict": wiring.strict,
-        "sorts_children": wiring.sorts_children,
-        "labelling": {name: getattr(wiring.labelling, name) for name in ("n_numbers", *_LISTS)},
-        "categories": [code.known for code in wiring.labelling.codes],
-        "edge_labelling": wiring.edge_labelling and asdict(wiring.edge_labelling),
-        "parts": describe_parts(wiring),
+        **spec.describe(),
+        "strict": spec.strict,
+        "sorts_children": spec.sorts_children,
+        "labelling": {name: getattr(spec.labelling, name) for name in ("n_numbers", *_LISTS)},
+        "categories": [code.known for code in spec.labelling.codes],
+        "edge_labelling": asdict(spec.edge_labelling) if spec.edge_labelling else None,
+        "parts": describe_parts(spec),
         "settings": model.settings,
-        "levels": [{"mu": level.mu, "history": own.rows, "parted": own.is_parted} for level, own in levels],
+        "levels": [{"mu": level.mu, "history": level._rows, "parted": level._is_parted} for level in model.levels],
     }
 
 
@@ -116,31 +115,30 @@ def progress_of(header: Mapping[str, Any]) -> str | None:
     return None
 
 
-def wiring_from(
+def spec_from(
     header: Mapping[str, Any], lattice: Lattice, vectors: list[np.ndarray | None], parts: Mapping[str, Any]
-) -> Wiring:
+) -> Spec:
     """`parts` has the user's own, by role."""
     stored = header["parts"]
     if missing := [f"{role}= ({part['name']})" for role, part in stored.items() if role not in parts]:
         raise OtherModel(f"the model has parts of your own; in Python, give somsd.load its {' and '.join(missing)}")
-    for role in parts.keys() - stored.keys():
-        raise OtherModel(f"the model has no {role} of your own; load it without one")
+    if needless := sorted(parts.keys() - stored.keys()):
+        raise OtherModel(f"the model has no {needless[0]} of your own; load it without one")
     labelling, of_edges = _labelling(header, vectors), _edge_labelling(header.get("edge_labelling"))
     try:
         context = Context(**header["context"], blocks=parts["context"].blocks if "context" in parts else None)
         reading = {name: header[name] for name in ("slots", "directed", "strict", "sorts_children")}
-        schema = Schema(context, labelling, edge_labelling=of_edges, **reading)
-        wiring = schema.on(lattice, parts.get("distance"))
-        given = describe_parts(wiring)
+        spec = Spec(context, labelling, edge_labelling=of_edges, **reading).on(lattice, parts.get("distance"))
+        given = describe_parts(spec)
     except InputError as error:
         if not parts:
             raise
         raise OtherModel(f"the parts that were given do not fit the model: {error}") from None
     for role, part in stored.items():
-        is_resized = role == "lattice" and wiring.describe()["lattice"] != header["lattice"]
+        is_resized = role == "lattice" and spec.describe()["lattice"] != header["lattice"]
         if is_resized or role not in given or not is_same_part(part, given[role]):
             raise OtherModel(f"the {role} that was given does not act as {part['name']} did in training")
-    return wiring
+    return spec
 
 
 def _labelling(header: Mapping[str, Any], vectors: list[np.ndarray | None]) -> Labelling:
@@ -179,8 +177,10 @@ def _edge_labelling(stored: Any) -> EdgeLabelling | None:
 def _check_form(value: Any, form: Any, place: str) -> None:
     if not isinstance(value, type(form) if isinstance(form, list | dict) else form):
         raise ValueError(f"its {place} is {reprlib.repr(value)}")
-    for item in value if isinstance(form, list) else ():
-        _check_form(item, form[0], place)
-    for key, inner in form.items() if isinstance(form, dict) else ():
-        for name in value if key is str else [key]:
-            _check_form(value[name], inner, name)
+    if isinstance(form, list):
+        for item in value:
+            _check_form(item, form[0], place)
+    elif isinstance(form, dict):
+        for key, inner in form.items():
+            for name in value if key is str else [key]:
+                _check_form(value[name], inner, name)

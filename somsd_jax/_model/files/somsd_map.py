@@ -17,7 +17,7 @@ from ..._base.replacing import EXPORTED_MAP, check_output
 from ..._data.checks import FLOAT32_MAX
 from ..._inputs.lattice import Lattice, Topology, is_flat
 from ...core._internal import mu_from_squared, mu_to_squared
-from ..model import Model, record_of
+from ..model import Model, rows_of, spec_of
 
 T = TypeVar("T")
 
@@ -33,13 +33,13 @@ class _MapError(Exception):
 
 def export(model: Model, path: PathLike) -> None:
     """Write a plain SOM-SD in the binary map format of the authors' C program, atomically."""
-    wiring = record_of(model).wiring
+    spec = spec_of(model)
     check_output(path, EXPORTED_MAP)
-    if len(model.levels) > 1 or wiring.context.name not in ("parents", "all-levels"):
+    if len(model.levels) > 1 or spec.context.name not in ("parents", "all-levels"):
         raise InputError(f"{path}: the authors' map format holds only a plain SOM-SD of one level; got {model}")
-    if wiring.distance is not None or not is_flat(wiring.lattice):
+    if spec.distance is not None or not is_flat(spec.lattice):
         raise InputError(f"{path}: the authors' map format has no torus, and no lattice or distance of your own")
-    lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), wiring.labelling
+    lattice, codebook, labelling = model.lattice, model.codebook.astype("<f4"), spec.labelling
     if labelling.codes or labelling.gapped:
         held = "categories" if labelling.codes else "marks for gaps"
         raise InputError(f"{path}: the authors' map format holds only numbers, and the model's label has {held}")
@@ -59,7 +59,7 @@ def export(model: Model, path: PathLike) -> None:
     header = [
         "#Written by: somsd_jax",
         f"#LabelWidth={model.label_width}",
-        f"Iteration={len(record_of(model).rows) or model.settings.get('epochs', 0)}",
+        f"Iteration={len(rows_of(model)) or model.settings.get('epochs', 0)}",
         f"Dim={codebook.shape[1]}",
         f"Xdim={lattice.width}",
         f"Ydim={lattice.height}",
@@ -92,8 +92,9 @@ def parse(content: bytes, path: PathLike, label_width: int | None) -> Model:
         else:
             order = _value(header, "Byteorder", _BYTE_ORDERS.__getitem__)
             codebook, named = _binary_units(content[end.end() :], order, *shape)
-        for unit in np.flatnonzero(~(np.abs(codebook) <= FLOAT32_MAX).all(axis=1)):
-            raise _MapError(f"unit {unit} holds a value that is not finite in float32")
+        is_finite = (np.abs(codebook) <= FLOAT32_MAX).all(axis=1)
+        if not is_finite.all():
+            raise _MapError(f"unit {is_finite.argmin()} holds a value that is not finite in float32")
         if "#labelwidth" in header:
             label_width = _value(header, "#LabelWidth", int)
         model = _model(header, lattice, codebook, label_width)

@@ -16,13 +16,12 @@ from ..._base.files import PathLike, read_bytes, write_bytes
 from ..._base.replacing import MODEL, check_output
 from ..._data.checks import FLOAT32_MAX
 from ..._inputs.lattice import Lattice, MatrixLattice
-from ..._inputs.layout import Distance
+from ..._inputs.table import Distance
 from ...core import Som
 from ...core._internal import Context, n_groups
-from ..model import Model, record_of
-from ..record import Record
+from ..model import Model, spec_of
 from . import somsd_map
-from .model_header import OtherModel, header_of, progress_of, read_header, wiring_from
+from .model_header import OtherModel, header_of, progress_of, read_header, spec_from
 
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError
 
@@ -60,13 +59,13 @@ def load(
 def as_bytes(model: Model, *, is_checkpoint: bool = False) -> bytes:
     header = header_of(model) | {"checkpoint": is_checkpoint}
     arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
-    codes = record_of(model).wiring.labelling.codes
+    codes = spec_of(model).labelling.codes
     arrays |= {f"vectors_{k}": code.vectors for k, code in enumerate(codes) if code.vectors is not None}
     if isinstance(model.lattice, MatrixLattice):
         arrays |= {"distances": model.lattice.distances, "positions": model.lattice.positions}
     for i, level in enumerate(model.levels):
         arrays |= {f"codebook_{i}": level.codebook, f"weights_{i}": np.asarray(level.som.weights)}
-        arrays |= {} if (held := record_of(level).held) is None else {f"classes_{i}": held}
+        arrays |= {f"memory_{i}_{k}": array for k, array in enumerate(level._memory)}
     archive = io.BytesIO()
     np.savez(archive, **arrays)  # type: ignore[arg-type]
     return archive.getvalue()
@@ -124,6 +123,13 @@ class _Archive:
     def optional(self, name: str, shape: tuple[int | None, ...]) -> np.ndarray | None:
         return self.numbers(name, shape) if name in self._members else None
 
+    def memory(self, level: int, n_units: int) -> tuple[np.ndarray, ...]:
+        """Version 3 has only the classes of a supervised run, under a name of their own."""
+        if f"classes_{level}" in self._members:
+            return (self.numbers(f"classes_{level}", (n_units, None)),)
+        count = sum(name.startswith(f"memory_{level}_") for name in self._members)
+        return tuple(self._array(f"memory_{level}_{k}") for k in range(count))
+
     def _array(self, name: str) -> np.ndarray:
         if name not in self._members:
             raise ValueError(f"it has no {name}")
@@ -142,18 +148,29 @@ def _lattice(archive: _Archive, header: Mapping[str, Any], parts: Mapping[str, A
 def _model(archive: _Archive, path: PathLike, parts: Mapping[str, Any]) -> Model:
     header = read_header(archive.header)
     vectors = [archive.optional(f"vectors_{k}", (len(known), None)) for k, known in enumerate(header["categories"])]
-    wiring, levels = wiring_from(header, _lattice(archive, header, parts), vectors, parts), list[Model]()
+    spec, levels = spec_from(header, _lattice(archive, header, parts), vectors, parts), list[Model]()
     for i, level in enumerate(header["levels"]):
-        n_units, layout = wiring.lattice.n_units, wiring.layouts[i]
+        n_units, layout = spec.lattice.n_units, spec.layouts[i]
         codebook = archive.numbers(f"codebook_{i}", (n_units, layout.n_columns))
         som = Som(
-            jnp.asarray(codebook), jnp.asarray(archive.numbers(f"weights_{i}", (layout.n_columns,))), wiring.lattice
+            jnp.asarray(codebook), jnp.asarray(archive.numbers(f"weights_{i}", (layout.n_columns,))), spec.lattice
         )
         if len(level["mu"]) != n_groups(layout):
             raise ValueError(f"level {i} has {len(level['mu'])} weights in its mu")
-        held, rows = archive.optional(f"classes_{i}", (n_units, None)), tuple(level["history"])
-        unfinished = progress_of(header) if level is header["levels"][-1] else None
-        warning = unfinished and f"{path}: the model is unfinished: {unfinished}; resume its run to finish it"
-        record = Record(wiring, rows, tuple(levels), held, level["parted"], warning)
-        levels.append(Model(som=som, mu=tuple(level["mu"]), settings=header["settings"], _record=record))
+        progress = progress_of(header) if level is header["levels"][-1] else None
+        levels.append(
+            Model(
+                som=som,
+                mu=tuple(level["mu"]),
+                settings=header["settings"],
+                _spec=spec,
+                _below=tuple(levels),
+                _rows=tuple(level["history"]),
+                _memory=archive.memory(i, n_units),
+                _is_parted=level["parted"],
+                _unfinished=f"{path}: the model is unfinished: {progress}; resume its run to finish it"
+                if progress
+                else None,
+            )
+        )
     return levels[-1]

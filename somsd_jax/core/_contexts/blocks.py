@@ -9,20 +9,21 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import jax
 import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
 
 from ..._base.errors import InputError, check_choice, check_type, check_whole
+from ..._inputs.labels import MOST_OFFSET
 from ..._inputs.lattice import MOST_UNITS, Lattice, places_of
-from ..._inputs.layout import CHILDREN, PARENTS
-from ..._inputs.scaling import MOST_OFFSET
-from .._steps.checks import check_shape
-from .._steps.som import Som
+from ..._inputs.table import CHILDREN, PARENTS
+from .._checks import check_shape, hashable
+from .._map import Som
 
 Time = Literal["live", "level", "levels", "sweep"]
 
 _GROUPS = {"children": CHILDREN, "parents": PARENTS}
 
 
-def place(som: Som, winner: Any, distances: Any) -> Any:
+def place(som: Som, winner: Int[Array, ""], distances: Float[Array, " N"] | None) -> Float[Array, " m"]:
     """SOM-SD's message: where the winner lies."""
     return jnp.asarray(places_of(som.lattice))[winner]
 
@@ -53,7 +54,7 @@ class Block:
     links: Any = "children"
     time: Time = "live"
     _: KW_ONLY
-    send: Callable[[Som, Any, Any], Any] = place
+    send: Callable[[Som, Array, Any], Array] = place
     gather: Any = "slots"
     empty: float = -1.0
     steps: int = 1
@@ -70,6 +71,8 @@ class Block:
         check_choice("a block's time", self.time, get_args(Time))
         check_choice("a block's into", self.into, ("columns", "distances"))
         check_type("a block's send", self.send, Callable, "a function (som, winner, distances)")
+        for name in "send", "gather":
+            object.__setattr__(self, name, hashable(getattr(self, name)))
         check_type("a block's empty", self.empty, Real, "a number")
         check_whole("a block's steps", self.steps, 1, 100)
         object.__setattr__(self, "group", self.group or ("children" if callable(self.links) else self.links))
@@ -85,8 +88,9 @@ class Block:
             "a sum reads one step": self.gather == "sum" and self.steps > 1,
             "only the time sweep can be damped": self.damped and self.time != "sweep",
         }
-        for mistake in (text for text, is_made in mistakes.items() if is_made):
-            raise InputError(mistake)
+        for mistake, is_made in mistakes.items():
+            if is_made:
+                raise InputError(mistake)
 
 
 class Kind(NamedTuple):
@@ -107,6 +111,13 @@ class Kind(NamedTuple):
     online: bool = False
     most_units: int = MOST_UNITS
     most_offset: float = MOST_OFFSET
+
+
+def message(block: Block | None, som: Som, winner: Int[Array, ""], distances: Float[Array, " N"]) -> Float[Array, " m"]:
+    """What a vertex sends through a live block, or else its place, counted from an empty slot's value."""
+    if block is None:
+        return jnp.asarray(places_of(som.lattice) + 1)[winner]
+    return jnp.asarray(block.send(som, winner, distances), jnp.float32) - block.empty
 
 
 def group_of(block: Block) -> int:

@@ -1,14 +1,16 @@
 """What an index returns, and the check of what it is given."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import jax
 import numpy as np
+from jaxtyping import Float, Int, Shaped
 from numpy.typing import ArrayLike
 
 from ..._base.errors import InputError, check_whole
-from ..._base.tracing import as_number, as_real, is_traced, namespace
+from ..._base.tracing import AnyArray, as_number, as_real, in_namespace, is_traced, namespace
+from ..._inputs.packing import Inputs
+from .._map import Som
 
 
 @jax.tree_util.register_dataclass
@@ -32,16 +34,16 @@ class Index:
         return as_number(self.per_unit.sum() / namespace(self).maximum((self.counts > 0).sum(), 1))
 
 
-def mean_over_all_units(sums: Any, counts: Any) -> Index:
+def mean_over_all_units(sums: Float[AnyArray, " N"], counts: Shaped[AnyArray, " N"]) -> Index:
     per_unit = means_of(sums, counts)
     return Index(as_number(per_unit.mean()), per_unit, counts.astype(int))
 
 
-def means_of(sums: Any, counts: Any) -> Any:
+def means_of(sums: Float[AnyArray, "M ..."], counts: Shaped[AnyArray, "M ..."]) -> Float[AnyArray, "M ..."]:
     return sums / as_real(namespace(counts).maximum(counts, 1))
 
 
-def as_winners(winners: ArrayLike, n_vertices: int | None, n_units: int | None) -> Any:
+def as_winners(winners: ArrayLike, n_vertices: int | None, n_units: int | None) -> Int[AnyArray, " V"]:
     """Under `jit` only the shape and the type can be checked."""
     units = namespace(winners).asarray(winners)
     if units.ndim != 1 or units.dtype.kind not in "iu" or n_vertices not in (None, len(units)):
@@ -51,6 +53,15 @@ def as_winners(winners: ArrayLike, n_vertices: int | None, n_units: int | None) 
         )
     if n_units is not None:
         check_whole("n_units", n_units, 1)
-    for v in () if is_traced(units) else np.flatnonzero((units < 0) | (units >= (n_units or 2**31))):
-        raise InputError(f"the winner of row {v} is {units[v]}, which is not a unit of the map")
+    if not is_traced(units):
+        is_wrong = (units < 0) | (units >= (n_units or 2**31))
+        if is_wrong.any():
+            v = is_wrong.argmax()
+            raise InputError(f"the winner of row {v} is {units[v]}, which is not a unit of the map")
     return units.astype(int)
+
+
+def counted(winners: Int[AnyArray, " V"], inputs: Inputs, som: Som) -> Int[AnyArray, " V"]:
+    """With N, which the indices take for no unit, in place of the winners of vertices whose weight is 0."""
+    winners, masses = in_namespace((winners, inputs.masses))
+    return winners if masses is None else namespace(winners).where(masses > 0, winners, som.lattice.n_units)

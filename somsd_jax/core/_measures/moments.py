@@ -1,13 +1,14 @@
 """Running means and variances for many cells at once, as a pytree."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
+from jaxtyping import Float, Int
 
-from ..._base.tracing import count_by, max_by, namespace, sum_by
+from ..._base.tracing import AnyArray, count_by, max_by, namespace, sum_by
 from .index import means_of
 
 
@@ -61,8 +62,8 @@ class Moments(NamedTuple):
         return Moments(count, pivot, self.shift + gap * share[:, None], self.squares + other.squares + between)
 
 
-def moments_of(cells: Any, values: Any, n_cells: int) -> Moments:
-    """Of n values, (n, p), in their cells, (n,). On the host the arrays are NumPy's, in the values' precision."""
+def moments_of(cells: Int[AnyArray, " n"], values: Float[AnyArray, "n p"], n_cells: int) -> Moments:
+    """Of n values in their cells. On the host the arrays are NumPy's, in the values' precision."""
     xp, counts = namespace(cells, values), count_by(cells, n_cells)
     from_end = max_by(cells, xp.arange(len(cells), 0, -1, dtype=jnp.int32), n_cells)
     pivot = xp.pad(values, ((0, 1), (0, 0)))[len(cells) - from_end]

@@ -1,70 +1,111 @@
-"""C and C_π: the spread of the labels below the vertices of each unit."""
+"""C and C_π: the spread of the labels below the vertices of each unit. All of it is `Moments`, by cell."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterator
 
-import jax
 import numpy as np
+import scipy.sparse
+from jaxtyping import Float, Int
 
-from ..._base.tracing import as_real, column_blocks, count_by, in_namespace, max_by, namespace, number_pairs, sum_by
-from ..._data.graphs import Graphs, coded_categories, filled_labels
+from ..._base.errors import check_whole
+from ..._base.tracing import (
+    AnyArray,
+    as_real,
+    column_blocks,
+    count_by,
+    in_namespace,
+    is_traced,
+    max_by,
+    namespace,
+    number_pairs,
+    sum_by,
+)
+from ..._data.graphs import Graphs, error_in
+from ..._inputs.plan import MAX_LENGTH, MAX_PATHS, Labelled, Listing, Plan
 from .index import Index, mean_over_all_units, means_of
-from .moments import moments_of
-from .paths import Paths
+from .moments import Moments, moments_of
 
 
-@jax.tree_util.register_dataclass
-@dataclass(frozen=True, eq=False)
-class Labelled:
-    """The labels of V vertices: numbers, (V, p), and for each column of categories a place, (V,), among its size."""
-
-    numbers: Any
-    categories: tuple[Any, ...]
-    sizes: tuple[int, ...] = field(metadata={"static": True})
-
-    @classmethod
-    def of(cls, graphs: Graphs) -> "Labelled":
-        coded = coded_categories(graphs)
-        return cls(filled_labels(graphs), tuple(places for _, places in coded), tuple(len(names) for names, _ in coded))
-
-    def centred(self) -> "Labelled":
-        """Ready for float32, which would round away the spread of labels with a large offset."""
-        return replace(self, numbers=self.numbers - self.numbers.mean(axis=0))
-
-
-def path_variance(labels: Labelled, paths: Paths, winners: Any, n_units: int) -> Index:
+def path_variance(facts: Plan | Listing, winners: Int[AnyArray, " V"], n_units: int, j: int) -> Index:
     """E_π²(i, j) and C_π(j). A cell is a unit and a path."""
-    labels, paths, winners = in_namespace((labels, paths, winners))
+    labels, paths, winners = in_namespace((_labels(facts, winners), facts.paths_of(j), winners))
     units = winners[paths.starts]
-    cells, n_cells = number_pairs(units, n_units, paths.kinds, max(len(paths.slots), 1))
+    cells, n_cells = number_pairs(units, n_units + 1, paths.kinds, max(len(paths.slots), 1))
     squares = _squares(labels, cells, paths.ends, n_cells)
     return mean_over_all_units(sum_by(max_by(cells, units, n_cells), squares, n_units), count_by(units, n_units))
 
 
-def field_variance(labels: Labelled, units: Any, members: Any, n_units: int) -> Index:
-    """σ²(i, j) and C(j), from each unit's receptive field as pairs of a unit and a vertex. The unit N is none."""
+def context_variance(facts: Plan | Listing, winners: Int[AnyArray, " V"], n_units: int, j: int) -> Index:
+    """σ_γ²(i, j), which is o^j·E_π²(i, j) where it is defined."""
+    n_paths, index = facts.complete_paths(j), path_variance(facts, winners, n_units, j)
+    return Index(n_paths * index.value, n_paths * index.per_unit, index.counts // n_paths)
+
+
+def receptive_variance(facts: Plan | Listing, winners: Int[AnyArray, " V"], n_units: int, j: int) -> Index:
+    """σ²(i, j) and C(j). A cell is a unit, and its field is a set."""
+    if isinstance(facts, Listing) and not is_traced(winners):
+        # Known winners merge the fields at every step, which lists far fewer pairs than there are paths.
+        fields = receptive_fields(facts.graphs, winners, n_units, j)
+        units, members = np.repeat(np.arange(n_units), np.diff(fields.indptr)), fields.indices
+    else:
+        check_whole("j", j, 0, MAX_LENGTH - 1)
+        paths, winners = in_namespace((facts.paths_of(j + 1), winners))
+        units, members, places = winners[paths.starts], paths.ends, np.arange(len(paths.ends))
+        pairs, n_pairs = number_pairs(units, n_units + 1, members, len(winners))
+        is_last_copy = max_by(pairs, places, n_pairs)[pairs] == places
+        units = namespace(units).where(is_last_copy, units, n_units)
+    return variance_by_unit(_labels(facts, winners), units, members, n_units)
+
+
+def variance_by_unit(labels: Labelled, units: Int[AnyArray, " n"], members: Int[AnyArray, " n"], n_units: int) -> Index:
+    """Of the labels of n members, each in its unit. The unit N is none."""
     labels, units, members = in_namespace((labels, units, members))
-    squares = _squares(labels, units, members, n_units + 1)
-    return mean_over_all_units(squares[:-1], count_by(units, n_units + 1)[:-1])
+    return mean_over_all_units(_squares(labels, units, members, n_units + 1)[:-1], count_by(units, n_units))
 
 
-def field_variance_by_paths(labels: Labelled, paths: Paths, winners: Any, n_units: int) -> Index:
-    """`field_variance` with static shapes, from the paths of length j + 1. A field is a set."""
-    paths, winners = in_namespace((paths, winners))
-    units, places = winners[paths.starts], np.arange(len(paths.ends))
-    pairs, n_pairs = number_pairs(units, n_units, paths.ends, len(winners))
-    is_last = max_by(pairs, places, n_pairs)[pairs] == places
-    return field_variance(labels, namespace(units).where(is_last, units, n_units), paths.ends, n_units)
+def receptive_fields(graphs: Graphs, winners: Int[np.ndarray, " V"], n_units: int, j: int) -> scipy.sparse.csr_array:
+    """(N, V), True where the vertex is in the unit's field."""
+    check_whole("j", j, 0, MAX_LENGTH)
+    n, (parent, _, child) = graphs.n_vertices, graphs.edges
+    fields = scipy.sparse.csr_array((np.ones(n, bool), (winners, np.arange(n))), (n_units, n))
+    step = scipy.sparse.csr_array((np.ones(len(parent), bool), (parent, child)), (n, n))
+    limit = max(MAX_PATHS, len(parent))
+    for depth in range(j + 1):
+        if graphs.out_degrees[fields.indices].sum() > limit:
+            raise error_in(
+                graphs,
+                f"the receptive fields R({depth}) follow more than the limit of {limit:,} links; use j under {depth}",
+            )
+        fields = fields @ step
+    return fields
 
 
-def _squares(labels: Labelled, cells: Any, vertices: Any, n_cells: int) -> Any:
-    """(n_cells,) the sum of the squared distances from the labels of each cell's vertices to their mean."""
-    sizes = count_by(cells, n_cells)
-    squares = as_real(0 * sizes)
+def moments_by_column(
+    labels: Labelled, cells: Int[AnyArray, " n"], vertices: Int[AnyArray, " n"], n_cells: int
+) -> Iterator[Moments]:
+    """Of the numbers of each cell's vertices."""
     for block in column_blocks(labels.numbers.shape[1], cells):
-        squares += moments_of(cells, labels.numbers[vertices, block], n_cells).squares
+        yield moments_of(cells, labels.numbers[vertices, block], n_cells)
+
+
+def category_squares(
+    labels: Labelled, cells: Int[AnyArray, " n"], vertices: Int[AnyArray, " n"], n_cells: int
+) -> Iterator[Float[AnyArray, " M"]]:
+    """`Moments.squares` for each column of one-hot codes: over the vertices, the cell's share of other codes."""
+    sizes = count_by(cells, n_cells)
     for places, n_categories in zip(labels.categories, labels.sizes, strict=True):
-        # For one-hot codes that sum is, over the vertices, the share of the cell that has another category.
         pairs, n_pairs = number_pairs(cells, n_cells, places[vertices], n_categories)
-        squares += means_of(sum_by(cells, as_real(sizes[cells] - count_by(pairs, n_pairs)[pairs]), n_cells), sizes)
-    return squares
+        yield means_of(sum_by(cells, as_real(sizes[cells] - count_by(pairs, n_pairs)[pairs]), n_cells), sizes)
+
+
+def _squares(
+    labels: Labelled, cells: Int[AnyArray, " n"], vertices: Int[AnyArray, " n"], n_cells: int
+) -> Float[AnyArray, " M"]:
+    """The sum of the squared distances from the labels of each cell's vertices to their mean."""
+    squares = as_real(0 * count_by(cells, n_cells))
+    for moments in moments_by_column(labels, cells, vertices, n_cells):
+        squares += moments.squares
+    return sum(category_squares(labels, cells, vertices, n_cells), squares)
+
+
+def _labels(facts: Plan | Listing, winners: Int[AnyArray, " V"]) -> Labelled:
+    return facts.labels.centred() if isinstance(facts, Listing) and is_traced(winners) else facts.labels

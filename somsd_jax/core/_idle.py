@@ -1,0 +1,154 @@
+"""Idle units: kept apart from the used ones, and given the categories that share a unit.
+
+A small radius leaves the units around a used one as copies of it but for rounding. Rounding then picks the winner,
+each device in its own way, and parents and later levels read the wrong place. So idle units are moved a little
+towards the middle of the data, where they serve unseen inputs and take none from a used unit.
+
+The batch rule alone never parts two categories that have met on one unit: both pull its neighbours alike, so none
+comes nearer to either. So the nearest idle unit becomes a copy that leans towards the rarer one, and wins it.
+"""
+
+from collections.abc import Sequence
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
+
+from .._base.team import processes
+from .._base.tracing import AnyArray, fenced, in_namespace, namespace, sum_by, when
+from .._inputs.lattice import adjacent_pairs, spacing_of
+from .._inputs.packing import Inputs
+from ._map import Som
+from ._neighbourhood import means_or, smooth
+from ._steps import Encoder
+
+SMALL_RADIUS = 0.25
+"""Under this many steps of the lattice, a Gaussian leaves every idle unit a near-copy."""
+
+_WIDE_RADIUS = 2.0
+_SHARE, _OWN_SHARE = 0.05, 0.03
+_TIE_BREAK = 2e-4
+_NEAR = 5e-3
+"""Of a unit's distance from the middle of the map. float32 tells apart the squares of wider gaps."""
+SPLIT_RADIUS = 0.5
+"""Under this radius, a unit keeps most of what its own inputs give it, so a split lasts."""
+_LEAN = 0.5
+
+
+def keep_apart(
+    som: Som,
+    inputs: Inputs,
+    seen: Int[AnyArray, " V"],
+    encode: Encoder,
+    is_narrow: Bool[AnyArray, ""],
+    is_last: Bool[AnyArray, ""],
+) -> Som:
+    """After a narrow batch update, which has `seen` these winners, and after any last epoch."""
+
+    def part(som: Som) -> Som:
+        # A narrow update leaves each winner on its inputs. After another, a fresh encoding shows which are needed.
+        winners = when(~is_narrow, lambda _: encode(som, inputs), seen)
+        may_move = when(~is_narrow, lambda _: near_copies(som), np.ones(som.lattice.n_units, bool))
+        return _part_idle_units(som, _hits(inputs, winners, som), may_move, is_last)
+
+    return when(is_narrow | is_last, part, som)
+
+
+def split_categories(inputs: Inputs, winners: Int[AnyArray, " V"], flags: tuple[int, ...], som: Som) -> Som:
+    """`flags` are the columns of numbers that hold only 0 and 1."""
+    hits, ones = _hits(inputs, winners, som), _count_ones(inputs, winners, flags, som.lattice.n_units)
+    columns = np.array([*flags, *range(inputs.layout.n_numbers, inputs.layout.label_width)], np.int32)
+    can_split = _minorities(ones, hits).any() & (hits == 0).any()
+    return when(can_split, lambda som: _split_units(som, ones, hits, columns), som)
+
+
+def _hits(inputs: Inputs, winners: Int[AnyArray, " V"], som: Som) -> Float[AnyArray, " N"]:
+    return processes().total(sum_by(winners, inputs.weights, som.lattice.n_units)).astype(np.float32)
+
+
+@jax.jit
+def _part_idle_units(
+    som: Som, hits: Float[ArrayLike, " N"], may_move: Bool[ArrayLike, " N"], is_last: Bool[ArrayLike, ""]
+) -> Som:
+    """Move the units without hits, of those that `may_move` marks."""
+    som, hits = fenced((som, jnp.asarray(hits, jnp.float32)))
+    # Counted from a used unit, a column in which all used units agree stays exactly equal.
+    origin = som.codebook[jnp.argmax(hits)][None]
+    totals = hits[:, None] * jnp.hstack([som.codebook - origin, jnp.ones_like(hits)[:, None]])
+    mean = totals[:, :-1].sum(axis=0, keepdims=True) / hits.sum()
+    radius = _WIDE_RADIUS * spacing_of(som.lattice)
+    wide = means_or(*smooth(som.lattice, totals[:, :-1], totals[:, -1:], radius, "gaussian"), mean)
+    # Each also moves its own way towards some other unit, so that those around one input do not copy each other.
+    others, shares = wide[np.argsort(_scattered(len(hits)))], _OWN_SHARE * _scattered(len(hits))[:, None]
+    parted = origin + (wide + _SHARE * (wide.mean(axis=0, keepdims=True) - wide) + shares * (others - wide))
+    moves = (hits == 0) & may_move
+    # With units to spare, the used ones equal their inputs, and an unseen input can lie exactly midway between two.
+    nudges = (is_last & moves.any()) * (_TIE_BREAK * _scattered(len(hits))[:, None])
+    kept = som.codebook + nudges * (origin + mean - som.codebook)
+    return fenced(som._replace(codebook=jnp.where(moves[:, None], parted, kept)))
+
+
+@jax.jit
+def near_copies(som: Som) -> Bool[Array, " N"]:
+    """The units that equal another, or nearly. Those are neighbours, or mirror images that lie apart on the lattice."""
+    (own, beside), vectors = adjacent_pairs(som.lattice), som.codebook * som.weights[None]
+    centred = vectors - vectors.mean(axis=0, keepdims=True)
+    in_line = jnp.argsort(jnp.sum(centred * _scattered(vectors.shape[1])[None], axis=1))
+    first, second = jnp.r_[own, in_line[1:], in_line[:-1]], jnp.r_[beside, in_line[:-1], in_line[1:]]
+    gaps = jax.ops.segment_min(jnp.sum((vectors[first] - vectors[second]) ** 2, axis=1), first, len(vectors))
+    rounding = jnp.sum((4 * jnp.finfo(jnp.float32).eps * vectors) ** 2, axis=1)
+    return gaps <= _NEAR**2 * jnp.sum(centred**2, axis=1) + rounding
+
+
+def _scattered(count: int) -> np.ndarray:
+    """Steps of the golden ratio, which fill [0, 1) evenly."""
+    return (np.arange(1, count + 1) * 0.618034 % 1).astype(np.float32)
+
+
+def _count_ones(
+    inputs: Inputs, winners: Int[AnyArray, " V"], flags: Sequence[int], n_units: int
+) -> Float[AnyArray, "N c"]:
+    """How many of each unit's vertices have a 1 in each of the `flags`, and then in each one-hot column."""
+    table, n_entries = inputs.table, sum(inputs.layout.vocabularies)
+    arrays = table.features, table.categories, inputs.rows, winners, inputs.weights
+    features, categories, rows, winners, masses = in_namespace(arrays)
+    xp = namespace(winners)
+    of_categories = xp.zeros(n_units * n_entries)
+    for entries in categories.T:
+        of_categories += sum_by(winners * n_entries + entries[rows], masses, n_units * n_entries)
+    of_flags = [sum_by(winners, masses * features[rows, k], n_units)[:, None] for k in flags]
+    ones = xp.hstack([*of_flags, of_categories.reshape(n_units, n_entries)], dtype=np.float32)
+    return processes().total(ones).astype(np.float32)
+
+
+def _minorities(ones: Float[AnyArray, "N c"], hits: Float[AnyArray, " N"]) -> Float[AnyArray, "N c"]:
+    """How many of a unit's vertices differ from the most of them in a column."""
+    return namespace(ones, hits).minimum(ones, hits[:, None] - ones)
+
+
+@jax.jit
+def _split_units(
+    som: Som, ones: Float[ArrayLike, "N c"], hits: Float[ArrayLike, " N"], columns: Int[ArrayLike, " c"]
+) -> Som:
+    """Give each minority an idle unit, the largest first, while there are any. `ones` counts these `columns`."""
+    som, ones, hits, columns = fenced((som, jnp.asarray(ones), jnp.asarray(hits), jnp.asarray(columns)))
+    sizes, units = _minorities(ones, hits), jnp.arange(len(hits))
+    # The commonest of a unit's categories stays, so that most vertices keep their place.
+    commonest, has_several = jnp.argmax(ones * (sizes > 0), axis=1), jnp.sum(sizes > 0, axis=1) > 1
+    sizes = sizes.at[units, commonest].multiply(~has_several)
+    largest, cells = lax.top_k(sizes.ravel(), len(units))
+    sources, places = jnp.divmod(cells, sizes.shape[1])
+
+    def take_nearest_idle(turn: Array, turns: Array) -> Array:
+        squares = som.lattice.squared_distance(units, jnp.full_like(units, sources[turn]))
+        is_free = (hits == 0) & (turns < 0)
+        return turns.at[jnp.argmin(jnp.where(is_free, squares, jnp.inf))].set(turn)
+
+    n_splits = jnp.minimum(jnp.sum(largest > 0), jnp.sum(hits == 0))
+    turns = lax.fori_loop(0, n_splits, take_nearest_idle, jnp.full_like(units, -1))
+    source, place = sources[turns], places[turns]
+    lean = jnp.where(2 * ones[source, place] <= hits[source], _LEAN, -_LEAN)
+    copies = som.codebook[source].at[units, columns[place]].add(lean)
+    return fenced(som._replace(codebook=jnp.where(turns[:, None] < 0, som.codebook, copies)))

@@ -1,1 +1,0 @@
-"""A whole run: rules, schedules, weights and the trainer."""

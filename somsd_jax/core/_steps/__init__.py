@@ -1,1 +1,0 @@
-"""The steps on one map: winners, updates and epochs."""
