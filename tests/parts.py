@@ -1,7 +1,9 @@
 """Parts as a user would write them. tests/data/version-3/parts.npz was trained with these."""
 
+import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 
 from somsd_jax import Context, Lattice, core
 
@@ -35,3 +37,26 @@ def siblings(graphs):
 
 BLOCKS = [core.Block(siblings, "level", send=label_of_winner, gather="sum"), core.Block(gather=largest)]
 PARTS = {"grid": Ring(20, 1), "distance": manhattan, "context": Context("siblings", levels=2, blocks=BLOCKS)}
+
+
+def neural_gas(som, inputs, winners, counts, radius):
+    ranks = core.squared_distances(som, inputs).argsort(axis=1).argsort(axis=1)
+    pulls = counts[:, None] * jnp.exp(-ranks / radius)
+    totals = pulls.sum(axis=0)[:, None]
+    return som._replace(codebook=jnp.where(totals > 0, pulls.T @ inputs / totals, som.codebook))
+
+
+def start_adam(key, som):
+    return key, ADAM.init(som.codebook)
+
+
+def adam_on_a_sample(som, inputs, winners, counts, radius, state):
+    """tests/data/version-4/adam.checkpoint was trained with this."""
+    key, draw = jax.random.split(state[0])
+    rows = jax.random.choice(draw, len(inputs), (16,), p=counts / counts.sum())
+    gradient = jax.grad(lambda codebook: jnp.sum((inputs[rows] - codebook[winners[rows]]) ** 2))(som.codebook)
+    updates, moments = ADAM.update(gradient, state[1])
+    return som._replace(codebook=som.codebook + updates), (key, moments)
+
+
+ADAM = optax.adam(0.1)

@@ -21,8 +21,10 @@ from somsd_jax import Graphs, InputError
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
-BATCH_UPDATE, ONLINE_UPDATE = "somsd_jax.core._steps.batch.weighted_means", "somsd_jax.core._steps.online.as_columns"
+BATCH_UPDATE, ONLINE_UPDATE = "somsd_jax.core._fast.batch.means_or", "somsd_jax.core._fast.online.as_columns"
 """Each is called once in a trace of its rule's epoch."""
+
+enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64  # It moved in JAX 0.8.
 
 
 def real(name):

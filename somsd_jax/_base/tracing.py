@@ -49,7 +49,7 @@ def sum_by(cells: Int[AnyArray, " n"], values: Shaped[AnyArray, "n ..."], n_cell
         return jax.ops.segment_sum(values, cells, n_cells)
     if values.ndim == 1:
         return np.bincount(cells, values, n_cells)[:n_cells]
-    return np.array([sum_by(cells, column, n_cells) for column in values.T]).reshape(-1, n_cells).T
+    return np.array([sum_by(cells, column, n_cells) for column in values.T]).reshape(values.shape[1], n_cells).T
 
 
 def count_by(cells: Int[AnyArray, " n"], n_cells: int) -> Int[AnyArray, " M"]:

@@ -7,8 +7,10 @@ import numpy as np
 
 from .._base.arrays import factorize
 from .._base.team import processes
+from .._data.checks import error_in
 from .._data.columns import Columns
-from .._data.graphs import Graphs, edge_columns, error_in, names_given
+from .._data.graphs import Graphs, edge_columns
+from .._data.notes import names_given
 from .labelling import missing_names, places_in, spelled_as
 from .labels import Labels, moments_around_gaps, vocabulary_of
 from .notices import notify

@@ -11,17 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.conversion import as_numbers, as_text, without_zero_fraction
+from .._data.checks import error_in
 from .._data.columns import Columns
-from .._data.graphs import (
-    Graphs,
-    coded_categories,
-    error_in,
-    has_default_label,
-    names_given,
-    on_vertices,
-    vertex_columns,
-)
+from .._data.graphs import Graphs, coded_categories, on_vertices, vertex_columns
 from .._data.joining import describe_label
+from .._data.notes import has_default_label, names_given
 from .notices import notify
 
 OTHER = "\0other"

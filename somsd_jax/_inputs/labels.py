@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from .._base.conversion import as_numbers
 from .._base.errors import InputError, check_choice, check_type, check_whole
 from .._base.team import processes
-from .._data.graphs import Graphs, coded_categories, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs, coded_categories
 from .labelling import Code, Coded, Labelling
 
 Scale = Literal["auto", "none", "standard"]

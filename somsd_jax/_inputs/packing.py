@@ -10,7 +10,8 @@ from jaxtyping import Float, Int, Shaped
 
 from .._base.arrays import identify_rows, offsets_of
 from .._base.tracing import AnyArray, as_real, in_namespace, is_traced, max_by, namespace
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.topology import Edges, identify_substructures
 from .labelling import Coded
 from .labels import LARGEST_LABEL
@@ -102,8 +103,8 @@ def repacked(first: Inputs, frozen: Sequence[np.ndarray | Product], layout: Layo
 def with_frozen(unmerged: Inputs, frozen: Float[AnyArray, "V n"]) -> Inputs:
     """These values as the frozen context of inputs that have a row for each vertex."""
     features, rows, frozen = in_namespace((unmerged.table.features, unmerged.rows, frozen))
-    xp, vertex_of = namespace(frozen), max_by(rows, np.arange(len(rows)), len(features))
-    features = xp.hstack([features[:, : unmerged.layout.n_numbers], frozen[vertex_of]])
+    xp, vertex_of = namespace(features, frozen), max_by(rows, np.arange(len(rows)), len(features))
+    features = xp.hstack([features[:, : unmerged.layout.n_numbers], xp.asarray(frozen)[vertex_of]])
     return unmerged.with_table(features=jax.device_put(features))
 
 

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from .._base.arrays import gather_runs, identify_runs
 from .._base.errors import InputError, check_whole
 from .._base.tracing import AnyArray
-from .._data.graphs import Graphs, coded_categories, error_in, filled_labels
+from .._data.checks import error_in
+from .._data.graphs import Graphs, coded_categories, filled_labels
 from .._data.siblings import in_some_order
 from .._data.topology import identify_substructures
 from .labelling import Coded

@@ -6,7 +6,8 @@ import numpy as np
 
 from .._base.arrays import gather_runs, positions_in_runs
 from .._base.team import processes
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._data.topology import Edges
 from .notices import notify
 

@@ -110,7 +110,7 @@ class Table:
     """Where the rows of each row's height end."""
     n_rows: Int[AnyArray, ""]
     """The rows before the padding."""
-    classes: Int[AnyArray, " D"] | None
+    classes: Int[AnyArray, " D"]
     """For supervised training, each row's class, from 1, or 0 for none. Otherwise None."""
     chunk_size: int = field(metadata={"static": True})
     """How many rows of one height XLA searches together."""

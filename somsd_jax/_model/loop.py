@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from .._base.errors import InputError
@@ -113,7 +114,9 @@ def _resumed(state: State, number: int, model: Model) -> State:
     if len(fresh) != len(model._memory):
         raise InputError("the checkpoint holds another state than this rule has")
     leaves = [
-        jax.random.wrap_key_data(array, impl=jax.random.key_impl(leaf)) if is_key(leaf) else array.view(leaf.dtype)
+        jax.random.wrap_key_data(jnp.asarray(array), impl=jax.random.key_impl(leaf))
+        if is_key(leaf)
+        else array.view(leaf.dtype)
         for leaf, array in zip(fresh, model._memory, strict=True)
     ]
     return replace(

@@ -1,7 +1,8 @@
 """What a run will need, so that one which cannot fit stops before it starts."""
 
 from .._base.machine import free_bytes
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from ..core._internal import Batch, Spec
 from .run import Run
 

@@ -85,7 +85,7 @@ def _update(
     som: Som, tables: Table, found: PyTree, radius: ArrayLike, neighbourhood: Neighbourhood, mesh: Mesh
 ) -> tuple[Som, jax.Array]:
     @jax.shard_map(mesh=mesh, in_specs=(WHOLE, SPLIT, WHOLE), out_specs=WHOLE, check_vma=False)
-    def on_each(som: Som, parts: tuple[Any, ...], radius: jax.Array) -> tuple[Som, jax.Array]:
+    def on_each(som: Som, parts: tuple[Any, ...], radius: ArrayLike) -> tuple[Som, jax.Array]:
         table, winners, live_sums = own_part(parts)
         return update_from_table(som, table, winners, live_sums, radius, neighbourhood, AXIS)
 

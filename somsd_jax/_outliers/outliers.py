@@ -10,8 +10,7 @@ from .._base.errors import check_whole
 from .._data.graphs import Graphs, coded_categories
 from .._data.legends import shown_categories
 from .._data.notes import names_given
-from .._inputs.labelling import Labelling, places_in
-from .._inputs.matching import with_label_of
+from .._inputs.labelling import Labelling, places_in, with_label_of
 from .._model.model import Model, spec_of
 from .._model.scores import Scores, score_levels
 from .others import Others, spacing

@@ -26,7 +26,7 @@ from .._data.classes import (
 from .._data.graphs import Graphs
 from .._inputs.packing import by_row
 from .._model.model import Encoding, Model, check_model
-from ..core._internal import search, unpack
+from ..core._internal import search
 from .sequences import are_sequences, causal_levels
 from .task import check_outcomes
 

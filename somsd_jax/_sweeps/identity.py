@@ -19,7 +19,7 @@ from .._data.siblings import lacks_order
 from .._evaluation import Monitor
 from .._model.loop import Watcher
 from .._model.run import Run
-from .._prediction.outcomes import has_targets
+from .._prediction.task import has_targets
 from ..core._internal import Batch, Spec, as_read, name_of
 
 REVISION = 4

@@ -29,7 +29,7 @@ from .._model.memory import check_memory
 from .._model.model import Model
 from .._model.restarts import Restarts
 from .._model.run import Run
-from .._prediction.outcomes import has_targets
+from .._prediction.task import has_targets
 from ..core._internal import Batch, Context, Mu, Online, Supervised, prepare_to_encode
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL

@@ -13,7 +13,8 @@ from .._base.tracing import is_traced
 from .._inputs.table import Distance
 from ._map import Som
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def checked_by(check: Callable[..., None]) -> Callable[[Callable[P, T]], Callable[P, T]]:

@@ -208,7 +208,7 @@ def _fill(given: Float[Array, " m"], spreads: Float[Array, " n"]) -> Float[Array
     return jnp.append(given, given[1] * jnp.where(spreads[1:].all(), jnp.sqrt(spreads[1] / spreads[2]), 1))
 
 
-def check_weights(values: float | Sequence[float] | np.ndarray) -> np.ndarray:
+def check_weights(values: float | Sequence[float] | AnyArray) -> np.ndarray:
     weights = np.atleast_1d(as_numbers("mu", values))
     if weights.ndim != 1 or not (weights.size and np.isfinite(weights).all() and np.all(weights >= 0)):
         raise InputError(f"mu must be finite weights of at least 0; got {weights.tolist()}")

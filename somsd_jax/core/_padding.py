@@ -31,7 +31,7 @@ def pad_and_stack(parts: Sequence[Packed]) -> Packed:
             raise InputError("a part is already stacked")
     alike = _with_common_sizes(jax.device_get(list(parts)))
     for number, part in enumerate(alike):
-        if jax.tree.structure(part) != jax.tree.structure(alike[0]):
+        if len({jax.tree.structure(part), jax.tree.structure(alike[0])}) > 1:
             raise InputError(f"the parts 0 and {number} read their graphs differently; prepare each with one like=")
     # One more than the longest, so that every part has a padding vertex for its other padding to point at.
     lengths = [1 + max(map(len, own)) for own in zip(*(jax.tree.leaves(_growing(part)) for part in alike), strict=True)]

@@ -15,9 +15,11 @@ from .._base.errors import InputError, check_type, check_whole
 from .._base.team import processes
 from .._base.tracing import AnyArray
 from .._data import fingerprints
+from .._data.checks import error_in
 from .._data.classes import are_of_vertices, classes_by_vertex, sorted_classes, voters
-from .._data.graphs import Graphs, coded_categories, error_in, is_reversed, names_given
+from .._data.graphs import Graphs, coded_categories
 from .._data.joining import check_graphs
+from .._data.notes import is_reversed, names_given
 from .._data.siblings import lacks_order
 from .._inputs.labels import Labels, label_spread
 from .._inputs.lattice import Lattice, places_of

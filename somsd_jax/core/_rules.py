@@ -51,7 +51,7 @@ class Epoch(NamedTuple):
     radius: Float[AnyArray, " steps"]
     rate: Float[AnyArray, " steps"] | None
     mu: MuPlan
-    spread: Float[AnyArray, ""] | None = None
+    spread: Float[AnyArray, ""] = None
     """The weighted variance of an input, once this epoch's μ is known."""
 
 
@@ -217,6 +217,10 @@ def with_defaults(rule: Batch | Online, spec: Spec, *, goes_on: bool = False) ->
     if kind_of(spec.context).online and isinstance(rule, Online):
         rule = _filled_in(rule, radius=Decay(end=0.15 * step, shape="exponential"), rate=Decay(0.25, 0.1))
     return rule
+
+
+def without_schedules(rule: Batch | Online) -> Batch | Online:
+    return replace(rule, radius=None) if isinstance(rule, Batch) else replace(rule, radius=None, rate=None)
 
 
 def plan_epochs(rule: Batch | Online, mu: MuPlan, lattice: Lattice, n_vertices: int, numbers: np.ndarray) -> Epoch:

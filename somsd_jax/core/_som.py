@@ -110,8 +110,8 @@ def online_update(
     A winner that is no unit is refused where it is known. Under `jit`, it makes the codebook NaN.
     """
     x, rate, radius = (jnp.asarray(value, precision_of(som)) for value in (x, rate, radius))
-    h = around(som.lattice, winner, radius, neighbourhood)
-    h = jnp.where((winner >= 0) & (winner < som.lattice.n_units), h, jnp.nan)
+    is_unit = jnp.clip(winner, 0, som.lattice.n_units - 1) == winner
+    h = jnp.where(is_unit, around(som.lattice, winner, radius, neighbourhood), jnp.nan)
     return som._replace(codebook=som.codebook + (rate * h)[:, None] * (x[None] - som.codebook))
 
 

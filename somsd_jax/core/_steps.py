@@ -271,8 +271,13 @@ def _constant(values: T) -> T:
 
 
 def _options(
-    som: Som, table: Table, given: AnyArray, among: AnyArray, barred: AnyArray, handicaps: AnyArray
-) -> tuple[Table, AnyArray, AnyArray, AnyArray, AnyArray]:
+    som: Som,
+    table: Table,
+    given: AnyArray | None,
+    among: AnyArray | None,
+    barred: AnyArray | None,
+    handicaps: AnyArray | None,
+) -> tuple[Table, AnyArray | None, AnyArray, AnyArray | None, AnyArray]:
     among = np.ones(som.lattice.n_units, bool) if among is None else among
     handicaps = np.zeros((0, som.lattice.n_units), np.float32) if handicaps is None else handicaps
     return _constant((table, given, among, barred, handicaps))

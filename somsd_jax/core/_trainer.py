@@ -14,7 +14,7 @@ from jax.tree_util import Partial
 from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray, PyTree
 
 from .._base.errors import InputError, check_choice, check_type, check_whole
-from .._base.tracing import when
+from .._base.tracing import AnyArray, when
 from .._inputs.lattice import Lattice, as_lattice
 from .._inputs.packing import Inputs, by_row
 from .._inputs.table import Backend, Distance
@@ -25,7 +25,7 @@ from ._measures.names import index_by_name, parse_name
 from ._measures.purity import accuracy
 from ._mu import Mu, plan_mu
 from ._packed import Packed, blank_inputs, check_packed, first_inputs
-from ._rules import Batch, Epoch, Info, Online, Rule, plan_epochs, rule_for, with_defaults
+from ._rules import Batch, Epoch, Info, Online, Rule, plan_epochs, rule_for, with_defaults, without_schedules
 from ._stack import encode_level, encode_stack
 from ._steps import resolve, uses_kernel, whole_inputs
 from ._supervision import with_supervision
@@ -54,7 +54,7 @@ class _Cache(NamedTuple):
     """A scan's carry cannot change its shape, so it has room for every level from the start."""
 
     epochs: Epoch
-    variances: tuple[Float[Array, " K"], ...]
+    variances: tuple[Float[AnyArray, " K"], ...]
     inputs: tuple[Inputs, ...]
     """Of each level but the first, once the level below is finished."""
 
@@ -87,7 +87,7 @@ def trainer(
         if not named:
             raise InputError("test is for the measures; name some, such as measures=['accuracy']")
     # The schedules go into the state as arrays, so runs that differ only in those share a compilation.
-    unscheduled = None if rule is None else replace(rule, **dict.fromkeys(rule.schedules(Lattice(1, 1))))
+    unscheduled = None if rule is None else without_schedules(rule)
     return Trainer(
         partial(_init, as_lattice(lattice), rule, backend, distance), Partial(_Update(unscheduled, named), test)
     )

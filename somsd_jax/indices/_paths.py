@@ -109,7 +109,7 @@ def path_statistics(graphs: Graphs, winners: ArrayLike, j: int, *, shard: bool =
     squares = sum(
         [*(moments.squares for moments in columns), *category_squares(labels, table.cells, table.ends, n_cells)]
     )
-    return PathStatistics(table.units, table.paths, counts, means, squares / counts, tally)
+    return PathStatistics(table.units, table.paths, counts, means, np.divide(squares, counts), tally)
 
 
 def _on_all_devices(graphs: Graphs, table: PathTable, labels: Float[np.ndarray, "V p"]) -> tuple[np.ndarray, Moments]:

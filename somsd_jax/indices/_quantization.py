@@ -7,7 +7,8 @@ from jaxtyping import Int
 from numpy.typing import ArrayLike
 
 from .._base.tracing import AnyArray, is_traced
-from .._data.graphs import Graphs, error_in, filled_labels
+from .._data.checks import error_in
+from .._data.graphs import Graphs, filled_labels
 from .._data.siblings import lacks_order
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
@@ -39,7 +40,7 @@ def input_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
 
 
 def topographic_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
-    """The share of vertices whose second-best unit is not at distance 1 from their winner; 0 on a 1×1 map.
+    """The share of vertices whose second-best unit is no neighbour of their winner; 0 on a 1×1 map.
 
     For a contextual level, pass its `Encoding.packed`. Under `jit`, vertices with equal inputs must share their
     winner, as in any encoding; otherwise the result is NaN.
@@ -64,7 +65,7 @@ def usage(winners: ArrayLike, n_units: int) -> Index:
 
 
 def u_matrix(som: Som) -> Index:
-    """Each unit's mean distance ‖(m_i − m_k)Λ‖ to its neighbours at distance 1, and the mean of those."""
+    """Each unit's mean distance ‖(m_i − m_k)Λ‖ to its neighbours, and the mean of those."""
     return quantization.u_matrix(som)
 
 
@@ -91,13 +92,13 @@ def _pack_for(som: Som, graphs: Graphs) -> Packed:
 
 
 def _check_unscaled(graphs: Graphs, winners: Int[AnyArray, " V"], som: Som) -> None:
-    """A map does not say what its labels' units are, but one of scaled labels lies far nearer to those."""
+    """A map does not say what its labels' units are, but one of scaled labels predicts those, and far better."""
     if is_traced(winners, som):
         return
     some = slice(None, None, max(graphs.n_vertices // _SAMPLE, 1))
     labels, held = filled_labels(graphs)[some], np.asarray(som.codebook)[winners[some], : graphs.label_width]
     centred, spreads = labels - labels.mean(axis=0), labels.std(axis=0)
     scaled = centred / np.where(spreads > 0, spreads, 1)
-    least = min(np.sum((own - held) ** 2) for own in (centred, scaled))
-    if np.ptp(held, axis=0).any() and least < np.sum((labels - held) ** 2) / 2:
-        raise error_in(graphs, f"the map fits these labels only once they are scaled or centred; {_USE_PACKED}")
+    for own in centred, scaled:
+        if np.sum((own - held) ** 2) < min(np.sum(own**2), np.sum((labels - held) ** 2) / 2):
+            raise error_in(graphs, f"the map fits these labels only once they are scaled or centred; {_USE_PACKED}")

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from .._base.errors import check_whole
 from .._base.tracing import AnyArray, as_number, as_real, count_by, max_by, namespace
 from .._data import fingerprints
-from .._data.graphs import Graphs, error_in
+from .._data.checks import error_in
+from .._data.graphs import Graphs
 from .._inputs.plan import MAX_LENGTH, Labelled
 from ..core._internal import Index, as_winners, variance_by_unit
 

@@ -103,8 +103,8 @@ def test_all_parts_together_are_saved_resumed_swept_and_scanned(dags, tmp_path):
     assert row["E_som"] == pytest.approx(somsd.evaluate(model, dags)["levels"][-1]["E_som"])
 
     data = core.prepare(dags, PARTS["context"])
-    state, _ = core.train(core.trainer(PARTS["grid"], rule, distance=manhattan), jax.random.key(0), data)
-    assert_close_models(somsd.Model.from_state(state, data), model)
+    state, history = core.train(core.trainer(PARTS["grid"], rule, distance=manhattan), jax.random.key(0), data)
+    assert_close_models(somsd.Model.from_state(state, data, history), model)
 
 
 @pytest.mark.parametrize(

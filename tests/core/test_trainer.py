@@ -38,9 +38,9 @@ def test_the_scan_gives_the_model_of_fit(dags, context, rule, backend, mu):
     data, trainer = core.prepare(dags, context), core.trainer(LATTICE, rule, backend=backend)
     state, history = core.train(trainer, KEY, data, mu)
     fitted = somsd.fit(dags, seed=3, grid=LATTICE, rule=rule, context=context, mu=mu, backend=backend)
-    model = Model.from_state(state, data)
+    model = Model.from_state(state, data, history)
     assert_close_models(model, fitted)
-    assert model.settings == fitted.settings
+    assert model.settings == {name: fitted.settings[name] for name in ("data", "seed", "epochs")}
     np.testing.assert_allclose(history["label_error"], [level.history["label_error"] for level in fitted.levels], 1e-4)
 
 
@@ -64,14 +64,16 @@ def test_vmap_over_keys_mu_and_schedules_equals_the_runs_one_by_one(dags, rule, 
 
     def train(key, mu, radius):
         trainer = core.trainer(LATTICE, rule(epochs=3, radius=Decay(radius, 0.8)), backend=backend)
-        return core.train(trainer, key, data, mu)[0]
+        return core.train(trainer, key, data, mu)
 
     seeds, mus, radii = [0, 1, 1, 1], [0.3, 0.3, 0.8, 0.8], [2.0, 2.0, 2.0, 1.0]
-    states = jax.jit(jax.vmap(train))(jax.vmap(jax.random.key)(jnp.array(seeds)), jnp.array(mus), jnp.array(radii))
+    states, history = jax.jit(jax.vmap(train))(
+        jax.vmap(jax.random.key)(jnp.array(seeds)), jnp.array(mus), jnp.array(radii)
+    )
     for i, (seed, mu, radius) in enumerate(zip(seeds, mus, radii, strict=True)):
         own = rule(epochs=3, radius=Decay(radius, 0.8))
         fitted = somsd.fit(dags, seed=seed, grid=LATTICE, rule=own, mu=mu, context=context, backend=backend)
-        assert_close_models(Model.from_state(pick(states, i), data), fitted)
+        assert_close_models(Model.from_state(pick(states, i), data, pick(history, i)), fitted)
     with refused("jax.tree.map"):
         Model.from_state(states, data)
 

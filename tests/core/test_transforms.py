@@ -10,9 +10,7 @@ from jax import lax
 
 import somsd_jax as somsd
 from somsd_jax import core
-from tests.support import BATCH_UPDATE, ONLINE_UPDATE, random_dags, traced_at_most
-
-enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64  # It moved in JAX 0.8.
+from tests.support import BATCH_UPDATE, ONLINE_UPDATE, enable_x64, random_dags, traced_at_most
 
 LATTICE = somsd.Lattice(5, 4)
 RADII = np.array([1.2, 0.9, 0.7], np.float32)

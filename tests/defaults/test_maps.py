@@ -83,11 +83,12 @@ def test_a_map_from_the_core_never_loses_its_distance(dags):
     assert (own != core.encode(som, core.pack(dags))).any()
 
 
-def test_a_trainers_map_keeps_its_distance_and_its_scaling(dags):
+def test_a_map_takes_its_distance_and_its_scaling_from_the_data_that_it_is_like(dags):
     data = core.prepare(dags, labels=Labels(scale="standard"))
     state, _ = core.train(core.trainer((5, 4), somsd.Batch(epochs=2), distance=manhattan), jax.random.key(0), data)
-    expected = somsd.Model.from_state(state, data).encode(dags)
-    np.testing.assert_array_equal(somsd.Model.from_som(state.maps[0], label_width=2).encode(dags), expected)
+    model = somsd.Model.from_state(state, data)
+    for like in {"like": model}, {"like": data, "distance": manhattan}:
+        np.testing.assert_array_equal(somsd.Model.from_som(state.maps[0], **like).encode(dags), model.encode(dags))
 
 
 def test_a_rate_above_1_is_refused_or_gives_nan_on_each_back_end(dags, model, backend):

@@ -6,7 +6,6 @@ from sklearn.datasets import load_digits, load_wine
 
 import somsd_jax as somsd
 from somsd_jax import Context, Graphs, Labels, core, datasets, indices
-from somsd_jax._base.team import ALONE
 from somsd_jax._inputs.labels import learn_labels
 from tests.support import DATA, refused
 
@@ -17,7 +16,7 @@ NOISE = np.random.default_rng(0).normal(size=(200, 2))
 
 def as_read(numbers):
     graphs = Graphs.from_arrays(numbers)
-    return learn_labels(Labels(), graphs, None, ALONE).apply(graphs).numbers
+    return learn_labels(Labels(), graphs, None).apply(graphs).numbers
 
 
 @pytest.mark.parametrize(
@@ -43,8 +42,7 @@ def test_wine_is_classified_without_a_setting():
     wine = Graphs.from_arrays(load_wine().data, classes=load_wine().target)
     model = somsd.fit(wine[::2], **SMALL)
     assert somsd.classify(model, wine[::2], wine[1::2]).accuracy > 0.88
-    with refused("core.pack scales nothing"):
-        core.encode(model.som, core.pack(wine))
+    np.testing.assert_array_equal(core.encode(model.som, core.prepare(train)), model.encode(train))
 
 
 def test_timestamps_are_told_apart():

@@ -1,7 +1,6 @@
 import json
 import os
 
-import jax
 import numpy as np
 import pytest
 
@@ -41,20 +40,18 @@ def test_a_map_from_the_core_becomes_a_model_that_can_be_saved(dags, model, tmp_
         somsd.Model.from_som(model.som, label_width=4)
 
 
-def test_a_models_map_keeps_its_scaling_and_its_context(dags, stack):
+def test_a_models_map_is_an_ordinary_one_and_is_not_scored_on_the_wrong_labels(dags, stack):
     graphs = dags.with_labels(1000 + dags.labels * [1, 500])
-    scaled = somsd.fit(graphs, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5), labels=somsd.Labels(scale="standard"))
-    np.testing.assert_array_equal(somsd.Model.from_som(scaled.som, label_width=2).encode(graphs), scaled.encode(graphs))
-    with refused("the map reads the levels below it"):
-        somsd.Model.from_som(stack.som, label_width=2)
+    scaled = somsd.fit(graphs, seed=0, grid=(5, 4), rule=somsd.Batch(epochs=5))
     for model, data in (scaled, graphs), (stack, dags):
-        winners = model.encode(data)
+        winners, packed, _ = model.encode_levels(data)[-1]
+        assert type(model.som) is somsd.core.Som
         expected = somsd.evaluate(model, data)["levels"][-1]["E_somsd"]
-        assert somsd.indices.label_error(data, winners, model.som).value == pytest.approx(expected)
-        rebuilt = jax.tree.map(lambda array: array + 0, model.som)
-        with refused("as like=model"):
-            somsd.Model.from_som(rebuilt, label_width=2)
-        np.testing.assert_array_equal(somsd.Model.from_som(rebuilt, like=model).encode(data), winners)
+        assert somsd.indices.label_error(packed, winners, model.som).value == pytest.approx(expected, 1e-5)
+        np.testing.assert_array_equal(somsd.Model.from_som(model.som, like=model).encode(data), winners)
+    for index in somsd.indices.label_error, somsd.indices.input_error:
+        with refused("only once they are scaled or centred; in place of the graphs, pass the `packed`"):
+            index(graphs, scaled.encode(graphs), scaled.som)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")

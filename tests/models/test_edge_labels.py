@@ -53,8 +53,8 @@ def test_renumbering_changes_no_bit_of_the_inputs():
 def test_a_scan_a_resumed_run_and_a_file_give_the_same_model(tmp_path, context):
     graphs, options = network(False), {**SMALL, "context": context, "backend": "jax"}
     model, data = somsd.fit(graphs, **options), core.prepare(graphs, context)
-    state, _ = core.train(core.trainer(SMALL["grid"], SMALL["rule"], backend="jax"), jax.random.key(0), data)
-    assert_close_models(somsd.Model.from_state(state, data), model)
+    state, history = core.train(core.trainer(SMALL["grid"], SMALL["rule"], backend="jax"), jax.random.key(0), data)
+    assert_close_models(somsd.Model.from_state(state, data, history), model)
     with pytest.raises(KeyboardInterrupt):
         somsd.fit(graphs, **options, checkpoint=tmp_path / "run", monitors=[interrupt_after(3)])
     other = graphs.with_edge_labels({"way": graphs.edge_categories, "km": -graphs.edge_labels})

@@ -53,7 +53,7 @@ class Bump:
         xs, ys = (np.unique((np.arange(self.anchors) + 0.5) * side // self.anchors).astype(int) for side in sides)
         anchors = (ys[:, None] * lattice.width + xs).ravel()
         squares = lattice.squared_distance(*jnp.meshgrid(jnp.arange(lattice.n_units), anchors, indexing="ij"))
-        return jnp.exp(-0.5 * squares * len(anchors) / lattice.n_units)
+        return jnp.exp(-0.5 * squares * len(anchors) / (lattice.n_units * spacing_of(lattice) ** 2))
 
     def _around_farthest_units(self, lattice: MatrixLattice) -> Float[np.ndarray, "N m"]:
         """With no rows and columns, each anchor is the unit that lies farthest from those before it."""

@@ -14,7 +14,8 @@ from jaxtyping import Array, Float, Int
 from ..._base.arrays import offsets_of
 from ..._base.conversion import as_whole_numbers
 from ..._base.tracing import AnyArray, count_by, fenced, in_namespace, is_traced, namespace, sum_by, with_rows
-from ..._data.graphs import Graphs, error_in
+from ..._data.checks import error_in
+from ..._data.graphs import Graphs
 from ..._data.siblings import with_sorted_children
 from ..._data.topology import Edges
 from ..._inputs.lattice import places_of

@@ -14,7 +14,8 @@ import numpy as np
 
 from ..._base.errors import InputError, check_choice, check_type, check_whole
 from ..._base.team import processes
-from ..._data.graphs import Graphs, edge_columns, error_in
+from ..._data.checks import error_in
+from ..._data.graphs import Graphs, edge_columns
 from ..._data.joining import describe_kind
 from ..._data.siblings import lacks_order
 from ..._inputs.edge_labelling import EdgeLabelling, learn_edge_labels

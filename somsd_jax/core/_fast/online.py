@@ -67,7 +67,7 @@ def present_by_columns(
 
     no_messages = jnp.zeros((inputs.n_vertices, table.layout.message_width), jnp.float32)
     first = _Carry(columns, no_messages, teacher, jnp.zeros_like(som.weights), jnp.zeros_like(start))
-    last, (winners, errors) = lax.scan(present, first, turns)
+    last, (winners, errors) = lax.scan(present, first, turns)  # type: ignore[arg-type, var-annotated]
     codebook = _pull(last.columns, last.x, last.pull)[:, :n_units].T
     return fenced((codebook, jnp.zeros_like(winners).at[turns.vertex].set(winners), errors.mean(), last.teacher))
 

@@ -19,7 +19,8 @@ from ..._base.tracing import (
     number_pairs,
     sum_by,
 )
-from ..._data.graphs import Graphs, error_in
+from ..._data.checks import error_in
+from ..._data.graphs import Graphs
 from ..._inputs.plan import MAX_LENGTH, MAX_PATHS, Labelled, Listing, Plan
 from .index import Index, mean_over_all_units, means_of
 from .moments import Moments, moments_of
