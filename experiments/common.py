@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import somsd_jax as somsd
-from somsd_jax.core._steps import resolve
+from somsd_jax.core._internal import resolve
 
 FIGURES = Path(__file__).parents[1] / "figures"
 

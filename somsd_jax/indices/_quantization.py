@@ -10,6 +10,7 @@ from .._base.tracing import AnyArray, is_traced
 from .._data.checks import error_in
 from .._data.graphs import Graphs, filled_labels
 from .._data.siblings import lacks_order
+from .._inputs.labels import Labels, learn_labels
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
 from ..core import Packed, Som
@@ -17,7 +18,6 @@ from ..core._internal import Index, as_winners, check_fits, inputs_on, plain_spe
 from ..core._internal import usage as usage_of
 
 _USE_PACKED = "in place of the graphs, pass the `packed` that Model.encode_levels gives"
-_SAMPLE = 5000
 
 
 def label_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
@@ -92,13 +92,9 @@ def _pack_for(som: Som, graphs: Graphs) -> Packed:
 
 
 def _check_unscaled(graphs: Graphs, winners: Int[AnyArray, " V"], som: Som) -> None:
-    """A map does not say what its labels' units are, but one of scaled labels predicts those, and far better."""
-    if is_traced(winners, som):
+    """A map does not say what its labels' units are. Where `fit` would scale them, see which it lies nearer to."""
+    if is_traced(winners, som) or not (usual := learn_labels(Labels(), graphs, None)).scales:
         return
-    some = slice(None, None, max(graphs.n_vertices // _SAMPLE, 1))
-    labels, held = filled_labels(graphs)[some], np.asarray(som.codebook)[winners[some], : graphs.label_width]
-    centred, spreads = labels - labels.mean(axis=0), labels.std(axis=0)
-    scaled = centred / np.where(spreads > 0, spreads, 1)
-    for own in centred, scaled:
-        if np.sum((own - held) ** 2) < min(np.sum(own**2), np.sum((labels - held) ** 2) / 2):
-            raise error_in(graphs, f"the map fits these labels only once they are scaled or centred; {_USE_PACKED}")
+    labels, held = filled_labels(graphs), np.asarray(som.codebook)[:, : graphs.label_width][winners]
+    if np.sum(((labels - usual.centres) / usual.scales - held) ** 2) < np.sum((labels - held) ** 2) / 2:
+        raise error_in(graphs, f"the map fits these labels only once they are scaled or centred; {_USE_PACKED}")

@@ -42,7 +42,8 @@ def test_wine_is_classified_without_a_setting():
     wine = Graphs.from_arrays(load_wine().data, classes=load_wine().target)
     model = somsd.fit(wine[::2], **SMALL)
     assert somsd.classify(model, wine[::2], wine[1::2]).accuracy > 0.88
-    np.testing.assert_array_equal(core.encode(model.som, core.prepare(train)), model.encode(train))
+    data = core.prepare(wine, like=core.prepare(wine[::2]))
+    np.testing.assert_array_equal(core.encode(model.som, data), model.encode(wine))
 
 
 def test_timestamps_are_told_apart():

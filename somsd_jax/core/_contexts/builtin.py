@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from ..._base.tracing import AnyArray
-from ..._inputs.lattice import Lattice, MatrixLattice, has_own_distance, squared_column_step
+from ..._inputs.lattice import Lattice, MatrixLattice, has_own_distance, spacing_of, squared_column_step
 from .._map import Som
 from .blocks import Block, Kind, Time
 
