@@ -84,7 +84,7 @@ def test_names_come_back_exactly_and_no_spreadsheet_runs_them(dags, tmp_path):
 
 
 def test_lattices_that_hold_different_matrices_are_different_runs(dags, tmp_path):
-    options = SMALL | {"seeds": [0], "path": tmp_path / "runs.csv"}
+    options = SMALL | {"seeds": [0], "rules": [Batch(epochs=3, radius=2)], "path": tmp_path / "runs.csv"}
     table = somsd.sweep(dags, **options | {"grids": [Stretched(1), Stretched(9)]})
     assert table["run"].nunique() == table["lattice"].nunique() == table["E_som"].nunique() == 2
     assert len(somsd.summarize(table, "E_som")) == 2
