@@ -36,11 +36,15 @@ def may_name_ids(name: str) -> bool:
     return spelled in IDS_AND_WORDS or any(pattern.fullmatch(spelled) for pattern in (_ID, _NUMBER, _ROW_NUMBERS))
 
 
+def is_row_number(name: str) -> bool:
+    return bool(_ROW_NUMBERS.fullmatch(name.casefold()))
+
+
 def is_named_as_id(name: str, column: Observed) -> bool:
     """`node_id` is one, but not a `type_id` of a few codes, nor an `h_index` that repeats."""
-    spelled = _spelled(name)
-    if _ROW_NUMBERS.fullmatch(spelled):
+    if is_row_number(name):
         return True
+    spelled = _spelled(name)
     if not (_ID.fullmatch(spelled) or _NUMBER.fullmatch(spelled)):
         return False
     if any(is_number(value) and np.isnan(whole_number(value)) for value in column.values):

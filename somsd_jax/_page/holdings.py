@@ -71,7 +71,9 @@ def holdings_of(graphs: Graphs, show: str | Iterable[str]) -> Holdings:
 
     of_graphs = [name for name in graphs.graph_attributes if name in smiles + asked]
     of_vertices = [name for name in graphs.attributes if name in words + atoms + asked]
-    left_out = [name for name in graphs.graph_attributes if name not in of_graphs and not _are_ids(graphs, name)]
+    left_out = [
+        name for name in graphs.graph_attributes if name not in of_graphs + label and not _are_ids(graphs, name)
+    ]
     left_out += [name for name in graphs.attributes if name not in of_vertices + label]
     of_edges = *graphs.edge_label_names, *graphs.edge_category_names, *graphs.edge_attributes
     left_out += [f"{name} (edges)" for name in of_edges if name not in edge_label]

@@ -77,7 +77,10 @@ _SIGNS = [
     ("json", r"\s*(?:\{|\[\s*\{)"),
     ("sdf", r"(?:.*\n){3}.{20,}V[23]000"),
     ("brackets", rf"{_COMMENTS}[0-9]++\t[( ]++[^\s(),]++ [^\t\n]*+(?:\n|$)"),
-    ("conllu", rf"(?!{_COMMENTS}[-+.0-9eE\t ]++(?:\n|$)){_COMMENTS}[0-9][0-9.-]*+(?:\t[^\t\n]*+){{3}}"),
+    (
+        "conllu",
+        rf"\s*#\s*global\.columns|{_COMMENTS}[0-9][0-9.-]*+\t(?:[^\t\n]*+\t){{2}}[A-Z_][^\t\n]*+(?:\t[^\t\n]*+){{3}}",
+    ),
     ("inex", rf"(?={_COMMENTS}[^\s()]++\s*+[^\s()]*+\s*+\()(?:[^$]*\(\s*\$\s*\)|{_COMMENTS}[^\s():]++:[^\s()]++\()"),
     # Only Newick has a comma, a colon or a semicolon between subtrees; a treebank has a tag after each '('.
     ("newick", rf"{_OPENS}(?s:.*?)(?:\)[^\s()]*?[,:;]|\)\s*+[,:;]|[^\s(],\s*+\()"),

@@ -81,6 +81,8 @@ def parsed_or_refused(text: str, read: Callable[[str, bool], Any]) -> tuple[Any,
         unchecked = read(text, False)
         if unchecked is not None and (problems := Chem.DetectChemistryProblems(unchecked)):
             return None, " ".join(problems[0].Message().split())
+        if not hasattr(rdBase, "CaptureErrorLog"):  # Older releases can only print their reason.
+            return None, "it is not well formed"
         with rdBase.CaptureErrorLog() as log:
             read(text, True)
     said = _LOGGED.search(log.messages)

@@ -25,7 +25,7 @@ from . import somsd_data, xml_trees
 from .detection import READERS, detect
 from .folders import list_folder
 from .source import Hints, Source
-from .tables import edges, frames, kinds
+from .tables import edges, frames, kinds, workbooks
 from .tables import smiles as smiles_files
 
 if TYPE_CHECKING:
@@ -249,6 +249,8 @@ def _check_table(table: Table, source: Source, options: _Options) -> None:
 
 def _parse_unknown(source: Source) -> Table | Graphs:
     """Neither a table nor the authors' format needs a header, so a file has one of them when nothing shows another."""
+    if not workbooks.is_workbook(source) and smiles_files.starts_with_smiles(source.text):
+        return kinds.parse(source, "smiles")
     if source.hints.smiles or kinds.is_bare_table(source):
         return kinds.parse(source, "csv")
     try:

@@ -34,7 +34,7 @@ class Pair(NamedTuple):
 
 
 def find_pairs(data: Mapped, space: Space, vectors: csr_array, least: float) -> list[Pair]:
-    """Best first, and among equals those whose labels' numbers are nearest."""
+    """Best first. Among equals the larger graphs lead, as small ones agree by chance, and then the nearer numbers."""
     first, second, scores = _scored(data, space, vectors, least)
     equivalent = _kinds(data.equivalent, np.union1d(first, second))
     is_equivalent = equivalent[first] == equivalent[second]
@@ -43,7 +43,8 @@ def find_pairs(data: Mapped, space: Space, vectors: csr_array, least: float) -> 
     distances = np.zeros(len(first))
     for column in data.label_sums.T:
         distances += ((column[first] - column[second]) / (column.std() or 1)) ** 2
-    order = np.lexsort((second, first, distances, -scores, ~is_equivalent, ~is_identical))
+    sizes = np.diff(data.graphs.offsets)
+    order = np.lexsort((second, first, distances, ~is_identical, -sizes[first] - sizes[second], -scores))
     ids = data.graphs.graph_ids
     columns = (column[order].tolist() for column in (first, second, scores, is_identical, is_equivalent))
     return [Pair(ids[a], ids[b], score, same, alike, (a, b)) for a, b, score, same, alike in zip(*columns, strict=True)]

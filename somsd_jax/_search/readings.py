@@ -21,6 +21,7 @@ from .._data.legends import as_texts
 from .._data.notes import outcome_names
 from .._inputs.edge_labelling import EdgeLabelling
 from .._inputs.labelling import Labelling
+from .._labels.identifiers import is_row_number
 from .._model.model import Model, spec_of
 
 _ID = re.compile(r"(.*[ _-])?id|name", re.IGNORECASE)
@@ -49,8 +50,9 @@ def with_graph_attributes(reading: Reading, graphs: Graphs, left_out: Collection
 
 
 def bookkeeping(graphs: Graphs) -> set[str]:
-    """The attributes that are no content: classes, targets, the graphs' ids, and a molecule's other columns."""
+    """The attributes that are no content: classes, targets, ids and row numbers, and a molecule's other columns."""
     names, ids = set(outcome_names(graphs)), as_texts(graphs.graph_ids)
+    names |= set(filter(is_row_number, [*graphs.attributes, *graphs.edge_attributes, *graphs.graph_attributes]))
     of_graphs = _of_graphs_alone(graphs)
     if of_graphs and as_molecules(graphs):
         return names | of_graphs.keys() | {SMILES_ATOM, SDF_ATOM}

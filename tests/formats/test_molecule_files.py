@@ -86,6 +86,7 @@ def test_what_only_looks_like_smiles(load, text, name):
         ("a.smi", "ethyl alcohol CCO\namine CCN\n", ["ethyl alcohol", "amine"]),
         ("a.smi", "CCO\tm1\nCCN\tm2\n", ["m1", "m2"]),
         ("a.smi", "CCO\nCCN\n", [0, 1]),
+        ("a.txt", "CCO m1\nCCN m2\n", ["m1", "m2"]),
         ("a.csv", "name,smiles\na,C\nb,N\na,O\n", ["a#0", "b", "a#2"]),
     ],
 )

@@ -105,6 +105,20 @@ def test_the_header_is_found_or_missed(load, name, text, names):
     assert (graphs.label_names, graphs.labels.tolist()) == (names, [[0.5, 2], [1.5, 3]])
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "names"),
+    [
+        ("a.csv", "note,x\nred; dry,1\nwhite; sweet,2\n", ("x",)),
+        ("a.csv", "Wines, 2024\nx;y\n1,5;2\n2,5;3\n", ("x", "y")),
+        ("a.csv", "1,2,3,4,5\n2,3,1,4,4\n", tuple(f"column{k}" for k in range(1, 6))),
+        ("a.txt", "1\t0.5\tred\tdry\n2\t0.7\tred\tdry\n", ("column1", "column2")),
+    ],
+)
+def test_no_row_is_taken_for_something_else(load, name, text, names):
+    graphs = load(name, text)
+    assert (len(graphs), graphs.label_names) == (2, names)
+
+
 def test_a_column_named_as_the_answer_is_no_label(load):
     graphs = load("a.csv", "x,label,target\n0.5,a,2\n1.5,b,3\n")
     assert (graphs.label_names, graphs.classes.tolist(), graphs.targets.tolist()) == (("x",), ["a", "b"], [2, 3])

@@ -51,12 +51,19 @@ def find_header(tops: Mapping[str, Sequence[Record]], smiles: str | None, expect
     ]
     if named:
         return min(named, key=lambda header: header.line)
-    headers = (_by_shape(records, delimiter, expects_none) for delimiter, records in tops.items())
-    return next(filter(None, headers), None)
+    found = [header for mark, records in tops.items() if (header := _by_shape(records, mark, expects_none))]
+    # Text may hold another delimiter, but then the header lacks it, or some rows do.
+    even = [header for header in found if header.delimiter not in (" ", ONE_COLUMN) and _is_even(header, tops)]
+    return min(even, key=lambda header: header.line, default=next(iter(found), None))
 
 
 def is_numeric(cell: str) -> bool:
     return bool(LOOKS_NUMERIC.fullmatch(cell) or BOUND.fullmatch(cell))
+
+
+def _is_even(header: Header, tops: Mapping[str, Sequence[Record]]) -> bool:
+    rows = [record for record in tops[header.delimiter] if record.line > header.line and record.size]
+    return all(len(row.cells) >= header.width or _is_comment(row, header.delimiter) for row in rows)
 
 
 def _by_shape(records: Sequence[Record], delimiter: str, expects_none: bool) -> Header | None:
@@ -117,7 +124,12 @@ def _are_numbered_columns(first: Record, rest: list[Record]) -> bool:
         return True
     if first.cells == list(map(str, range(len(first.cells)))):
         return len(first.cells) > 3 or any("." in cell for row in rest for cell in row.cells[:2])
-    return _rises(first, _FEWEST_STEPS, evenly=True) and not any(_rises(row, 2, evenly=True) for row in rest)
+    may_be_ratings = all(len(cell) == 1 for cell in first.cells)
+    return (
+        not may_be_ratings
+        and _rises(first, _FEWEST_STEPS, evenly=True)
+        and not any(_rises(row, 2, evenly=True) for row in rest)
+    )
 
 
 def _rises(row: Record, fewest: int, *, evenly: bool = False) -> bool:

@@ -74,12 +74,12 @@ def _kind_of(sheet: Sheet) -> str:
         return "vectors"
     tails, heads = (set(sheet.texts(column)) - {""} for column in (0, 1))
     shared = len(tails & heads) / max(min(len(tails), len(heads)), 1)
-    are_words = not any(map(is_numeric, tails | heads))
+    are_words, are_numbers = not any(map(is_numeric, tails | heads)), all(map(is_numeric, tails | heads))
     if sheet.is_bare and sheet.delimiter in (" ", "\t") and shared >= 0.1:
         return "edges"
     # Few distinct words, such as yes and no, are answers.
     are_names = are_words and shared >= 0.5 and len(tails | heads) > max(3, len(sheet) ** 0.5) and not sheet.is_typed
-    if are_names or (sheet.is_bare and sheet.header_line is None and (shared or not are_words)):
+    if are_names or (sheet.is_bare and sheet.header_line is None and (shared or are_numbers)):
         raise sheet.header_error(
             "its first two columns may be the ends of edges, and no header says source and target; "
             "give --format edges, or --format vectors to read each row by itself"

@@ -17,7 +17,7 @@ _ATOM = r"\[[^\]\s]++\]|Br|Cl|[BCNOPSFI*bcnops]"
 _SMILES = re.compile(rf"(?:{_ATOM})(?>(?:{_ATOM}|[-=#$:/\\().%0-9<>])*)(?: \|.*\|)?")
 _SPACE = re.compile(r"\s+(?!\s*\|.*\|)")
 """RDKit's extensions stand between bars, after a space."""
-_SAMPLE, _MOST_OF_THEM = 30, 0.8
+_START, _SAMPLE, _MOST_OF_THEM = 2**16, 30, 0.8
 
 
 def with_column(sheet: Sheet, *, is_needed: bool) -> tuple[Sheet, int] | None:
@@ -30,7 +30,7 @@ def with_column(sheet: Sheet, *, is_needed: bool) -> tuple[Sheet, int] | None:
         columns = [column for column, name in enumerate(names) if name == plain]
     else:
         named = [k for k, name in enumerate(names) if re.fullmatch(".*smiles.*|smi|mol", name) and _may_be(sheet, k)]
-        columns = named or [column for column in _unclaimed(sheet) if _holds_molecules(sheet, column)]
+        columns = named or [column for column in _unclaimed(sheet) if _are_molecules(_sample(sheet, column))]
     if len(columns) > 1:
         listed = " and ".join(sheet.names[column] for column in columns)
         raise sheet.header_error(f"the columns {listed} hold SMILES; choose one with --smiles")
@@ -80,6 +80,11 @@ def parse_lines(source: Source) -> Table:
     found = with_column(sheet, is_needed=True)
     assert found
     return build(*found)
+
+
+def starts_with_smiles(text: str) -> bool:
+    """Whether the lines of a file of any name do."""
+    return _are_molecules([line.split()[0] for line in text[:_START].splitlines()[:_SAMPLE] if line.strip()])
 
 
 def _is_table(header: Header, source: Source) -> bool:
@@ -147,9 +152,8 @@ def _may_be(sheet: Sheet, column: int) -> bool:
     return _share_of_smiles(_sample(sheet, column)) >= 0.5
 
 
-def _holds_molecules(sheet: Sheet, column: int) -> bool:
+def _are_molecules(cells: list[str]) -> bool:
     """Tags such as S and NP are SMILES too, but they are short, they repeat, and they seldom have carbon."""
-    cells = _sample(sheet, column)
     if _share_of_smiles(cells) < _MOST_OF_THEM:
         return False
     organic = [cell for cell in cells if len(cell) > 2 and "c" in cell.lower()]

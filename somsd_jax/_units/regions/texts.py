@@ -10,6 +10,7 @@ from jaxtyping import Int
 from ..._base.arrays import factorize
 from ..._data.classes import numbered_classes
 from ..._data.graphs import Graphs, filled_labels
+from ..._data.notes import has_fields
 from ..._data.sketches import with_numbers
 from ..._drawing.depiction import words_of
 from ..contents import Contents, Tally
@@ -104,7 +105,7 @@ def summaries_of(contents: Contents, groups: Int[np.ndarray, " V"], count: int) 
 
     if graphs.categories.size:
         list_commonest("Labels", everything, sketch.word_kinds, lambda row: sketch.words[row] or "•")
-    if graphs.label_width:
+    if graphs.label_width and not has_fields(graphs):
         for group in np.unique(groups).tolist():
             facts[group].append(f"Mean label: {_mean_label(contents, groups == group)}")
     if len(graphs.edges.child):
