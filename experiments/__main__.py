@@ -56,8 +56,8 @@ def main(argv: list[str] | None = None) -> None:
     add("--out", type=Path, metavar="FOLDER", help="default: figures")
     add("--format", choices=("png", "pdf", "svg"), default="png", help="default: png")
     arguments = parser.parse_args(argv)
-    for name in set(arguments.names) - set(EXPERIMENTS):
-        parser.error(f"there is no experiment {name!r}; the names are {', '.join(EXPERIMENTS)}")
+    if unknown := [name for name in arguments.names if name not in EXPERIMENTS]:
+        parser.error(f"there is no experiment {unknown[0]!r}; the names are {', '.join(EXPERIMENTS)}")
     folder = arguments.out or (FIGURES / "quick" if arguments.quick else FIGURES)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -140,7 +140,7 @@ def _commit() -> str:
         return subprocess.check_output(["git", *arguments], cwd=FIGURES.parent, text=True, stderr=subprocess.DEVNULL)
 
     try:
-        changes = git("status", "--porcelain", "somsd_jax", "experiments")
-        return git("rev-parse", "--short=10", "HEAD").strip() + "-changed" * bool(changes)
+        commit = git("rev-parse", "--short=10", "HEAD").strip()
+        return f"{commit}-changed" if git("status", "--porcelain", "somsd_jax", "experiments") else commit
     except (OSError, subprocess.CalledProcessError):
         return "unknown"

@@ -1,16 +1,18 @@
 """The indices paper's Figures 6 to 10: online training, 20 epochs, on the generated benchmark."""
 
 import itertools
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from functools import partial
 
+import jax
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 import somsd_jax as somsd
-from somsd_jax import indices, plots
+from somsd_jax import core, indices, plots
 
-from .common import Experiment, Setup, spread
+from .common import Experiment, Grid, Setup, spread
 
 READINGS = {"inside the norm": lambda mu1: mu1, "on squares": lambda mu1: somsd.mu_from_squared((mu1, 1 - mu1))[0]}
 """The paper's formula has μ1 inside the norm; the authors' program applies it to squared differences."""
@@ -64,17 +66,40 @@ def summarise_field(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([{"children": len(table), **variances}])
 
 
+def _histories(setup: Setup, mus: Sequence[float], seeds: range) -> pd.DataFrame:
+    """A row for each μ1 inside the norm, seed and epoch, from a `vmap` over the scan of `core.train`."""
+    data = core.prepare(setup.generated.train)
+    test = core.prepare(setup.generated.test, like=data)
+    grid, rule = setup.grid(90, 45), somsd.Online(epochs=setup.epochs(20))
+    keys = jax.vmap(jax.random.key)(np.array(seeds))
+    # The kernel takes the runs of a vmap in turn, so wider ones would cost memory and gain nothing.
+    parts = [_train_all(grid, rule, keys, pair, data, test) for pair in np.reshape(mus, (-1, 2))]
+    columns = {name: np.ravel([part[name] for part in parts]) for name in MONITORED}
+    columns["accuracy"] = np.ravel([part["test_accuracy"] for part in parts])
+    runs = pd.MultiIndex.from_product([mus, seeds, range(1, rule.epochs + 1)], names=["mu1", "seed", "epoch"])
+    return pd.DataFrame(columns, runs).reset_index()
+
+
+@partial(jax.jit, static_argnames=("grid", "rule"))
+def _train_all(
+    grid: Grid, rule: somsd.Online, keys: jax.Array, mus: jax.Array, data: core.Packed, test: core.Packed
+) -> dict[str, jax.Array]:
+    """For each measure, (μ, seeds, levels, epochs)."""
+    trainer = core.trainer(grid, rule, measures=[*MONITORED, "accuracy"], test=test)
+
+    def history(mu1: jax.Array, key: jax.Array) -> dict[str, jax.Array]:
+        return core.train(trainer, key, data, mu1)[1]
+
+    return jax.vmap(jax.vmap(history, (None, 0)), (0, None))(mus, keys)
+
+
 def compute_training(setup: Setup) -> pd.DataFrame:
-    graphs, rule = setup.generated.train, somsd.Online(epochs=setup.epochs(20))
-    options = {"grid": setup.grid(90, 45), "rule": rule, "monitors": [somsd.Monitor(graphs, MONITORED)]}
-
-    def history(run: tuple[str, float, int]) -> pd.DataFrame:
-        reading, mu1, seed = run
-        model = somsd.fit(graphs, seed=seed, mu=READINGS[reading](mu1), progress=False, **options)
-        return pd.DataFrame(model.history)[["epoch", *MONITORED]].assign(reading=reading, mu1=mu1, seed=seed)
-
-    with ThreadPoolExecutor(2) as pool:
-        return pd.concat(pool.map(history, itertools.product(READINGS, (0.01, 0.1), setup.seeds(3))))
+    parts = []
+    for reading, read in READINGS.items():
+        as_named = {read(mu1): mu1 for mu1 in (0.01, 0.1)}
+        table = _histories(setup, list(as_named), setup.seeds(3))
+        parts.append(table.assign(mu1=table["mu1"].map(as_named), reading=reading))
+    return pd.concat(parts)
 
 
 def draw_training(table: pd.DataFrame) -> Figure:
@@ -96,8 +121,8 @@ def summarise_training(table: pd.DataFrame) -> pd.DataFrame:
 
 def compute_weights(setup: Setup) -> pd.DataFrame:
     """The two readings name the same maps by different numbers, so one sweep serves both."""
-    rule, mus = somsd.Online(epochs=setup.epochs(20)), [0.01, 0.03, 0.1, 0.25, 0.5, 0.9]
-    return setup.sweep(setup.generated, seeds=setup.seeds(10), mus=mus, grids=[setup.grid(90, 45)], rules=[rule])
+    table = _histories(setup, [0.01, 0.03, 0.1, 0.25, 0.5, 0.9], setup.seeds(10))
+    return table[table["epoch"] == table["epoch"].max()]
 
 
 def draw_weights(table: pd.DataFrame) -> Figure:

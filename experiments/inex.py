@@ -33,7 +33,7 @@ def _by_map(setup: Setup, train: Graphs, test: Graphs, seed: int, slots: int, le
     features = SomTransformer(seed=seed, slots=slots or None, context=somsd.Context(levels=levels), **settings)
     rows = [features.fit_transform(train), features.transform(test)]
     root = somsd.classify(features.model_, train, test).accuracy
-    name = f"{slots or 'all'} slots, {levels} level{'s' * (levels > 1)}"
+    name = f"{slots or 'all'} slots, {levels} {'levels' if levels > 1 else 'level'}"
     return {"method": name, "slots": slots, "levels": levels, "seed": seed, "root": root} | _accuracies(
         rows, train, test
     )
