@@ -26,7 +26,6 @@ from ._base.errors import InputError, check_choice, check_type
 from ._data.checks import error_in
 from ._data.classes import Per, are_of_vertices
 from ._data.graphs import Graphs
-from ._data.joining import concatenate
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
 from ._inputs.slots import Slots
@@ -38,9 +37,7 @@ from ._prediction.kernels import Kernel
 from ._prediction.predictor import Explanation, Predictor, linear_explanation, outputs_for
 from ._prediction.sequences import are_sequences, causal_levels
 from ._prediction.task import Outcome, check_not_in_label, check_outcomes, choose_task, outcomes_of
-from ._readers import from_rdkit, read
-from ._readers.reading import read_samples
-from ._readers.tables.frames import is_frame
+from ._readers.samples import graphs_of_samples
 from .core._internal import Batch, Context, Mu, Rule
 
 __all__ = ["SomClassifier", "SomRegressor", "SomTransformer"]
@@ -66,7 +63,7 @@ class _OnSamples(BaseEstimator):
         return tags
 
     def _training_graphs(self, X: Samples) -> Graphs:
-        graphs = _as_graphs(X)
+        graphs = graphs_of_samples(X)
         names = list(dict.fromkeys(graphs.label_names + graphs.category_names))
         is_table = not graphs.n_slots and graphs.directed and names
         self._columns = {"label": names, "categorical": graphs.category_names} if is_table else {}
@@ -74,7 +71,7 @@ class _OnSamples(BaseEstimator):
 
     def _graphs(self, X: Samples) -> Graphs:
         check_is_fitted(self)
-        return _as_graphs(X, **self._columns)
+        return graphs_of_samples(X, **self._columns)
 
 
 class SomTransformer(TransformerMixin, _OnSamples):
@@ -139,7 +136,7 @@ class SomTransformer(TransformerMixin, _OnSamples):
         """(G, L·N), or a row for each vertex; sparse unless scikit-learn is set to give data frames."""
         return self._rows(self._graphs(X))
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: Any = None) -> Shaped[np.ndarray, " F"]:
         check_is_fitted(self)
         model = causal_levels(self.model_) if self._causal else self.model_
         owners = ["", "children_", "parents_"][: n_blocks(model, self.per, self._causal)]
@@ -190,7 +187,9 @@ class _OnFeatures(_OnSamples):
         tags.target_tags.required = False
         return tags
 
-    def _score(self, metric: Any, predicted: np.ndarray, y: ArrayLike, sample_weight: ArrayLike | None) -> float:
+    def _score(
+        self, metric: Any, predicted: Shaped[np.ndarray, " n"], y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> float:
         truth = as_classes(_as_column(y), len(predicted))
         known = np.array([value is not None for value in truth])
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
@@ -272,14 +271,14 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
             raise InputError("give a kernel or a classifier, and not both")
         return self
 
-    def predict(self, X: Samples) -> np.ndarray:
+    def predict(self, X: Samples) -> Shaped[np.ndarray, " n"]:
         check_is_fitted(self)
         if self.kernel is None:
             return self._call("predict", X)
         return self.classes_[self.predictor_.scores(self._graphs(X)).argmax(axis=1)]
 
     @available_if(lambda self: self.kernel or hasattr(self._part("classifier"), "decision_function"))
-    def decision_function(self, X: Samples) -> np.ndarray:
+    def decision_function(self, X: Samples) -> Float[np.ndarray, "n ..."]:
         check_is_fitted(self)
         if self.kernel is None:
             return self._call("decision_function", X)
@@ -287,7 +286,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
         return scores[:, 1] - 0.5 if scores.shape[1] == 2 else scores
 
     @available_if(lambda self: hasattr(self._part("classifier"), "predict_proba"))
-    def predict_proba(self, X: Samples) -> np.ndarray:
+    def predict_proba(self, X: Samples) -> Float[np.ndarray, "n C"]:
         check_is_fitted(self)
         return self._call("predict_proba", X)
 
@@ -344,7 +343,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
             return np.vstack([-weights, weights]), np.r_[-intercepts, intercepts]
         return weights, intercepts
 
-    def _call(self, method: str, X: Samples) -> np.ndarray:
+    def _call(self, method: str, X: Samples) -> Shaped[np.ndarray, "n ..."]:
         with config_context(transform_output="default"):
             return getattr(self.classifier_, method)(self.features_.transform(self._graphs(X)))
 
@@ -377,7 +376,7 @@ class SomRegressor(RegressorMixin, _OnFeatures):
         self._fit_predictor(graphs, "targets", sample_weight)
         return self
 
-    def predict(self, X: Samples) -> np.ndarray:
+    def predict(self, X: Samples) -> Float[np.ndarray, " n"]:
         check_is_fitted(self)
         return self.predictor_.predict(self._graphs(X))
 
@@ -421,25 +420,3 @@ def _as_column(y: Any) -> Shaped[np.ndarray, "n ..."]:
     """None stays None, and a number beside it a number. A table of one column is that column."""
     values = np.asarray(y) if hasattr(y, "__array__") else np.array(list(y), object)
     return values[:, 0] if values.shape[1:] == (1,) else values
-
-
-def _as_graphs(X: Any, **columns: Any) -> Graphs:
-    """`columns` are `read`'s choices for a data frame."""
-    if isinstance(X, Graphs):
-        return X
-    if is_frame(X):
-        return read_samples(X, **columns)
-    if scipy.sparse.issparse(X) or getattr(X, "ndim", 1) > 1:
-        return read(X)
-    check_type("X", X, Iterable, "Graphs, a data frame, an array, or a list of graphs, vectors or SMILES")
-    if isinstance(X, str):
-        raise InputError("X is one string; give a list of SMILES, or somsd.read(path) for a file")
-    items = list(X)
-    if items and hasattr(items[0], "GetAtoms"):
-        return from_rdkit(items)
-    if items and not isinstance(items[0], Graphs):
-        return read(items)
-    graphs = concatenate(items)
-    if len(graphs) != len(items):
-        raise InputError(f"each item of a list must be one graph; got {len(graphs)} graphs in {len(items)} items")
-    return graphs

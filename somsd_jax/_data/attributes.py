@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from jaxtyping import Int, Shaped
 
 from .._base.arrays import offsets_of
 from .._base.conversion import as_objects, narrowed
@@ -13,8 +14,8 @@ from .._base.conversion import as_objects, narrowed
 class Column(NamedTuple):
     """The values of the items at these sorted places; None for all the items."""
 
-    values: np.ndarray
-    places: np.ndarray | None = None
+    values: Shaped[np.ndarray, " n"]
+    places: Int[np.ndarray, " n"] | None = None
 
 
 class Attributes(Mapping[str, np.ndarray]):
@@ -28,7 +29,7 @@ class Attributes(Mapping[str, np.ndarray]):
         for column in self.columns.values():
             column.values.flags.writeable = False
 
-    def __getitem__(self, name: str) -> np.ndarray:
+    def __getitem__(self, name: str) -> Shaped[np.ndarray, " count"]:
         values, places = self.columns[name]
         if places is None or len(places) == self.count:
             return values
@@ -52,7 +53,7 @@ class Attributes(Mapping[str, np.ndarray]):
         }
         return Attributes(self.count, self.columns | added)
 
-    def take(self, items: np.ndarray) -> "Attributes":
+    def take(self, items: Int[np.ndarray, " n"]) -> "Attributes":
         return Attributes(len(items), {name: _take(column, items) for name, column in self.columns.items()})
 
     @classmethod
@@ -65,7 +66,7 @@ class Attributes(Mapping[str, np.ndarray]):
         return cls(count, {name: _joined(columns, count) for name, columns in pieces.items()})
 
 
-def _take(column: Column, items: np.ndarray) -> Column:
+def _take(column: Column, items: Int[np.ndarray, " n"]) -> Column:
     if column.places is None:
         return Column(column.values[items])
     found = np.searchsorted(column.places, items)

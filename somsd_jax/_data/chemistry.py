@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float, Int, Shaped
 from scipy.sparse import csr_array, eye_array
 
 from .._base.arrays import factorize
@@ -31,11 +32,11 @@ _MOST_BONDS = 12
 
 
 class Molecules(NamedTuple):
-    """(V,) each atom's symbol, and its charge as "", "+" or "-2"; (E,) each bond's order."""
+    """Each atom's symbol, and its charge as "", "+" or "-2"; each bond's order."""
 
-    elements: np.ndarray
-    charges: np.ndarray
-    orders: np.ndarray
+    elements: Shaped[np.ndarray, " V"]
+    charges: Shaped[np.ndarray, " V"]
+    orders: Float[np.ndarray, " E"]
 
 
 def as_molecules(graphs: Graphs) -> Molecules | None:
@@ -56,8 +57,8 @@ def smiles_attribute(names: Iterable[str]) -> str | None:
     return min(named, key=lambda name: (name != "smiles", "smiles" not in name.lower(), len(name)), default=None)
 
 
-def atoms_within(graphs: Graphs, steps: int) -> np.ndarray:
-    """(V,) how many lie within so many bonds. From inside, that is what tells a small ring from a chain."""
+def atoms_within(graphs: Graphs, steps: int) -> Int[np.ndarray, " V"]:
+    """How many lie within so many bonds. From inside, that is what tells a small ring from a chain."""
     n, (one, _, other) = graphs.n_vertices, graphs.edges
     within = eye_array(n, dtype=bool, format="csr")
     step = csr_array((np.ones(len(one), bool), (one, other)), (n, n)) + within
@@ -97,7 +98,7 @@ def smiles(molecules: Molecules, branches: dict[int, list[tuple[int, int]]], rin
     return write(next(iter(branches)))
 
 
-def _elements(graphs: Graphs) -> np.ndarray | None:
+def _elements(graphs: Graphs) -> Shaped[np.ndarray, " V"] | None:
     """Letters such as B and H may mean anything, so a column with another name must have carbon."""
     if (own := text_column(graphs, "element")) is not None:
         names, places = factorize(own)
@@ -119,7 +120,7 @@ def _charge(name: str) -> str:
     return f"{sign}{size}" if size > 1 else sign
 
 
-def _orders(graphs: Graphs) -> np.ndarray:
+def _orders(graphs: Graphs) -> Float[np.ndarray, " E"]:
     others = (name for name in graphs.edge_attributes if name == "bond" or name.endswith(NAME_SUFFIX))
     for column in (*shown_edge_categories(graphs).T, *(as_texts(graphs.edge_attributes[name]) for name in others)):
         names, places = factorize(column)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from jaxtyping import Float, Shaped
+from jaxtyping import Float, Int, Shaped
 from numpy.typing import ArrayLike
 
 from .._base.conversion import as_numbers, without_zero_fraction
@@ -32,7 +32,7 @@ class Columns(NamedTuple):
         """The attributes, each once."""
         return list(dict.fromkeys(self.label_names + self.category_names))
 
-    def take(self, rows: np.ndarray) -> "Columns":
+    def take(self, rows: Int[np.ndarray, " m"]) -> "Columns":
         return self._replace(labels=self.labels[rows], categories=self.categories[rows])
 
     def by_name(self, label_names: tuple[str, ...], category_names: tuple[str, ...]) -> "Columns":
@@ -62,12 +62,12 @@ def as_columns(labels: LabelsLike) -> Columns:
     )
 
 
-def constant_label(n_vertices: int) -> dict[str, np.ndarray]:
+def constant_label(n_vertices: int) -> dict[str, Shaped[np.ndarray, " V"]]:
     """For data that has none, so that a map learns its shape alone."""
     return {CONSTANT: np.full(n_vertices, "vertex", object)}
 
 
-def stack_labels(graphs: list[list[Any]]) -> np.ndarray:
+def stack_labels(graphs: list[list[Any]]) -> Shaped[np.ndarray, "V n"]:
     """One row for each vertex, from a list of labels for each graph."""
     if not graphs:
         raise InputError("there are no graphs")
@@ -87,7 +87,9 @@ def stack_labels(graphs: list[list[Any]]) -> np.ndarray:
     return np.array(rows)
 
 
-def _by_name(table: np.ndarray, names: tuple[str, ...], wanted: tuple[str, ...], gap: Any) -> np.ndarray:
+def _by_name(
+    table: Shaped[np.ndarray, "n held"], names: tuple[str, ...], wanted: tuple[str, ...], gap: Any
+) -> Shaped[np.ndarray, "n wanted"]:
     if names == wanted:
         return table
     chosen = np.full((len(table), len(wanted)), gap, table.dtype)
@@ -123,7 +125,7 @@ def _split(name: str, values: Any) -> Columns:
     return Columns(as_numbers(name, np.where(is_missing, np.nan, table)[:, ~has_text]), categories)
 
 
-def _respell_codes(column: np.ndarray) -> None:
+def _respell_codes(column: Shaped[np.ndarray, " n"]) -> None:
     """Whole numbers that became text by way of floats, as with `astype(str)`. Among words, 2.0 is a word."""
     if all(map(_CODE_OR_GAP.fullmatch, column)):
         spellings = {code: without_zero_fraction(code) for code in set(column)}

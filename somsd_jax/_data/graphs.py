@@ -458,26 +458,26 @@ class Graphs:
         return part_of(graph, *topology.fragment(graph.n_vertices, graph.edges, start, steps, self.directed))
 
     @cached_property
-    def _filled(self) -> np.ndarray:
+    def _filled(self) -> Float[np.ndarray, "V p"]:
         gaps = np.isnan(self.labels)
         if not gaps.any():
             return self.labels
         return np.where(gaps, np.nansum(self.labels, axis=0) / np.maximum((~gaps).sum(axis=0), 1), self.labels)
 
     @cached_property
-    def _classed_rows(self) -> np.ndarray:
+    def _classed_rows(self) -> Int[np.ndarray, " n"]:
         return np.flatnonzero(is_given(self.vertex_classes))
 
     @cached_property
-    def _coded(self) -> list[tuple[list[str], np.ndarray]]:
+    def _coded(self) -> list[tuple[list[str], Int[np.ndarray, " V"]]]:
         return [factorize(column) for column in self.categories.T]
 
     @cached_property
-    def _edge_offsets(self) -> np.ndarray:
+    def _edge_offsets(self) -> Int[np.ndarray, " G+1"]:
         return np.searchsorted(self.edges.parent, self.offsets)
 
     @cached_property
-    def _heights(self) -> np.ndarray:
+    def _heights(self) -> Int[np.ndarray, " V"]:
         return topology.heights(self.n_vertices, self.edges)
 
 
@@ -492,30 +492,30 @@ def put_classes(graphs: Graphs, classes: Iterable[Any] | None) -> Graphs:
     return replace(graphs, vertex_classes=vertex_classes)
 
 
-def classed_rows(graphs: Graphs) -> np.ndarray:
+def classed_rows(graphs: Graphs) -> Int[np.ndarray, " n"]:
     """The rows of the vertices that have a class."""
     return graphs._classed_rows
 
 
-def coded_categories(graphs: Graphs) -> list[tuple[list[str], np.ndarray]]:
+def coded_categories(graphs: Graphs) -> list[tuple[list[str], Int[np.ndarray, " V"]]]:
     """For each column of categories, its distinct ones in sorted order, and each vertex's place among them."""
     return graphs._coded
 
 
-def heights_off_cycles(graphs: Graphs) -> np.ndarray:
-    """(V,) `Graphs.heights`, with -1 for a vertex on or above a cycle."""
+def heights_off_cycles(graphs: Graphs) -> Int[np.ndarray, " V"]:
+    """`Graphs.heights`, with -1 for a vertex on or above a cycle."""
     return graphs._heights
 
 
-def on_vertices(graphs: Graphs, name: str) -> np.ndarray | None:
-    """(V,) an attribute of the vertices or, where they have none of this name, that of each one's graph."""
+def on_vertices(graphs: Graphs, name: str) -> Shaped[np.ndarray, " V"] | None:
+    """An attribute of the vertices or, where they have none of this name, that of each one's graph."""
     if name in graphs.attributes:
         return graphs.attributes[name]
     return graphs.graph_attributes[name][graphs.graph_index] if name in graphs.graph_attributes else None
 
 
-def filled_labels(graphs: Graphs) -> np.ndarray:
-    """(V, p) `Graphs.labels` with each column's own mean in its gaps, for what is measured without a model."""
+def filled_labels(graphs: Graphs) -> Float[np.ndarray, "V p"]:
+    """`Graphs.labels` with each column's own mean in its gaps, for what is measured without a model."""
     return graphs._filled
 
 

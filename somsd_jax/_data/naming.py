@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from jaxtyping import Shaped
 
 from .._base.arrays import commonest
 from .._base.conversion import without_zero_fraction
@@ -27,8 +28,8 @@ def checked(names: Any, columns: Collection[str]) -> dict[str, dict[str, str]]:
     return known
 
 
-def named(table: np.ndarray, columns: Sequence[str], names: Names) -> np.ndarray:
-    """(n, c) the codes under their names. One without a name stays."""
+def named(table: Shaped[np.ndarray, "n c"], columns: Sequence[str], names: Names) -> Shaped[np.ndarray, "n c"]:
+    """The codes under their names. One without a name stays."""
     table = table.copy()
     for codes, column in zip(table.T, columns, strict=False):
         if own := names.get(column):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from jaxtyping import Shaped
+from jaxtyping import Bool, Int, Shaped, UInt64
 
 from .._base.arrays import factorize
 from . import fingerprints
@@ -80,8 +80,8 @@ def with_numbers(words: str, values: Sequence[float]) -> str:
     return numbers[0] if len(values) == 1 and not words else f"{words} [{', '.join(numbers)}]".lstrip()
 
 
-def on_cycle(graphs: Graphs) -> np.ndarray:
-    """(V,) whether a vertex is on or above a cycle, as every vertex with an undirected edge is."""
+def on_cycle(graphs: Graphs) -> Bool[np.ndarray, " V"]:
+    """Whether a vertex is on or above a cycle, as every vertex with an undirected edge is."""
     return heights_off_cycles(graphs) < 0
 
 
@@ -123,8 +123,8 @@ class Sketcher:
         steps = _MOST_STEPS if is_whole else min(1 if steps is None else steps, _MOST_STEPS)
         return self._smiles(row, steps) if self._molecules else str(self._tree(row, steps, is_whole, numbers, marked))
 
-    def prints(self, steps: int | None, *, numbers: bool = False) -> np.ndarray:
-        """(V,) fingerprints of the parts. Where they agree, so do the sketches."""
+    def prints(self, steps: int | None, *, numbers: bool = False) -> UInt64[np.ndarray, " V"]:
+        """Fingerprints of the parts. Where they agree, so do the sketches."""
         if steps is None and not self._graphs.directed:
             steps = 1
         key = None if steps is None else min(steps, _MOST_STEPS), numbers and self._sketched.label_width > 0
@@ -132,18 +132,18 @@ class Sketcher:
             self._prints[key] = self._new_prints(*key)
         return self._prints[key]
 
-    def kinds(self, steps: int | None) -> np.ndarray:
-        """(V,) the distinct `prints`, numbered from 0."""
+    def kinds(self, steps: int | None) -> Int[np.ndarray, " V"]:
+        """The distinct `prints`, numbered from 0."""
         if steps not in self._kinds:
             self._kinds[steps] = np.unique(self.prints(steps), return_inverse=True)[1]
         return self._kinds[steps]
 
     @cached_property
-    def word_kinds(self) -> np.ndarray:
-        """(V,) the distinct `words`, numbered from 0."""
+    def word_kinds(self) -> Int[np.ndarray, " V"]:
+        """The distinct `words`, numbered from 0."""
         return factorize(self.words)[1]
 
-    def _new_prints(self, steps: int | None, numbers: bool) -> np.ndarray:
+    def _new_prints(self, steps: int | None, numbers: bool) -> UInt64[np.ndarray, " V"]:
         graphs = self._sketched
         if steps is None:
             labels = fingerprints.of_labels(graphs, numbers=numbers)
@@ -166,7 +166,7 @@ class Sketcher:
         return replace(self._graphs, **changes)
 
     @cached_property
-    def _edge_prints(self) -> np.ndarray:
+    def _edge_prints(self) -> UInt64[np.ndarray, " E"]:
         return fingerprints.of_edges(self._sketched, numbers=bool(self._molecules))
 
     def _edges_of(self, vertex: int, steps: int, source: int | None) -> list[tuple[int, int]]:

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Int
 
 from .._base.arrays import gather_runs, identify_runs, offsets_of
 
@@ -11,16 +12,16 @@ from .._base.arrays import gather_runs, identify_runs, offsets_of
 class Edges(NamedTuple):
     """Edge e leads from `parent[e]`, through its slot `slot[e]`, to `child[e]`. Sorted by parent and slot."""
 
-    parent: np.ndarray
-    slot: np.ndarray
-    child: np.ndarray
+    parent: Int[np.ndarray, " E"]
+    slot: Int[np.ndarray, " E"]
+    child: Int[np.ndarray, " E"]
 
-    def offsets(self, n_vertices: int) -> np.ndarray:
+    def offsets(self, n_vertices: int) -> Int[np.ndarray, " V+1"]:
         """Vertex v owns the edges from `offsets[v]` up to `offsets[v + 1]`."""
         return offsets_of(np.bincount(self.parent, minlength=n_vertices))
 
 
-def heights(n_vertices: int, edges: Edges) -> np.ndarray:
+def heights(n_vertices: int, edges: Edges) -> Int[np.ndarray, " V"]:
     """The longest path down from each vertex, in edges; -1 for a vertex on or above a cycle."""
     parents = edges.parent[np.argsort(edges.child, kind="stable")]
     parent_offsets = offsets_of(np.bincount(edges.child, minlength=n_vertices))
@@ -35,7 +36,7 @@ def heights(n_vertices: int, edges: Edges) -> np.ndarray:
     return height
 
 
-def find_cycle(edges: Edges, height: np.ndarray) -> list[int]:
+def find_cycle(edges: Edges, height: Int[np.ndarray, " V"]) -> list[int]:
     """The vertices of one cycle, in order. A vertex without a height always has a child without one."""
     stuck = height[edges.child] < 0
     successor = dict(zip(edges.parent[stuck].tolist(), edges.child[stuck].tolist(), strict=True))
@@ -47,8 +48,10 @@ def find_cycle(edges: Edges, height: np.ndarray) -> list[int]:
     return list(steps)[steps[vertex] :]
 
 
-def identify_substructures(own: np.ndarray, edges: Edges, height: np.ndarray) -> np.ndarray:
-    """(V,) numbers that agree where `own` does and, slot by slot, the children's numbers do.
+def identify_substructures(
+    own: Int[np.ndarray, " V"], edges: Edges, height: Int[np.ndarray, " V"]
+) -> Int[np.ndarray, " V"]:
+    """Numbers that agree where `own` does and, slot by slot, the children's numbers do.
 
     `own` runs from 0 to under V. A shared vertex is read once for each link to it.
     """
@@ -64,7 +67,9 @@ def identify_substructures(own: np.ndarray, edges: Edges, height: np.ndarray) ->
     return kinds
 
 
-def steps_from(offsets: np.ndarray, children: np.ndarray, start: int, most: int) -> dict[int, int]:
+def steps_from(
+    offsets: Int[np.ndarray, " V+1"], children: Int[np.ndarray, " E"], start: int, most: int
+) -> dict[int, int]:
     """The vertices within so many steps of `start`, each with the fewest steps that reach it."""
     steps, frontier = {start: 0}, [start]
     for step in range(1, most + 1):
@@ -75,7 +80,9 @@ def steps_from(offsets: np.ndarray, children: np.ndarray, start: int, most: int)
     return steps
 
 
-def fragment(n_vertices: int, edges: Edges, start: int, most: int, directed: bool) -> tuple[np.ndarray, np.ndarray]:
+def fragment(
+    n_vertices: int, edges: Edges, start: int, most: int, directed: bool
+) -> tuple[Int[np.ndarray, " n"], Int[np.ndarray, " e"]]:
     """The sorted rows within so many steps of `start`, and the places of the edges that such steps follow."""
     found, steps = steps_from(edges.offsets(n_vertices), edges.child, start, most), np.full(n_vertices, most + 1)
     steps[list(found)] = list(found.values())

@@ -192,7 +192,9 @@ def _choose_labels(
 
     if of_model and edge_label is None:
         edge_label = tuple(name for name in wanted if name.casefold() in on_edges) or None
-    categories = [*choices.categorical, *(set(of_model.category_names) - set(of_model.label_names) if of_model else ())]
+    categories = set(choices.categorical)
+    if of_model:
+        categories |= set(of_model.category_names) - set(of_model.label_names)
     forced += [name for name in edge_label or () if name in categories]
     orders = (stated_order(table, choices.reverse) for table in tables if directed)
     reserved = {*_STRUCTURAL, *(order.name for order in orders if order)}

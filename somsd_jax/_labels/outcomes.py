@@ -29,7 +29,7 @@ def classes_of(items: Items, name: str | None) -> Shaped[np.ndarray, " size"]:
     classes, values = np.full(items.size, None), items.attributes.get(name, {}) if name else {}
     # NA may be a class among words, but not among numbers.
     numbers = {position: value for position, value in values.items() if is_number(value)}
-    has_gaps = numbers and all(is_gap(value) for position, value in values.items() if position not in numbers)
+    has_gaps = bool(numbers) and all(is_gap(value) for position, value in values.items() if position not in numbers)
     for position, value in (numbers if has_gaps else values).items():
         if not isinstance(value, Hashable):
             raise items.error(position, f"the class must be text or a number; got {shown(value)}")
@@ -100,7 +100,7 @@ def kept_attributes(attributes: Values, size: int, used: Collection[str | None] 
     return Attributes(size, columns)
 
 
-def _plain(values: list[Any]) -> np.ndarray:
+def _plain(values: list[Any]) -> Shaped[np.ndarray, " n"]:
     """Numbers if all are, and otherwise the values as the file has them, with each distinct text stored once."""
     if all(map(_is_quantity, values)):
         numbers = [_quantity(value) for value in values]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from jaxtyping import Shaped
 
 from .._base.errors import InputError, check_type
 from .._data.columns import Columns
@@ -93,8 +94,7 @@ def _unwrapped(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _by_name(columns: Columns) -> dict[str, np.ndarray]:
-    """(n,) or (n, width) values."""
+def _by_name(columns: Columns) -> dict[str, Shaped[np.ndarray, "n ..."]]:
     names = columns.label_names or ("label",) * columns.labels.shape[1]
     names += columns.category_names or ("label",) * columns.categories.shape[1]
     table = np.hstack([columns.labels.astype(object), columns.categories])
@@ -102,7 +102,7 @@ def _by_name(columns: Columns) -> dict[str, np.ndarray]:
     return {name: part[:, 0] if part.shape[1] == 1 else part for name, part in parts.items()}
 
 
-def _rows(count: int, *sets: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+def _rows(count: int, *sets: Mapping[str, Shaped[np.ndarray, "count ..."]]) -> list[dict[str, Any]]:
     """A dict for each item, without its gaps."""
     rows: list[dict[str, Any]] = [{} for _ in range(count)]
     for name, values in (pair for columns in sets for pair in columns.items()):

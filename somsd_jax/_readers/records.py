@@ -38,7 +38,9 @@ def _records(documents: list[tuple[int | None, Any]]) -> list[tuple[int | None, 
     ((line, document),) = documents
     if isinstance(document, list):
         return [(line, record, {}) for record in document]
-    for key, value in document.items() if isinstance(document, dict) else ():
+    if not isinstance(document, dict):
+        return [(line, document, {})]
+    for key, value in document.items():
         are_objects = isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
         if are_objects and (key.lower() in _ENVELOPES or len(document) == 1):
             envelope = {f"../{name}": other for name, other in document.items() if name != key}

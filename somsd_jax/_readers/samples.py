@@ -1,0 +1,52 @@
+"""The `X` of an estimator as `Graphs`, with a graph for each of its rows."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from .._base.errors import InputError, check_type
+from .._data.graphs import Graphs
+from .._data.joining import concatenate
+from .._labels.building import Choices, Names, builder, finished
+from .molecules import from_rdkit
+from .reading import read
+from .source import Hints
+from .tables import frames, kinds
+from .tables import smiles as smiles_files
+
+if TYPE_CHECKING:
+    import pandas
+
+
+def graphs_of_samples(X: Any, **columns: Any) -> Graphs:
+    """`columns` are `read`'s choices for a data frame."""
+    if isinstance(X, Graphs):
+        return X
+    if frames.is_frame(X):
+        return _read_frame(X, **columns)
+    if hasattr(X, "toarray") or getattr(X, "ndim", 1) > 1:
+        return read(X)
+    check_type("X", X, Iterable, "Graphs, a data frame, an array, or a list of graphs, vectors or SMILES")
+    if isinstance(X, str):
+        raise InputError("X is one string; give a list of SMILES, or somsd.read(path) for a file")
+    items = list(X)
+    if items and hasattr(items[0], "GetAtoms"):
+        return from_rdkit(items)
+    if items and not isinstance(items[0], Graphs):
+        return read(items)
+    graphs = concatenate(items)
+    if len(graphs) != len(items):
+        raise InputError(f"each item of a list must be one graph; got {len(graphs)} graphs in {len(items)} items")
+    return graphs
+
+
+def _read_frame(frame: "pandas.DataFrame", label: Names | None = None, categorical: Names = ()) -> Graphs:
+    """A graph for each row, whatever the columns are called: a molecule if one holds SMILES, and else a vector."""
+    sheet = frames.load(frame, Hints(), None, with_index=False)
+    has_molecules = label is None and smiles_files.with_column(sheet, is_needed=False) is not None
+    table = kinds.build(sheet, "smiles" if has_molecules else "vectors")
+    if table.refusals:
+        raise table.refusals[0]
+    table.graph_ids = list(range(len(sheet)))
+    choices = Choices.of(label, None, categorical, None, None)
+    graphs = builder([table], choices, str(sheet.source.path))(table)
+    return finished(graphs, choices) if label is None else graphs  # A model warns of the gaps that are new to it.
