@@ -11,7 +11,7 @@ from .._labels.values import as_category, shown, untyped
 from .source import Source
 
 _TOKEN = re.compile(r'(?P<comment>#.*)|"[^"]*+"|[^\s\[\]"]++|\S')
-_KEY = re.compile(r"[^\W\d][\w.-]*")
+_KEY = re.compile(r"[^\W\d][\w\u0300-\u036f.-]*")  # An accent may be a character of its own.
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _KEYWORDS = {"graph", "node", "edge", "id", "source", "target", "directed", "label", "class"}
 _LIST_START = "_networkx_list_start"

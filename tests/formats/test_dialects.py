@@ -194,3 +194,7 @@ def test_a_model_finds_its_label_among_what_the_default_leaves_out(load):
     model = somsd.fit(chosen := load("a.json", text, label=["color", "role", "x", "y"]), seed=0, grid=(5, 4))
     graphs = load("a.json", text)
     assert somsd.evaluate(model, graphs) == somsd.evaluate(model, chosen)
+
+
+def test_a_key_in_gml_may_have_its_accent_apart(load):
+    assert symbols(load("a.gml", 'graph [ node [ id 1 cafe\u0301 "x" ] ]')) == ["x"]
