@@ -22,6 +22,7 @@ from .._inputs.lattice import Lattice
 from .._inputs.packing import Inputs, distinct
 from .._inputs.table import Distance, Table
 from ._checks import check_batch_update, check_comparing, check_online_update, checked_by, own_distances_to_units
+from ._fast.sparse import winner_by_columns
 from ._loops import Turns, first_minimum, fold_by_height, sums_in_cells
 from ._map import Som, precision_of
 from ._neighbourhood import Neighbourhood, around, means_or, smooth
@@ -91,7 +92,9 @@ def find_winners(
         return first_minimum(distances if among is None else jnp.where(among, distances, jnp.inf))
 
     x = jnp.asarray(inputs, precision_of(som))
-    return lax.map(winner, x.reshape(-1, x.shape[-1]), batch_size=_INPUTS_AT_ONCE).reshape(x.shape[:-1])
+    is_usual = distance is None and x.dtype == jnp.float32
+    choose = winner_by_columns(som, among) if is_usual else winner  # The same, in a form that XLA vectorises.
+    return lax.map(choose, x.reshape(-1, x.shape[-1]), batch_size=_INPUTS_AT_ONCE).reshape(x.shape[:-1])
 
 
 @checked_by(check_online_update)

@@ -33,15 +33,15 @@ class Encoded(NamedTuple):
     unsettled: Float[AnyArray, ""]
 
 
-def inputs_above(below: Sequence[Sent], spec: Spec, data: Packed) -> Inputs:
-    """x_v for the level above these finished ones."""
+def inputs_above(below: Sequence[Sent], spec: Spec, data: Packed, blank: Inputs | None = None) -> Inputs:
+    """x_v for the level above these finished ones. A scan has that level's `blank_inputs` at hand."""
     level = len(below)
     if level == 0:
         return first_inputs(spec, data)
     if is_traced(below, data):
         # A table keeps its size under `jit`. The host makes a new one, which is smaller.
         frozen = frozen_columns(spec, data.neighbours, level, below)
-        return merged(with_frozen(blank_inputs(spec, data, level), frozen))
+        return merged(with_frozen(blank or blank_inputs(spec, data, level), frozen))
     return repacked(data.inputs, frozen_runs(spec, data.neighbours, level, below), spec.layouts[level], spec.search)
 
 

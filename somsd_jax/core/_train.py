@@ -83,10 +83,10 @@ def init(key: PRNGKeyArray, spec: Spec, rule: Rule, epochs: int, data: Packed) -
     )
 
 
-def open_level(state: State, data: Packed, number: int) -> Level:
+def open_level(state: State, data: Packed, number: int, blank: Inputs | None = None) -> Level:
     """Once those below it are closed, and while its own map is still at its start."""
     below = list(map(Sent, state.maps[:number], state.winners))
-    inputs = inputs_above(below, state.spec, data)
+    inputs = inputs_above(below, state.spec, data, blank)
     variances = column_variances(state.spec, number, state.maps[number], inputs, data)
     return Level(inputs, variances, keys_of_level(state.key, number)[1])
 

@@ -56,7 +56,7 @@ class _Cache(NamedTuple):
     epochs: Epoch
     variances: tuple[Float[AnyArray, " K"], ...]
     inputs: tuple[Inputs, ...]
-    """Of each level but the first, once the level below is finished."""
+    """Of each level but the first: blank, until the level below is finished."""
 
 
 def trainer(
@@ -151,13 +151,9 @@ def _init(
     rule = with_defaults(rule_for(spec.context, rule), spec)
     epochs = plan_epochs(rule, plan_mu(mu, spec, rule.epochs), lattice, data.n_vertices, np.arange(rule.epochs))
     state = init(as_key(key), spec, with_supervision(rule, data.supervised, len(data.classes.names)), rule.epochs, data)
-    above = tuple(_blank_like(partial(blank_inputs, spec, level=number), data) for number in range(1, spec.n_levels))
+    above = tuple(blank_inputs(spec, data, number) for number in range(1, spec.n_levels))
     variances = open_level(state, data, 0).variances, *(np.zeros(own.layout.n_columns, np.float32) for own in above)
-    return jax.tree.map(jnp.asarray, replace(state, cache=_Cache(epochs, variances, above)))
-
-
-def _blank_like(make: Callable[[Packed], Inputs], data: Packed) -> Inputs:
-    return jax.tree.map(lambda form: np.zeros(form.shape, form.dtype), jax.eval_shape(make, data))
+    return jax.device_put(replace(state, cache=_Cache(epochs, variances, above)))
 
 
 @dataclass(frozen=True)
@@ -220,7 +216,8 @@ class _Update:
 
 def _climb(rule: Rule, data: Packed, number: int, level: Level, state: State) -> State:
     state = close_level(rule, state, number, level)
-    above, (epochs, variances, inputs) = open_level(state, data, number + 1), state.cache
+    epochs, variances, inputs = state.cache
+    above = open_level(state, data, number + 1, inputs[number])
     cache = _Cache(epochs, replaced(variances, number + 1, above.variances), replaced(inputs, number, above.inputs))
     return replace(state, cache=cache)
 

@@ -3,6 +3,7 @@
 It reads the codebook as columns, (K, P), with the N units padded to P, a whole number of blocks.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import jax
@@ -89,6 +90,12 @@ def _category_distances(
         is_most = block > 0.75 * total
         others.append(jnp.where(is_most, jnp.where(is_most, 0, block).sum(axis=0, keepdims=True), total - block))
     return hit + jnp.concatenate(others)
+
+
+def winner_by_columns(som: Som, among: ArrayLike | None) -> Callable[[Float[Array, " K"]], Int[Array, ""]]:
+    """For whole inputs."""
+    columns, start = as_columns(som, among)
+    return lambda x: first_minimum(add_distances(start, x, columns, som.weights))
 
 
 def as_columns(som: Som, among: ArrayLike | None = None) -> tuple[Float[Array, "K P"], Float[Array, " P"]]:
