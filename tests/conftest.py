@@ -52,6 +52,15 @@ def xla_knows(flags):
 
 
 @pytest.fixture
+def long_run():
+    """For a test that spends longer running its programs than compiling them."""
+    before = jax.config.read("jax_disable_most_optimizations")
+    jax.config.update("jax_disable_most_optimizations", False)
+    yield
+    jax.config.update("jax_disable_most_optimizations", before)
+
+
+@pytest.fixture
 def without_kernel(monkeypatch):
     """Calls a function on the path that accelerators take."""
 

@@ -14,7 +14,7 @@ from .._data.graphs import Graphs, edge_columns
 from .._data.joining import check_graphs
 from .._inputs.labelling import with_label_of
 from .._inputs.labels import Labels
-from ..core._internal import describe_parts
+from ..core._internal import describe_parts, is_same_part
 from .files.model_header import VERSION, progress_of
 from .files.storage import as_bytes, header_in, is_archive, parse
 from .model import Model, on_every_level, spec_of
@@ -62,7 +62,7 @@ class Checkpoints:
         self._check_same([f"own {role}" for role in header["parts"].keys() ^ given.keys()])
         saved = parse(bytes.fromhex(content), self._path, parts={role: getattr(run.spec, role) for role in given})
         then, now = identity_of(spec_of(saved), saved.settings), run.identity
-        self._check_same([name for name in now | then if then.get(name) != now.get(name)])
+        self._check_same([name for name in now | then if not _is_same_setting(then.get(name), now.get(name))])
         if len(saved.levels) < run.spec.n_levels and not (header["checkpoint"] or header["version"] < 3):
             check_replaceable(self._path)
         return on_every_level(saved, _spec=run.spec, _unfinished=None).levels
@@ -73,6 +73,12 @@ class Checkpoints:
                 f"{self._path}: the checkpoint is of a run that differs in: {', '.join(differing)}; repeat that run's "
                 "data and settings, or go on from its model with start= (--start)"
             )
+
+
+def _is_same_setting(stored: Any, given: Any) -> bool:
+    """A part of the user's own is known by results that another device may round differently."""
+    are_parts = all(isinstance(setting, dict) and "results" in setting for setting in (stored, given))
+    return is_same_part(stored, given) if are_parts else stored == given
 
 
 def earlier_release(path: PathLike | None) -> Model | None:

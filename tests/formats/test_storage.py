@@ -103,6 +103,16 @@ def test_files_of_format_version_3_open_whole(name, backend):
     assert model.history["label_error"].tolist() == expected["label_error"]
 
 
+@pytest.mark.parametrize("name", ["sorted", "centred", "ring"])
+def test_files_of_format_version_4_open_whole(name):
+    expected = json.loads((DATA / "version-4" / "expected.json").read_text())[name]
+    model = somsd.load(DATA / "version-4" / f"{name}.npz")
+    encodings = model.encode_levels(somsd.read(DATA / expected["data"], like=model))
+    assert [found.winners.tolist() for found in encodings] == expected["winners"]
+    assert [list(level.mu) for level in model.levels] == expected["mu"]
+    assert model.history["label_error"].tolist() == expected["label_error"]
+
+
 def test_a_file_of_format_version_3_keeps_its_gaps_and_edge_labels(backend):
     model = somsd.load(DATA / "version-3" / "roads.npz")
     graphs = somsd.read(DATA / "version-3" / "roads.json", like=model)

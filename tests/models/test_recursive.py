@@ -77,6 +77,7 @@ def test_a_merged_context_nears_the_discounted_past():
     assert np.abs(model.codebook[model.encode(bits), 1] - past).mean() < 0.02
 
 
+@pytest.mark.usefixtures("long_run")
 @pytest.mark.parametrize(("name", "least"), [("recsom", 5.5), ("merge", 4), ("tkm", 4)])
 def test_the_defaults_remember_the_automaton(name, least):
     train, test = (datasets.binary_automaton(seed=seed) for seed in (0, 1))
@@ -84,6 +85,7 @@ def test_the_defaults_remember_the_automaton(name, least):
     assert somsd.evaluate(model, test)["levels"][0]["memory_depth"] > least
 
 
+@pytest.mark.usefixtures("long_run")
 def test_recsom_remembers_the_mackey_glass_series():
     train, test = (datasets.mackey_glass(seed=seed) for seed in (0, 1))
     model = somsd.fit(train, seed=0, grid=(10, 10), context=Context("recsom"))

@@ -7,6 +7,7 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import AdaptiveMu, Batch, Context, Decay, Online, Supervised
+from tests.parts import adam_on_a_sample, start_adam
 from tests.support import DATA, assert_same_model, interrupt_after, random_dags, refused
 
 
@@ -115,3 +116,11 @@ def test_a_released_checkpoint_resumes_with_the_defaults_that_it_began_with(tmp_
     unbroken = json.loads(source.with_name("resumed.json").read_text())[name]
     assert list(model.label_columns) == unbroken["label_columns"]
     assert [abs(level.codebook).sum() for level in model.levels] == pytest.approx(unbroken["sums"], rel=1e-4)
+
+
+def test_a_checkpoint_of_format_version_4_resumes_with_its_rules_state(tmp_path):
+    path = shutil.copy(DATA / "version-4" / "adam.checkpoint", tmp_path)
+    rule = Batch(epochs=4, update=adam_on_a_sample, init=start_adam)
+    model = somsd.fit(somsd.read(DATA / "small.txt"), seed=0, grid=(5, 4), rule=rule, checkpoint=path, resume=True)
+    unbroken = json.loads((DATA / "version-4" / "expected.json").read_text())["adam"]
+    np.testing.assert_allclose(model.history["label_error"], unbroken["label_error"], 1e-5)
