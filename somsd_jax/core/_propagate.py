@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 from jax.tree_util import Partial
-from jaxtyping import Array, ArrayLike, Bool, Float, PyTree, Shaped
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PyTree, Shaped
 
 from .._base.errors import InputError, check_whole
 from .._inputs.merging import unmerged
@@ -16,6 +16,11 @@ from ._checks import check_shape, hashable
 from ._packed import Packed, check_packed
 
 Step = Callable[[Any, Float[Array, "slots width"], Bool[Array, " slots"]], Float[Array, " width"]]
+_Carry = tuple[Float[Array, "V width"], Int[Array, " C"], Float[Array, "C width"]]
+"""The messages so far, but for those of the last chunk; its rows; and its messages."""
+
+_CHUNKS_A_HEIGHT = 4
+"""On average. With this many, the step runs on at most a quarter more rows than there are."""
 
 
 def propagate(
@@ -46,31 +51,41 @@ def propagate(
 def _propagate(step: Step, data: Packed, labels: PyTree, width: int) -> Float[Array, "V width"]:
     inputs, n_vertices = unmerged(data.inputs, data.n_heights), data.n_vertices
     table, links, slots = inputs.table, inputs.table.links, inputs.layout.slots
-    vertex_of = jnp.argsort(inputs.rows)
-    # A chunk holds rows of one height. Of this size, two for each height are enough.
-    size = -(-n_vertices // data.n_heights)
+    # A chunk holds rows of one height, so each height may leave all but one place of a chunk unused.
+    size = -(-n_vertices // (_CHUNKS_A_HEIGHT * data.n_heights))
+    n_chunks = (n_vertices + data.n_heights * (size - 1)) // size
     window = min(size * data.most_links, len(data.inputs.links.slots))
     dtype = jnp.result_type(jnp.float32, *(own for own in jax.tree.leaves(labels) if own.dtype.kind == "f"))
+
+    def next_chunk(first: Array, _: None) -> tuple[Array, tuple[Array, Array]]:
+        stop = jnp.where(first < table.n_rows, jnp.minimum(first + size, table.ends[first]), first)
+        return stop, (first, stop)
 
     def send(label: Any, messages: Array, filled: Array) -> Array:
         sent = step(label, messages, filled)
         check_shape("the step's result", sent, (width,))
         return jnp.asarray(sent, dtype)
 
-    def visit_chunk(carry: tuple[Array, Array], _: None) -> tuple[tuple[Array, Array], None]:
-        first, sent = carry
-        stop = jnp.where(first < table.n_rows, jnp.minimum(first + size, table.ends[first]), first)
+    def written(sent: Array, rows: Array, new: Array) -> Array:
+        return sent.at[rows].add(new, mode="drop")
+
+    def visit_chunk(carry: _Carry, chunk: tuple[Array, Array, PyTree]) -> tuple[_Carry, None]:
+        # A chunk is written in the next one's turn. Reads then follow writes, in reverse too, so XLA copies nothing.
+        sent, (first, stop, own_labels) = written(*carry), chunk
         rows, edges = first + jnp.arange(size), links.offsets[first] + jnp.arange(window)
         cells = jnp.where(edges < links.offsets[stop], table.owners[edges] - first, size), links.slots[edges]
         terms = links.shares[edges, None].astype(dtype) * sent[links.targets[edges]]
         messages = jnp.zeros((size, slots, width), dtype).at[cells].add(terms, mode="drop")
         filled = jnp.zeros((size, slots), bool).at[cells].set(True, mode="drop")
-        # Rows past `stop` stand in as the first leaf, so the step meets no input that the data lacks.
-        is_own = rows < stop
-        own = jax.tree.map(lambda by_vertex: by_vertex[vertex_of[jnp.where(is_own, rows, 0)]], labels)
-        new = jnp.where(is_own[:, None], jax.vmap(send)(own, messages, filled), 0)
-        return (stop, sent.at[rows].add(new, mode="drop")), None
+        new = jnp.where(rows[:, None] < stop, jax.vmap(send)(own_labels, messages, filled), 0)
+        return (sent, rows, new), None
 
-    start = jnp.int32(0), jnp.zeros((n_vertices, width), dtype)
-    (_, sent), _ = lax.scan(visit_chunk, start, length=2 * data.n_heights)
-    return sent[inputs.rows]
+    _, (firsts, stops) = lax.scan(next_chunk, jnp.int32(0), length=n_chunks)
+    # Rows past `stop` stand in as the first leaf, so the step meets no input that the data lacks.
+    rows = firsts[:, None] + jnp.arange(size)[None]
+    vertices = jnp.argsort(inputs.rows)[jnp.where(rows < stops[:, None], rows, 0)]
+    # Gathered inside the scan, the labels would cost each chunk a gradient of their whole size.
+    by_chunk = jax.tree.map(lambda by_vertex: by_vertex[vertices], labels)
+    start = jnp.zeros((n_vertices, width), dtype), rows[0], jnp.zeros((size, width), dtype)
+    end, _ = lax.scan(visit_chunk, start, (firsts, stops, by_chunk))
+    return written(*end)[inputs.rows]
