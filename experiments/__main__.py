@@ -21,6 +21,7 @@ from . import (
     prediction,
     restarts,
     search,
+    soft,
 )
 from .common import FIGURES, Experiment, Setup, with_origin
 
@@ -33,6 +34,7 @@ EXPERIMENTS = {
         own,
         restarts,
         family,
+        soft,
         inex,
         molecules,
         bonds,
