@@ -1,6 +1,7 @@
 """Users' labels as two tables: the numbers, and the categories."""
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -93,9 +94,12 @@ def _by_name(
     if names == wanted:
         return table
     chosen = np.full((len(table), len(wanted)), gap, table.dtype)
-    for name in set(wanted):
-        theirs, ours = ([k for k, other in enumerate(listed) if other == name] for listed in (names, wanted))
-        chosen[:, ours[: len(theirs)]] = table[:, theirs[: len(ours)]]
+    unread: dict[str, deque[int]] = defaultdict(deque)
+    for column, name in enumerate(names):
+        unread[name].append(column)
+    for column, name in enumerate(wanted):
+        if unread[name]:
+            chosen[:, column] = table[:, unread[name].popleft()]
     return chosen
 
 

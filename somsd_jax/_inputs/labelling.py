@@ -200,10 +200,11 @@ def places_in(vocabulary: Mapping[str, int], categories: list[str], names: Mappi
 
 def spelled_as(own: Columns, wanted: Names) -> Columns:
     """The same columns, in the letter case of the wanted names."""
-    spellings = {name.casefold(): name for name in wanted if name not in own.names}
+    held, exact = set(own.names), set(wanted)
+    spellings = {name.casefold(): name for name in wanted if name not in held}
 
     def spelled(names: Names) -> Names:
-        return tuple(name if name in wanted else spellings.get(name.casefold(), name) for name in names)
+        return tuple(name if name in exact else spellings.get(name.casefold(), name) for name in names)
 
     return own._replace(label_names=spelled(own.label_names), category_names=spelled(own.category_names))
 
@@ -212,8 +213,8 @@ def missing_names(own: Columns, label_names: Names, category_names: Names) -> li
     """The wanted attributes that named columns lack, or hold as another kind or width."""
     if not own.names:
         return []
-    pairs = (label_names, own.label_names), (category_names, own.category_names)
-    return [name for wanted, held in pairs for name, width in Counter(wanted).items() if held.count(name) != width]
+    pairs = (label_names, Counter(own.label_names)), (category_names, Counter(own.category_names))
+    return [name for wanted, held in pairs for name, width in Counter(wanted).items() if held[name] != width]
 
 
 def with_label_of(graphs: Graphs, label_names: Names, category_names: Names) -> Graphs:
