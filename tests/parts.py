@@ -51,7 +51,6 @@ def start_adam(key, som):
 
 
 def adam_on_a_sample(som, inputs, winners, counts, radius, state):
-    """tests/data/version-4/adam.checkpoint was trained with this."""
     key, draw = jax.random.split(state[0])
     rows = jax.random.choice(draw, len(inputs), (16,), p=counts / counts.sum())
     gradient = jax.grad(lambda codebook: jnp.sum((inputs[rows] - codebook[winners[rows]]) ** 2))(som.codebook)
@@ -60,3 +59,15 @@ def adam_on_a_sample(som, inputs, winners, counts, radius, state):
 
 
 ADAM = optax.adam(0.1)
+
+
+def start_momentum(key, som):
+    return key, 0 * som.codebook
+
+
+def momentum(som, inputs, winners, counts, radius, state):
+    """tests/data/version-4/momentum.checkpoint knows this and its start by their text, so neither may change."""
+    key, draw = jax.random.split(state[0])
+    pull = core.batch_update(som, inputs, winners, radius, counts=counts).codebook - som.codebook
+    speed = state[1] / 2 + jax.random.uniform(draw) * pull
+    return som._replace(codebook=som.codebook + speed), (key, speed)

@@ -8,8 +8,9 @@ from .._base.errors import InputError
 from .._base.files import is_stream
 from .._base.tables import write_csv
 from .._base.team import sharing
-from .._model.checkpoints import check_replaceable, earlier_release, kind_of_file, with_defaults_of
-from .._model.files.storage import save
+from .._model.checkpoints import check_replaceable
+from .._model.files.earlier import earlier_release, with_defaults_of
+from .._model.files.storage import kind_of_file, save
 from .._model.fit import fit
 from .._model.model import Model, rows_of
 from .arguments import Commands, add_command, check_outputs, read_data

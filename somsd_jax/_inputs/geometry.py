@@ -12,6 +12,7 @@ from .._base.conversion import as_numbers
 from .._base.errors import InputError
 
 _MOST_UNITS = 6000
+_POWER_STEPS = 30
 _SHORTEST, _LONGEST = 1e-4, 1e9
 """Between these, float32 holds a Gaussian of any default radius."""
 
@@ -40,7 +41,6 @@ def checked_positions(positions: ArrayLike, n_units: int) -> Float[np.ndarray, "
 
 def lay_out(distances: Float[np.ndarray, "N N"]) -> Float[np.ndarray, "N 2"]:
     """Classical scaling, and then some steps of stress, which part the units that it puts on one spot."""
-    from scipy.linalg import eigh
     from sklearn.manifold import smacof  # Slow to import.
 
     n_units = len(distances)
@@ -48,9 +48,13 @@ def lay_out(distances: Float[np.ndarray, "N N"]) -> Float[np.ndarray, "N 2"]:
         return _frozen(np.column_stack([distances[0], np.zeros(n_units)]))
     squares = (distances / np.float64(distances.max())) ** 2
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
-    variances, axes = eigh(-centred / 2, subset_by_index=(n_units - 2, n_units - 1))
-    axes *= np.sign(axes[np.abs(axes).round(9).argmax(axis=0), [0, 1]])  # LAPACK's sign is arbitrary.
-    start = (axes * np.sqrt(np.maximum(variances, 0)))[:, ::-1] + np.random.default_rng(0).normal(0, 1e-4, (n_units, 2))
+    # A ring's axes have equal variance, and LAPACK would turn them as rounding has it. A fixed start does not.
+    draws = np.random.default_rng(0).normal(size=(n_units, 2))
+    axes = draws
+    for _ in range(_POWER_STEPS):
+        axes, stretches = np.linalg.qr(centred @ axes / -2 + 1e-6 * draws)
+        axes *= np.sign(stretches.diagonal())
+    start = axes * np.sqrt(np.abs(stretches.diagonal())) + 1e-4 * draws
     points = smacof(np.sqrt(squares), init=start, n_init=1, max_iter=50, eps=1e-6, normalized_stress=False)[0]
     return _frozen(points * distances.max())
 

@@ -72,11 +72,6 @@ class Labelling:
         return self.n_numbers, names, self.centres, self.scales, self.flags, self.digest
 
     @property
-    def changes_numbers(self) -> bool:
-        """Whether the map's numbers are other than the data's own."""
-        return bool(self.scales or self.gapped) or len(self.vocabularies) < len(self.codes)
-
-    @property
     def sizes(self) -> tuple[int, ...]:
         """The entries of each vocabulary, with "other"."""
         return tuple(len(known) + 1 for known in self.vocabularies)

@@ -96,7 +96,7 @@ class Lattice:
         return np.stack([column * math.sqrt(squared_column_step(self)), row], axis=-1)
 
     def coordinates(self, units: Any) -> Any:
-        """(..., 2) the integer (x, y) of unit indices, which a parent reads of its child."""
+        """(..., 2) the integer (x, y) of unit indices. A parent reads them, unless the lattice is from distances."""
         xp = namespace(units)
         y, x = xp.divmod(xp.asarray(units), self.width)
         return xp.stack([x, y], axis=-1)

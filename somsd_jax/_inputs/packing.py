@@ -103,7 +103,7 @@ def repacked(first: Inputs, frozen: Sequence[np.ndarray | Product], layout: Layo
 def with_frozen(unmerged: Inputs, frozen: Float[AnyArray, "V n"]) -> Inputs:
     """These values as the frozen context of inputs that have a row for each vertex."""
     features, rows, frozen = in_namespace((unmerged.table.features, unmerged.rows, frozen))
-    xp, vertex_of = namespace(features, frozen), max_by(rows, np.arange(len(rows)), len(features))
+    xp, vertex_of = namespace(features, rows, frozen), max_by(rows, np.arange(len(rows)), len(features))
     features = xp.hstack([features[:, : unmerged.layout.n_numbers], xp.asarray(frozen)[vertex_of]])
     return unmerged.with_table(features=jax.device_put(features))
 

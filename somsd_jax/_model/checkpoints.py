@@ -3,20 +3,14 @@
 import time
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .._base.errors import InputError
-from .._base.files import PathLike, check_writable, is_stream, read_bytes, write_bytes
+from .._base.files import PathLike, check_writable, read_bytes, write_bytes
 from .._base.team import processes
-from .._data.graphs import Graphs, edge_columns
-from .._data.joining import check_graphs
-from .._inputs.labelling import with_label_of
-from .._inputs.labels import Labels
 from ..core._internal import describe_parts, is_same_part
-from .files.model_header import VERSION, progress_of
-from .files.storage import as_bytes, header_in, is_archive, parse
+from .files.storage import as_bytes, header_in, kind_of_file, parse
 from .model import Model, on_every_level, spec_of
 from .run import Run, identity_of
 
@@ -79,51 +73,6 @@ def _is_same_setting(stored: Any, given: Any) -> bool:
     """A part of the user's own is known by results that another device may round differently."""
     are_parts = all(isinstance(setting, dict) and "results" in setting for setting in (stored, given))
     return is_same_part(stored, given) if are_parts else stored == given
-
-
-def earlier_release(path: PathLike | None) -> Model | None:
-    """The checkpoint, if it is of an earlier format version. Its run may have read other default labels."""
-    return None if path is None or _earlier_header(path) is None else parse(read_bytes(path), path)
-
-
-def with_defaults_of(path: PathLike | None, graphs: Graphs, labels: Labels | None) -> tuple[Graphs, Labels | None]:
-    """The graphs and labels that give a checkpoint's run again, if an earlier release began it with its defaults."""
-    header = processes().gather(None if path is None or processes().rank else _earlier_header(path))[0]
-    if header is None:
-        return graphs, labels
-    check_graphs(graphs)
-    labelling = header["labelling"]
-    graphs = with_label_of(graphs, tuple(labelling["label_names"]), tuple(labelling["category_names"]))
-    of_edges = header.get("edge_labelling")
-    graphs = graphs.with_edge_labels(None) if of_edges is None else _with_edge_label_of(graphs, of_edges)
-    if labels in (None, Labels()) and labelling["n_numbers"] and not labelling["scales"]:
-        labels = Labels(scale="none")
-    return replace(graphs, ordered=True), labels
-
-
-def _with_edge_label_of(graphs: Graphs, stored: dict[str, Any]) -> Graphs:
-    own = edge_columns(graphs).by_name(tuple(stored["label_names"]), tuple(stored["category_names"]))
-    return replace(graphs, **{f"edge_{name}": values for name, values in own._asdict().items()})
-
-
-def _earlier_header(path: PathLike) -> dict[str, Any] | None:
-    if kind_of_file(path) in (None, "other"):
-        return None
-    header = header_in(read_bytes(path), path)
-    return header if header["version"] < VERSION else None
-
-
-def kind_of_file(path: PathLike) -> str | None:
-    """For a checkpoint "unfinished" or "finished", otherwise "model" or "other"; None with nothing to lose."""
-    if is_stream(path) or not Path(path).is_file() or not Path(path).stat().st_size:
-        return None
-    try:
-        header = header_in(read_bytes(path), path) if is_archive(read_bytes(path, 2)) else None
-    except InputError:
-        header = None
-    if header is None:
-        return "other"
-    return "unfinished" if progress_of(header) else "finished" if header["checkpoint"] else "model"
 
 
 def check_replaceable(path: PathLike, kinds: Sequence[str] = ("finished",)) -> None:

@@ -17,7 +17,8 @@ from .._inputs.lattice import Lattice
 from .._inputs.slots import Slots
 from .._inputs.table import Backend, Distance
 from ..core._internal import Batch, Context, Mu, Online, Supervised
-from .checkpoints import Checkpoints, with_defaults_of
+from .checkpoints import Checkpoints
+from .files.earlier import with_defaults_of
 from .loop import Watcher, is_trial, n_epochs, run_to_end
 from .memory import check_memory
 from .model import Model, rows_of

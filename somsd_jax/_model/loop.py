@@ -7,9 +7,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from .._base.code import as_numpy
 from .._base.errors import InputError
 from .._base.team import ALONE, processes, sharing
-from ..core import Packed
+from ..core import Packed, Som
 from ..core._internal import (
     Batch,
     State,
@@ -62,7 +63,7 @@ def _epochs(run: Run, data: Packed, begun: tuple[Model, ...], monitors: Sequence
     state = init(run.key, spec, rule, run.rule.epochs, data)
     state = replace(state, maps=started(state.maps, run.start, spec, run.examples))
     below: tuple[Model, ...] = ()
-    for number, (mu, described_mu) in enumerate(run.mu):
+    for number, (mu, described_mu) in enumerate(zip(run.plans, run.described_mus, strict=True)):
         level, rows = open_level(state, data, number), tuple[Row, ...]()
         if number < len(begun):
             model = begun[number]
@@ -103,9 +104,9 @@ def _model(run: Run, state: State, number: int, below: tuple[Model, ...], rows: 
     if (has_own_parts or supervised) and not np.isfinite(som.codebook).all():
         cause = "lower the strength of the supervision" if supervised else "check what your own parts return"
         raise InputError(f"the codebook of level {number} is not finite after epoch {len(rows)}; {cause}")
-    mu, memory = mu_as_written(state.mu[number], run.mu[number][1]), jax.tree.leaves(state.memory[number])
-    arrays = tuple(np.asarray(jax.random.key_data(leaf) if is_key(leaf) else leaf) for leaf in memory)
-    return Model(som=som, mu=mu, settings=run.settings, _spec=run.spec, _below=below, _rows=rows, _memory=arrays)
+    mu, memory = mu_as_written(state.mu[number], run.described_mus[number]), jax.tree.leaves(state.memory[number])
+    arrays = tuple(map(as_numpy, memory))
+    return Model(som=Som(*som), mu=mu, settings=run.settings, _spec=run.spec, _below=below, _rows=rows, _memory=arrays)
 
 
 def _resumed(state: State, number: int, model: Model) -> State:

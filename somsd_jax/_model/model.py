@@ -25,7 +25,6 @@ from ..core._internal import (
     State,
     check_fits,
     check_read_alike,
-    check_shape,
     describe_key,
     describe_parts,
     encode_stack,
@@ -99,18 +98,22 @@ class Model:
         spec, epochs = replace(state.spec, labelling=data.spec.labelling), state.n_steps // len(state.maps)
         settings = {"data": np.asarray(data.digest).tobytes().hex(), "seed": describe_key(state.key)}
         settings |= json.loads(data.reading) | {"epochs": epochs}
-        history = jax.device_get(dict(history or {}))
-        for name, values in history.items():
-            check_shape(f"the history of {name}", values, (len(state.maps), epochs), ", that of one run")
+        by_step = {name: np.ravel(values) for name, values in (history or {}).items()}
+        for name, values in (history or {}).items():
+            if np.ndim(values) != 2 or np.size(values) < state.step:
+                raise InputError(
+                    f"the history of {name} must be this one run's, (levels, epochs); got {np.shape(values)}"
+                )
         levels: tuple[Model, ...] = ()
         for number, som in enumerate(state.maps[: -(-int(state.step) // epochs)]):
             if not np.isfinite(som.codebook).all():
                 raise InputError(
-                    f"the codebook of level {number} is not finite; check mu, the schedules and your own parts"
+                    f"the codebook of level {number} is not finite; check mu, the schedules and your own parts, "
+                    "and that a stack's data never changed"
                 )
             mu = mu_as_written(state.mu[number])
-            rows = _rows_of_level(history, number, len(mu), min(int(state.step) - number * epochs, epochs))
-            levels += (cls(som=som, mu=mu, settings=settings, _spec=spec, _below=levels, _rows=rows),)
+            rows = _rows_at(by_step, range(number * epochs, min((number + 1) * epochs, int(state.step))), len(mu))
+            levels += (cls(som=Som(*som), mu=mu, settings=settings, _spec=spec, _below=levels, _rows=rows),)
         return levels[-1]
 
     @classmethod
@@ -136,11 +139,11 @@ class Model:
             spec, below, reading = like._spec, like._below, like.settings
         elif like is not None:
             spec, reading = like.spec.up_to(1).on(som.lattice), json.loads(like.reading)
-        elif isinstance(som, SomWithDistance) and distance is None:
-            raise InputError("the map was trained with a distance of your own; give from_som the same distance=")
         else:
             spec, reading = _plain_spec(som, label_width, vocabularies), {}
         spec = spec.on(spec.lattice, distance, spec.backend)
+        if isinstance(som, SomWithDistance) and spec.distance is None:
+            raise InputError("the map was trained with a distance of your own; give from_som the same distance=")
         layout, weights = spec.layouts[len(below)], np.asarray(som.weights)
         if (som.lattice, len(weights)) != (spec.lattice, layout.n_columns):
             raise InputError(f"the map must have the model's lattice and its {layout.n_columns} columns")
@@ -297,10 +300,10 @@ def history_row(number: int, info: Mapping[str, Any], described_mu: Any = None) 
     return row
 
 
-def _rows_of_level(history: Mapping[str, Any], number: int, n_weights: int, epochs: int) -> tuple[Row, ...]:
+def _rows_at(by_step: Mapping[str, np.ndarray], steps: range, n_weights: int) -> tuple[Row, ...]:
     rows = []
-    for epoch in range(epochs if history else 0):
-        info = {name: values[number, epoch] for name, values in history.items()}
+    for epoch, step in enumerate(steps if by_step else ()):
+        info = {name: values[step] for name, values in by_step.items()}
         weights = [info.pop(name) for name in ("mu1", "mu2", "mu3") if name in info]
         rows.append(history_row(epoch, info | {"mu": weights[:n_weights]}))
     return tuple(rows)
@@ -309,7 +312,7 @@ def _rows_of_level(history: Mapping[str, Any], number: int, n_weights: int, epoc
 def _check_one_run(state: State, data: Packed) -> None:
     check_type("the state", state, State, "one from core.train or from a Trainer")
     check_read_alike(state.spec, data)
-    if is_traced(state, data) or state.step.ndim or data.inputs.rows.ndim > 1:
+    if is_traced(state, data) or state.step.ndim:
         raise InputError("a model is made outside jit, from one run; pick it with jax.tree.map(lambda a: a[0], state)")
     if not state.step:
         raise InputError("the state has not been trained yet")

@@ -49,7 +49,7 @@ from .start import brought_by, checked_start, describe_start
 class Run:
     """The arguments are those of `fit`. An epoch depends on them and on the model before it alone.
 
-    `mu` has each level's plan, and its description.
+    `plans` has each level's μ, and `described_mus` the same as JSON values.
     """
 
     def __init__(
@@ -87,12 +87,13 @@ class Run:
             raise InputError("restarts are ranked on all the graphs, which no single process holds; use one process")
 
         plan = plan_mu(mu, self.spec, epochs)
-        self.mu = [(plan, describe_mu(mu, epochs))] * self.spec.n_levels
+        self.plans, self.described_mus = [plan] * self.spec.n_levels, [describe_mu(mu, epochs)] * self.spec.n_levels
         if isinstance(start, Model) and mu is None:
-            self.mu = [(plan._replace(given=np.tile(own.mu, (epochs, 1))), list(own.mu)) for own in start.levels]
+            self.plans = [plan._replace(given=np.tile(level.mu, (epochs, 1))) for level in start.levels]
+            self.described_mus = [list(level.mu) for level in start.levels]
 
         self.settings: dict[str, Any] = describe_examples(examples, self.spec)
-        self.settings |= {"seed": describe_key(self.key), "mu": self.mu[-1][1], **describe_start(self.start)}
+        self.settings |= {"seed": describe_key(self.key), "mu": self.described_mus[-1], **describe_start(self.start)}
         self.settings |= describe_rule(self.rule, self.spec, int(team.total(self.graphs.n_vertices)))
         obstacles = with_supervision(self.rule, examples.supervised, 0).obstacles(self.spec.lattice)
         self.settings["backend"] = "numba" if uses_kernel(self.spec.search, obstacles) else "jax"
@@ -106,7 +107,7 @@ class Run:
 
     def prepare(self) -> Packed:
         """A sweep holds many runs, so none keeps its data."""
-        is_adaptive = self.mu[0][0].target is not None
+        is_adaptive = self.plans[0].target is not None
         return prepare_for(self.spec, self.examples, depth=int(is_adaptive), with_shapes=False)
 
     def restarted(self, restart: int) -> "Run":

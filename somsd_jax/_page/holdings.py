@@ -11,6 +11,7 @@ from .._data.chemistry import smiles_attribute
 from .._data.columns import CONSTANT
 from .._data.graphs import Graphs
 from .._data.legends import NAME_SUFFIX, as_texts, text_column
+from .._data.notes import outcome_names
 from .._drawing.depiction import kind_of, words_of
 from .._inputs.labelling import with_label_of
 from .._labels.labels import find_attribute
@@ -77,6 +78,7 @@ def holdings_of(graphs: Graphs, show: str | Iterable[str]) -> Holdings:
     left_out += [name for name in graphs.attributes if name not in of_vertices + label]
     of_edges = *graphs.edge_label_names, *graphs.edge_category_names, *graphs.edge_attributes
     left_out += [f"{name} (edges)" for name in of_edges if name not in edge_label]
+    left_out = [name for name in left_out if name not in outcome_names(graphs)]
     return Holdings(next(iter(smiles), None), of_graphs, of_vertices, held, list(dict.fromkeys(left_out)))
 
 

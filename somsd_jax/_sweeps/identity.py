@@ -1,17 +1,14 @@
 """A run's id: a digest of all that its rows depend on, by which a file's rows are used again."""
 
-import dataclasses
-import functools
 import hashlib
-import inspect
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import jax
 import numpy as np
 
+from .._base.code import as_numpy, held_by, source_of
 from .._data import fingerprints
 from .._data.classes import are_of_vertices
 from .._data.graphs import Graphs
@@ -42,13 +39,6 @@ def revision_cell(run: Run, is_scored: bool) -> dict[str, int]:
     return {"revision": REVISION} if splits_units or scores_changed or lacks_order(graphs) else {}
 
 
-def describe_own_rule(run: Run) -> str | None:
-    """A digest of its code and of the values that it holds, since a trial of two steps cannot show them all."""
-    if not isinstance(run.rule, Batch) or run.rule.update is None:
-        return None
-    return digest(describe_value([run.rule.update, run.rule.init]))
-
-
 def describe_monitor(monitor: Watcher) -> Any:
     if not isinstance(monitor, Monitor):
         return describe_value(monitor)
@@ -77,6 +67,7 @@ def describe_value(value: Any, depth: int = _DEEPEST) -> Any:
         texts = value.label_names, value.category_names, value.vertex_classes.tolist()
         return [fingerprints.digest(value, value.targets, value.vertex_targets), digest(texts)]
     if isinstance(value, np.ndarray | jax.Array):
+        value = as_numpy(value)
         is_of_objects = value.dtype == object
         return [value.shape, digest(value.tolist()) if is_of_objects else hashlib.sha256(value.tobytes()).hexdigest()]
     if not depth:
@@ -85,27 +76,4 @@ def describe_value(value: Any, depth: int = _DEEPEST) -> Any:
         return [describe_value(item, depth - 1) for item in value]
     if isinstance(value, Mapping):
         return describe_value([part for pair in value.items() for part in pair], depth)
-    return [name_of(value), _source_of(value), describe_value(_held_by(value), depth)]
-
-
-def _source_of(value: Any) -> str | None:
-    """Of a function. One that was typed at a prompt has only its compiled form."""
-    if not inspect.isfunction(value):
-        return None
-    with suppress(OSError):
-        return inspect.getsource(value)
-    code = value.__code__
-    return repr([code.co_code, code.co_names, [own for own in code.co_consts if not inspect.iscode(own)]])
-
-
-def _held_by(value: Any) -> Any:
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return [getattr(value, field.name) for field in dataclasses.fields(value)]
-    if isinstance(value, functools.partial):
-        return [value.func, value.args, value.keywords]
-    if inspect.ismethod(value):
-        return [value.__func__, value.__self__]
-    if inspect.isfunction(value):
-        read = inspect.getclosurevars(value)
-        return [value.__defaults__, value.__kwdefaults__, dict(sorted({**read.globals, **read.nonlocals}.items()))]
-    return getattr(value, "__dict__", None) if callable(value) and not isinstance(value, type) else None
+    return [name_of(value), source_of(value), describe_value(held_by(value), depth)]

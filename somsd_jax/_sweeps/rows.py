@@ -20,7 +20,6 @@ from .._model.scores import score_levels
 from ..core._internal import describe_parts, mu_as_text, name_of
 from .choices import Choice
 from .columns import PACKAGES
-from .identity import describe_own_rule
 from .table import Row
 
 
@@ -71,8 +70,8 @@ def setting_cells(run: Run) -> Row:
     if "distance" in parts:
         row["distance"] = parts["distance"]["name"]
     row |= {name: settings[name] for name in ("backend", "rule", "epochs")}
-    if own_rule := describe_own_rule(run):
-        row["rule"] = f"{settings['update']['name']} {own_rule[1:7]}"
+    if "update" in settings:
+        row["rule"] = "{name} {code:.6}".format(**settings["update"])
     row["neighbourhood"] = name_of(run.rule.neighbourhood)
     if supervised := run.examples.supervised:
         row |= {"supervised": supervised.form, "strength": supervised.strength}

@@ -33,7 +33,7 @@ from .._prediction.task import has_targets
 from ..core._internal import Batch, Context, Mu, Online, Supervised, prepare_to_encode
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL
-from .identity import describe_monitor, describe_own_rule, describe_scoring, digest, revision_cell
+from .identity import describe_monitor, describe_scoring, digest, revision_cell
 from .rows import chosen_cells, history_cell, measured_cells, setting_cells, version_cells
 from .table import Row, SweepTable
 
@@ -132,9 +132,7 @@ def _jobs_by_id(choices: list[Choice], runs: list[Run], measuring: Measuring) ->
     for choice, run in zip(choices, runs, strict=True):
         cells = chosen_cells(choice, run, graphs) | revision_cell(run, is_scored=test is not None or bool(monitors))
         backend = choice.settings["backend"]
-        unusual = [
-            part for part in (None if backend == "auto" else backend, cells, *watched, describe_own_rule(run)) if part
-        ]
+        unusual = [part for part in (None if backend == "auto" else backend, cells, *watched) if part]
         jobs[digest([run.identity, [depth, *scorings[run.spec], *unusual]])] = _Job(run, cells)
     return jobs
 

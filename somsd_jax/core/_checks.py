@@ -24,7 +24,8 @@ def checked_by(check: Callable[..., None]) -> Callable[[Callable[P, T]], Callabl
         @wraps(function)
         def checked(*arguments: P.args, **options: P.kwargs) -> T:
             check(*arguments, **options)
-            return function(*arguments, **options)
+            parts: Any = {name: hashable(option) for name, option in options.items()}
+            return function(*arguments, **parts)
 
         return checked
 
@@ -96,8 +97,10 @@ def check_indices(name: str, values: ArrayLike, count: int, least: int = 0) -> N
 
 def hashable(part: T) -> T:
     """A user's function as `jit` can take it. One that holds arrays, traced or not, goes by its identity."""
+    if not callable(part):
+        return part
     try:
         hash(part)
     except TypeError:
-        return cast(T, partial(part)) if callable(part) else part
+        return cast(T, partial(part))
     return part

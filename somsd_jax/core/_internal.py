@@ -1,6 +1,6 @@
 """What the rest of the package may use of the core besides its public names. `lint-imports` allows no other way in."""
 
-from ._checks import check_fits, check_shape
+from ._checks import check_fits
 from ._contexts.blocks import name_of
 from ._contexts.builtin import KINDS
 from ._contexts.context import Context, kind_of

@@ -31,7 +31,7 @@ class Som(NamedTuple):
 
 
 class SomWithDistance(Som):
-    """What `init_som` gives for data with a distance of its own, so that `Model.from_som` cannot drop that."""
+    """A map in training under the user's distance, which `Model.from_som` must not drop. A model's is plain."""
 
 
 def precision_of(som: Som) -> jnp.dtype:

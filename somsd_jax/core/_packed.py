@@ -53,9 +53,10 @@ class Packed:
     label_spread: Float[AnyArray, ""] | None = None
     plan: Plan | None = None
     votes: Int[AnyArray, " V"] | None = None
-    digest: UInt8[AnyArray, " n"] | None = None
+    digest: UInt8[AnyArray, " n"] = None
     classes: Classes = field(default=Classes(), metadata={"static": True})
     supervised: "Supervised | None" = field(default=None, metadata={"static": True})
+    is_padded: bool = field(default=False, metadata={"static": True})
     reading: str = field(default="{}", metadata={"static": True})
 
     @property
@@ -85,6 +86,10 @@ class Packed:
 
 def check_packed(name: str, data: Packed) -> None:
     check_type(name, data, Packed, "the result of core.prepare or core.pack")
+    if data.inputs.rows.ndim > 1:
+        raise InputError(
+            f"{name} holds a stack of parts; map over it, or pick one with jax.tree.map(lambda a: a[0], data)"
+        )
 
 
 def first_inputs(spec: Spec, data: Packed) -> Inputs:

@@ -27,8 +27,6 @@ def pad_and_stack(parts: Sequence[Packed]) -> Packed:
         raise InputError("there is nothing to stack")
     for part in parts:
         check_packed("each part", part)
-        if part.inputs.rows.ndim > 1:
-            raise InputError("a part is already stacked")
     alike = _with_common_sizes(jax.device_get(list(parts)))
     for number, part in enumerate(alike):
         if len({jax.tree.structure(part), jax.tree.structure(alike[0])}) > 1:
@@ -47,7 +45,7 @@ def _with_common_sizes(parts: list[Packed]) -> list[Packed]:
     def resized(part: Packed) -> Packed:
         table = grown(part.inputs.table, n_rows, n_edges, chunk_size)
         inputs = replace(part.inputs, table=table, masses=part.weights, n_graphs=n_graphs)
-        return replace(part, inputs=inputs, n_heights=n_heights, most_links=most_links)
+        return replace(part, inputs=inputs, n_heights=n_heights, most_links=most_links, is_padded=True)
 
     return list(map(resized, parts))
 
@@ -66,15 +64,20 @@ def _padded(data: Packed, lengths: list[int]) -> Packed:
 
 def _fillers(data: Packed) -> tuple[Any, ...]:
     """The value that each of `_growing` is padded with: 0, but for those that point at something."""
-    spare = data.n_vertices
     inputs, neighbours, plan, votes = jax.tree.map(lambda _: 0, _growing(data))
-    links = inputs.links._replace(offsets=data.inputs.links.offsets[-1])
-    inputs = replace(inputs, rows=data.inputs.table.n_rows, links=links, bottom_up=spare, graph_index=data.n_graphs - 1)
+    spare_vertex, spare_row, spare_graph = data.n_vertices, data.inputs.table.n_rows, data.n_graphs - 1
+    no_edges = inputs.links._replace(offsets=data.inputs.links.offsets[-1])
+    inputs = replace(inputs, rows=spare_row, links=no_edges, bottom_up=spare_vertex, graph_index=spare_graph)
+
+    # Padding links and paths lead from the spare vertex to itself.
     of_blocks = []
     for block, own, filler in zip(data.spec.frozen, data.neighbours, neighbours, strict=True):
         if own.cells is not None:
-            filler = filler._replace(cells=len(own.slots), slots=spare * data.spec.paths_of(block))
-        of_blocks.append(filler._replace(readers=spare, senders=spare))
+            spare_cell, its_slot = len(own.slots), spare_vertex * data.spec.paths_of(block)
+            filler = filler._replace(cells=spare_cell, slots=its_slot)
+        of_blocks.append(filler._replace(readers=spare_vertex, senders=spare_vertex))
     if plan is not None:
-        plan = replace(plan, paths=tuple(replace(paths, starts=spare, ends=spare) for paths in plan.paths))
+        plan = replace(
+            plan, paths=tuple(replace(paths, starts=spare_vertex, ends=spare_vertex) for paths in plan.paths)
+        )
     return inputs, of_blocks, plan, votes

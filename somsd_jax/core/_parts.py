@@ -1,16 +1,17 @@
-"""A user's parts as JSON values. Code is never stored: a part is known by its name and by a few of its results."""
+"""A user's parts as JSON values. Code is never stored: a part is known by its name and a few of its results,
+and a rule, which may act differently in any epoch, by a digest of its code.
+"""
 
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
 
+from .._base.code import digest_of_code
 from .._data.graphs import Graphs
 from .._inputs.lattice import Lattice, MatrixLattice, own_distances, places_of
 from ._checks import check_shape
@@ -53,28 +54,11 @@ def describe_neighbourhood(neighbourhood: Any) -> Any:
         return _describe(neighbourhood, [strength_at(squares, radius, neighbourhood) for radius in (0.3, 1.0, 5.0)])
 
 
-def describe_update(rule: Batch, spec: Spec) -> dict[str, Any]:
-    """By what two steps of it change in a trial map."""
-    som, rows = _trial_map(spec), np.arange(2 * _SAMPLES, dtype=np.int32)
-    inputs = np.float32(_spread((len(som.weights), len(rows))).T)
-
-    @jax.jit
-    def changes(som: Som) -> list[Array]:
-        memory, codebooks = rule.begin(jax.random.key(0), som), [som.codebook]
-        for radius in 1.0, 0.3:
-            arrays = map(jnp.asarray, (inputs, rows % len(som.codebook), np.float32(rows + 1), np.float32(radius)))
-            som, memory = rule.call_update(som, *arrays, memory=memory)
-            codebooks.append(som.codebook)
-        return [after - before for before, after in pairwise(codebooks)]
-
-    return _describe(rule.update, changes(som))
-
-
 def describe_rule(rule: Batch | Online, spec: Spec, n_vertices: int) -> dict[str, Any]:
     settings: dict[str, Any] = {"rule": "online" if isinstance(rule, Online) else "batch", "epochs": int(rule.epochs)}
     settings["neighbourhood"] = describe_neighbourhood(rule.neighbourhood)
     if isinstance(rule, Batch) and rule.update is not None:
-        settings["update"] = describe_update(rule, spec)
+        settings["update"] = {"name": name_of(rule.update), "code": digest_of_code(rule.update, rule.init)}
     n_steps = rule.epochs * rule.count_steps(n_vertices)[0]
     for name, schedule in rule.schedules(spec.lattice).items():
         settings[name] = describe_schedule(name, schedule, n_steps, MOST[name])

@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Float, Int
 from numpy.typing import ArrayLike
 
+from .._base.arrays import positions_in_runs
 from .._base.conversion import as_numbers
 from .._base.errors import InputError, check_type, check_whole
 from .._base.team import processes
@@ -209,8 +210,10 @@ def _shared_digest(graphs: Graphs, masses: np.ndarray | None) -> str:
     """It does not depend on how the graphs are shared out, so a run can resume on fewer machines."""
     own = fingerprints.of_listings(graphs, fingerprints.of_labels(graphs))
     if masses is not None:
-        means = np.bincount(graphs.graph_index, masses) / np.diff(graphs.offsets)
-        own = own * (means.astype("f4").view("u4") | 1)
+        bits, places = masses.astype("f4").view("u4").astype("u8"), positions_in_runs(np.diff(graphs.offsets))
+        of_first = bits[graphs.offsets[:-1]]
+        differences = (bits ^ of_first[graphs.graph_index]) * places.astype("u8")
+        own = own * (of_first | 1) + np.add.reduceat(differences, graphs.offsets[:-1])
     return f"{sum(processes().gather(int(own.sum()))) % 2**64:016x}"
 
 

@@ -1,5 +1,6 @@
 """The training rules. Each has its schedules, and one epoch as a pure function."""
 
+import inspect
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -134,12 +135,10 @@ class Batch(Rule):
             moved, error = update_by_batch(som, table, winners, live_sums, radius, self.neighbourhood)
         else:
             x, error = whole_inputs(som, table, winners), mean_label_error(som, table, winners)
-            moved, memory = self.call_update(som, x, winners, table.counts, radius, memory=memory)
+            moved, memory = _own_update(
+                self.update, self.init is not None, som, (x, winners, table.counts, radius), memory
+            )
         return moved, {"winners": of_vertices(winners, inputs), "label_error": error}, memory
-
-    def call_update(self, som: Som, *arrays: AnyArray, memory: PyTree) -> tuple[Som, PyTree]:
-        assert self.update is not None
-        return _own_update(self.update, self.init is not None, som, arrays, memory)
 
     def tidy(self, som: Som, inputs: Inputs, winners: Int[AnyArray, " V"], t: Epoch, flags: tuple[int, ...]) -> Som:
         if self.update is not None:
@@ -240,7 +239,13 @@ def _own_update(
     update: Callable[..., Any], has_state: bool, som: Som, arrays: tuple[Array, ...], memory: PyTree
 ) -> tuple[Som, PyTree]:
     """Only the codebook is taken from the result, since μ has a plan of its own."""
-    result = update(som, *arrays, memory) if has_state else (update(som, *arrays), memory)
+    arguments = (som, *arrays, memory) if has_state else (som, *arrays)
+    try:
+        inspect.signature(update).bind(*arguments)
+    except TypeError as error:
+        expected = "(som, inputs, winners, counts, radius), and with init= also the state"
+        raise InputError(f"the update {name_of(update)} must take {expected}; {error}") from None
+    result = update(*arguments) if has_state else (update(*arguments), memory)
     if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[0], Som)):
         expected = "(som, state)" if has_state else "a Som, such as som._replace(codebook=...)"
         raise InputError(f"the update {name_of(update)} must return {expected}")
@@ -256,14 +261,15 @@ def _filled_in(rule: Batch | Online, **defaults: Decay) -> Batch | Online:
     """A default end is never above the start, nor a default start below the end."""
     settings: dict[str, Any] = {}
     for name, default in defaults.items():
-        if hasattr(rule, name) and not callable(setting := getattr(rule, name)):
-            given = setting if isinstance(setting, Decay) else Decay(setting)
-            start, end, xp = given.start, given.end, namespace(given.start, given.end)
-            if start is None and default.start is not None:
-                start = default.start if end is None else xp.maximum(default.start, end)
-            if end is None and default.end is not None:
-                end = default.end if start is None else xp.minimum(default.end, start)
-            settings[name] = Decay(start, end, given.shape or default.shape)
+        if not hasattr(rule, name) or callable(setting := getattr(rule, name)):
+            continue
+        given = setting if isinstance(setting, Decay) else Decay(setting)
+        start, end, xp = given.start, given.end, namespace(given.start, given.end)
+        if start is None and default.start is not None:
+            start = default.start if end is None else xp.maximum(default.start, end)
+        if end is None and default.end is not None:
+            end = default.end if start is None else xp.minimum(default.end, start)
+        settings[name] = Decay(start, end, given.shape or default.shape)
     return replace(rule, **settings)
 
 

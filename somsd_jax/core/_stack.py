@@ -4,8 +4,8 @@
     level i   x_v = [l_v, y′_pa1[v], …, y′_paq[v], y_ch1[v], …, y_cho[v]]   y′ is a place on level i − 1
 
 A level is trained as any SOM-SD, and then held still. So to the level above, the parents' places are just more of
-the label: they are *frozen*, while the children's are *live*. Every other context freezes other messages, and a single
-map freezes its own last sweep.
+the label: they are *frozen*, while the children's are *live*. So they stand before the children here,
+where the paper has them last. Every other context freezes other messages, and a single map freezes its own last sweep.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Encoding and the two epochs: their public forms, and the one place that chooses their path."""
+"""Encoding and the two epochs: their public forms, and the choice of their path."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -76,7 +76,7 @@ def batch_epoch(
 ) -> tuple[Som, EpochInfo]:
     """Encode all graphs, then update once. The rule draws no random numbers, so it takes no key."""
     check_shape("the radius", radius, ())
-    inputs = inputs_on(som.lattice, packed, backend)
+    inputs = _inputs_to_train(som, packed, backend)
     found = winners_and_sums(som, inputs.table)
     moved, error = update_by_batch(som, inputs.table, *found, radius, hashable(neighbourhood))
     return som._replace(codebook=moved.codebook), EpochInfo(_by_vertex(found[0], inputs.rows), error)
@@ -98,11 +98,18 @@ def online_epoch(
     in input order. `rate` (α) and `radius` (σ) are scalars, or (V,) with a value for each presentation.
     A rate outside 0 to 1 is refused where it is known. Under `jit`, it makes the codebook NaN.
     """
-    inputs = inputs_on(som.lattice, packed, backend)
+    inputs = _inputs_to_train(som, packed, backend)
     for name, values in ("the rate", rate), ("the radius", radius):
         if np.size(values) > 1:
             check_shape(name, values, (inputs.n_vertices,), ", or be a number")
     return update_online(key, som, inputs, rate, radius, hashable(neighbourhood))
+
+
+def _inputs_to_train(som: Som, packed: Packed, backend: Backend | None) -> Inputs:
+    inputs = inputs_on(som.lattice, packed, backend)
+    if packed.supervised:
+        raise InputError("the single steps learn no classes; for supervision, use core.trainer")
+    return inputs
 
 
 def resolve(backend: Backend) -> Backend:
@@ -114,11 +121,15 @@ def resolve(backend: Backend) -> Backend:
 
 def uses_kernel(search: Search, obstacles: Sequence[str] = ()) -> bool:
     """Whether the kernel runs a loop. `obstacles` names what it lacks for that loop, beyond the search's own parts."""
+    check_backend(search, obstacles)
+    return resolve(search.backend) != "jax" and not (search.is_dense or obstacles)
+
+
+def check_backend(search: Search, obstacles: Sequence[str] = ()) -> None:
     own = {"a distance of your own": search.distance, "a live message other than the child's place": search.live}
     lacking = [name for name, part in own.items() if part is not None] + list(obstacles)
     if lacking and search.backend == "numba":
         raise InputError(f"the back end numba cannot run {' or '.join(lacking)}; use the back end auto or jax")
-    return resolve(search.backend) != "jax" and not lacking
 
 
 def online_obstacles(lattice: Lattice, neighbourhood: Neighbourhood) -> list[str]:
@@ -134,7 +145,7 @@ def online_obstacles(lattice: Lattice, neighbourhood: Neighbourhood) -> list[str
 def _takes_general_path(som: Som, search: Search) -> bool:
     """That of `_som.py`: for SOM-SD's message with another distance or precision than the fast paths have."""
     is_wide = precision_of(som) != jnp.float32
-    uses_kernel(search, ["a map of float64"] if is_wide else [])  # It refuses the back end numba.
+    check_backend(search, ["a map of float64"] if is_wide else [])
     return search.live is None and (search.distance is not None or is_wide)
 
 
@@ -177,7 +188,7 @@ def search_densely(
 ) -> Walk:
     """`search`, with all that the walk for any message finds on its way. `weights` are those of the errors."""
     check_fits(som, table.layout.n_columns)
-    uses_kernel(table.search)  # It refuses the back end numba.
+    check_backend(table.search)
     som = _constant(in_precision(som, jnp.float32))
     weights = som.weights if weights is None else _constant(jnp.asarray(weights, jnp.float32))
     return walk(som, *_options(som, table, given, None, None, handicaps), weights)

@@ -1,4 +1,4 @@
-"""Classes in training: the two forms of supervised SOM-SD, as a rule around a rule. Mapping never reads any of this."""
+"""Classes in training: the two forms of supervised SOM-SD, as a rule of their own. Mapping never reads any of this."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial

@@ -17,7 +17,7 @@ from .._base.tracing import AnyArray, is_traced
 from .._inputs.packing import Inputs
 from ._contexts.neighbours import Sent
 from ._contexts.spec import Spec
-from ._map import Som, keys_of_level, label_range, random_start
+from ._map import Som, SomWithDistance, keys_of_level, label_range, random_start
 from ._measures.index import counted
 from ._measures.variances import path_variance
 from ._mu import balance_of, mu_as_written, n_groups, next_mu
@@ -75,8 +75,9 @@ def init(key: PRNGKeyArray, spec: Spec, rule: Rule, epochs: int, data: Packed) -
     maps, memory = [], []
     for number, layout in enumerate(spec.layouts):
         start_key, order_key = keys_of_level(key, number)
-        maps.append(random_start(start_key, low, high, layout, spec.lattice, mu[number]))
-        memory.append(rule.begin(order_key, maps[-1]))
+        som = random_start(start_key, low, high, layout, spec.lattice, mu[number])
+        maps.append(som if spec.distance is None else SomWithDistance(*som))
+        memory.append(rule.begin(order_key, som))
     winners = (np.zeros(data.n_vertices, np.int32),) * (spec.n_levels - 1)
     return State(
         np.int32(0), key, tuple(maps), mu, tuple(memory), np.float32(np.nan), winners, None, spec, len(maps) * epochs
@@ -100,7 +101,7 @@ def update(rule: Rule, state: State, data: Packed, number: int, level: Level, t:
     mu, weights, spread = next_mu(t.mu, level.variances, past, inputs.layout, spec.context)
     if not (is_traced(weights) or np.asarray(weights).any()):
         raise InputError(f"mu={mu_as_written(mu)} gives no weight to any column that level {number} has")
-    som, info["mu"] = state.maps[number]._replace(weights=weights), mu
+    som, info["mu"] = Som(state.maps[number].codebook, weights, spec.lattice), mu
 
     if spec.context.sweeps:
         # The epoch reads the very context that encoding would give, and a checkpoint needs no more state.
@@ -119,7 +120,7 @@ def update(rule: Rule, state: State, data: Packed, number: int, level: Level, t:
     return replace(
         state,
         step=state.step + 1,
-        maps=replaced(state.maps, number, som),
+        maps=replaced(state.maps, number, type(state.maps[number])(*som)),
         mu=replaced(state.mu, number, mu),
         memory=replaced(state.memory, number, memory),
         balance=info.get("balance", state.balance),

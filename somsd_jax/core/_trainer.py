@@ -1,5 +1,6 @@
 """A whole run as one `lax.scan` over the epochs of all its levels."""
 
+import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,10 +12,10 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 from jax.tree_util import Partial
-from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray, PyTree
+from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray, PyTree, UInt8
 
 from .._base.errors import InputError, check_choice, check_type, check_whole
-from .._base.tracing import AnyArray, when
+from .._base.tracing import AnyArray, is_traced, when
 from .._inputs.lattice import Lattice, as_lattice
 from .._inputs.packing import Inputs, by_row
 from .._inputs.table import Backend, Distance
@@ -27,7 +28,7 @@ from ._mu import Mu, plan_mu
 from ._packed import Packed, blank_inputs, check_packed, first_inputs
 from ._rules import Batch, Epoch, Info, Online, Rule, plan_epochs, rule_for, with_defaults, without_schedules
 from ._stack import encode_level, encode_stack
-from ._steps import resolve, uses_kernel, whole_inputs
+from ._steps import check_backend, resolve, whole_inputs
 from ._supervision import with_supervision
 from ._train import Level, State, close_level, init, open_level, replaced, update
 
@@ -43,7 +44,8 @@ class Trainer(NamedTuple):
     Attributes:
         init: `(key, data, mu=None) -> state`.
         update: `(state, data) -> (state, info)`, one epoch of the level that the run has reached. `info` has a
-            number for each name of the history. After the last epoch, the state stays as it is.
+            number for each name of the history. After the last epoch, the state stays as it is. A stack
+            refuses other data than `init` got; under `jit`, its codebook becomes NaN.
     """
 
     init: Callable[..., Any]
@@ -57,6 +59,8 @@ class _Cache(NamedTuple):
     variances: tuple[Float[AnyArray, " K"], ...]
     inputs: tuple[Inputs, ...]
     """Of each level but the first: blank, until the level below is finished."""
+    digest: UInt8[AnyArray, " n"]
+    """Of the data that those were made from."""
 
 
 def trainer(
@@ -75,6 +79,7 @@ def trainer(
         rule: `Batch(...)` or `Online(...)`, whose numbers and parts may be traced; by default as in `fit`.
         measures: what to take after every epoch: names as for a `Monitor`, such as "C_pi_1" or "accuracy"; or a dict
             from names of your own to those, or to functions `(som, inputs, winners) -> number`, for inputs (V, K).
+            One with a parameter `weights` also gets the vertices' weights, (V,), which padded data requires.
         test: from `prepare(graphs, like=data)`. Each measure is taken on it too, as "test_NAME".
         backend: as in `fit`. With "jax" there is no callback.
         distance: as in `fit`.
@@ -153,7 +158,7 @@ def _init(
     state = init(as_key(key), spec, with_supervision(rule, data.supervised, len(data.classes.names)), rule.epochs, data)
     above = tuple(blank_inputs(spec, data, number) for number in range(1, spec.n_levels))
     variances = open_level(state, data, 0).variances, *(np.zeros(own.layout.n_columns, np.float32) for own in above)
-    return jax.device_put(replace(state, cache=_Cache(epochs, variances, above)))
+    return jax.device_put(replace(state, cache=_Cache(epochs, variances, above, data.digest)))
 
 
 @dataclass(frozen=True)
@@ -163,10 +168,14 @@ class _Update:
     rule: Batch | Online | None
     measures: tuple[tuple[str, Measure], ...]
 
-    @partial(jax.jit, static_argnames="self")
     def __call__(self, test: Packed | None, state: State, data: Packed) -> tuple[State, dict[str, Array]]:
-        if test is not None:
-            check_read_alike(state.spec, test)
+        for own in [data] if test is None else [data, test]:
+            check_read_alike(state.spec, own)
+        _check_goes_on(state, data)
+        return self._step(test, state, data)
+
+    @partial(jax.jit, static_argnames="self")
+    def _step(self, test: Packed | None, state: State, data: Packed) -> tuple[State, dict[str, Array]]:
         branches = [jax.jit(partial(self._of_level, number)) for number in range(len(state.maps))]
         _, info = jax.eval_shape(branches[-1], test, state, data)
 
@@ -178,12 +187,16 @@ class _Update:
     def _of_level(self, number: int, test: Packed | None, state: State, data: Packed) -> tuple[State, dict[str, Array]]:
         spec, cache = state.spec, state.cache
         rule = with_supervision(rule_for(spec.context, self.rule), data.supervised, len(data.classes.names))
-        uses_kernel(spec.search, rule.obstacles(spec.lattice))  # It refuses the back end numba.
+        check_backend(spec.search, rule.obstacles(spec.lattice))
         inputs = cache.inputs[number - 1] if number else first_inputs(spec, data)
         level = Level(inputs, cache.variances[number], keys_of_level(state.key, number)[1])
         t = jax.tree.map(lambda by_epoch: by_epoch[state.step % len(by_epoch)], cache.epochs)
 
         state, info = update(rule, state, data, number, level, t)
+        if len(state.maps) > 1:
+            som, is_its_data = state.maps[number], jnp.all(data.digest == cache.digest)
+            som = som._replace(codebook=jnp.where(is_its_data, som.codebook, jnp.nan))
+            state = replace(state, maps=replaced(state.maps, number, som))
         weights = dict(enumerate(info.pop("mu"), 1))
         info |= {f"mu{k}": weights.get(k, jnp.nan) for k in range(1, len(state.mu[-1]) + 1)}
         if self.measures:
@@ -202,9 +215,7 @@ class _Update:
         for prefix, (own, (winners, read, _)) in sets.items():
             for name, measure in self.measures:
                 if callable(measure):
-                    x = whole_inputs(som, read.table, by_row(read, winners)[1])[read.rows]
-                    info[prefix + name] = measure(som, x, winners)
-                    check_shape(f"the measure {name}", info[prefix + name], (), ", a number")
+                    info[prefix + name] = _own_measure(name, measure, som, replace(own, inputs=read), winners)
                 elif measure == "accuracy":
                     info[prefix + name] = accuracy(som, data, trained.winners, replace(own, inputs=read), winners)
                 else:
@@ -214,12 +225,35 @@ class _Update:
         return info
 
 
+def _own_measure(name: str, measure: Callable[..., ArrayLike], som: Som, data: Packed, winners: Array) -> ArrayLike:
+    takes_weights = "weights" in inspect.signature(measure).parameters
+    if data.is_padded and not takes_weights:
+        raise InputError(f"the measure {name} would count the padding; give it a parameter weights, which is 0 there")
+    x = whole_inputs(som, data.inputs.table, by_row(data.inputs, winners)[1])[data.inputs.rows]
+    value = measure(som, x, winners, weights=jnp.asarray(data.weights)) if takes_weights else measure(som, x, winners)
+    check_shape(f"the measure {name}", value, (), ", a number")
+    return value
+
+
+def _check_goes_on(state: State, data: Packed) -> None:
+    """Other data than `init` got may train a single level, if the schedule fits it."""
+    if state.cache.epochs.rate is not None and state.cache.epochs.rate.shape[-1] != data.n_vertices:
+        raise InputError("the online schedule was made for another number of vertices; use core.pad_and_stack")
+    if len(state.maps) == 1:
+        return
+    is_known = not is_traced(data.digest, state.cache.digest)
+    if len(state.winners[0]) != data.n_vertices or (is_known and not np.array_equal(data.digest, state.cache.digest)):
+        raise InputError("a stack keeps its lower levels' winners, so each update needs the data that init got")
+
+
 def _climb(rule: Rule, data: Packed, number: int, level: Level, state: State) -> State:
     state = close_level(rule, state, number, level)
-    epochs, variances, inputs = state.cache
-    above = open_level(state, data, number + 1, inputs[number])
-    cache = _Cache(epochs, replaced(variances, number + 1, above.variances), replaced(inputs, number, above.inputs))
-    return replace(state, cache=cache)
+    above = open_level(state, data, number + 1, state.cache.inputs[number])
+    variances, inputs = (
+        replaced(state.cache.variances, number + 1, above.variances),
+        replaced(state.cache.inputs, number, above.inputs),
+    )
+    return replace(state, cache=state.cache._replace(variances=variances, inputs=inputs))
 
 
 def _checked_measures(measures: Sequence[str] | Mapping[str, Measure]) -> tuple[tuple[str, Measure], ...]:

@@ -1,5 +1,6 @@
 """A rule, a measure or a trainer of the user's own, and traced numbers in any part."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -7,10 +8,12 @@ import chex
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 import pytest
 
 import somsd_jax as somsd
 from somsd_jax import Batch, Context, Decay, Lattice, Model, Online, core
+from somsd_jax._base.code import digest_of_code
 from tests.parts import adam_on_a_sample, neural_gas, start_adam
 from tests.support import assert_close_models, assert_same_model, interrupt_after, random_dags, refused, tagged
 
@@ -83,6 +86,7 @@ def test_a_sweep_tells_rules_apart_by_what_they_hold(dags):
         ({"update": lambda som, *_: som._replace(codebook=som.codebook * jnp.nan)}, "not finite after epoch 1"),
         ({"update": lambda som, *_: som, "init": lambda *_: 0}, r"must return \(som, state\)"),
         ({"update": lambda som, *_: (som, jnp.zeros(2)), "init": lambda *_: 0}, "must keep its form"),
+        ({"update": adam_on_a_sample}, "with init= also the state"),
         ({"init": start_adam}, "give update= too"),
         ({"update": means, "neighbourhood": "bubble"}, "applies any neighbourhood itself"),
     ],
@@ -187,3 +191,29 @@ def test_vmap_runs_over_a_number_in_a_message(dags):
     once, twice = jax.vmap(codebook)(jnp.array([1.0, 2.0]))
     assert abs(once[:, 2:]).max() > 0.1
     np.testing.assert_allclose(twice[:, 2:], 2 * once[:, 2:], atol=1e-5)
+
+
+def test_a_rule_is_known_by_all_that_it_holds():
+    def digest(optimiser, key=KEY):
+        return digest_of_code(lambda: (optimiser, key))
+
+    def late_drop(to):
+        return optax.adam(optax.piecewise_constant_schedule(0.1, {100: to}))
+
+    assert digest(late_drop(0.5)) == digest(late_drop(0.5))
+    others = digest(late_drop(0.2)), digest(late_drop(0.5), jax.random.key(1)), digest(optax.sgd(0.1))
+    assert len({digest(late_drop(0.5)), *others}) == 4
+
+
+def test_the_single_steps_take_a_part_that_holds_traced_numbers(model):
+    @dataclass
+    class Flat:
+        height: float
+
+        def __call__(self, squared, radius):
+            return self.height + 0 * squared
+
+    def moved(height):
+        return core.online_update(model.som, np.zeros(8), 0, 1.0, 1.0, neighbourhood=Flat(height)).codebook
+
+    np.testing.assert_allclose(jax.vmap(moved)(jnp.array([0.0, 0.5]))[1], model.codebook / 2, 1e-6)

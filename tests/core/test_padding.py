@@ -12,6 +12,9 @@ from tests.support import assert_close_models, assert_same_model, random_dags, r
 
 LATTICE, KEY = Lattice(5, 4), jax.random.key(0)
 MEASURES = "E_som", "E_somsd_per_vertex", "C_0", "C_pi_1", "e", "usage", "topographic_error", "accuracy"
+MEASURES = {name: name for name in MEASURES} | {
+    "own": lambda som, x, winners, weights: jnp.average(x[:, 0], weights=weights)
+}
 GRAPHS = tagged(random_dags(2, n_graphs=30).graphs)
 
 
@@ -77,3 +80,28 @@ def test_a_vertex_of_weight_0_moves_nothing_but_is_still_read(dags):
     np.testing.assert_allclose(model.codebook[0], np.average(inputs, axis=0, weights=weights), 1e-5)
     with refused("vertex .*: a weight must be from 0"):
         core.prepare(dags, sample_weight=-weights)
+
+
+def test_a_single_level_is_trained_on_batches_in_turn_and_a_stack_refuses_them():
+    graphs = GRAPHS.with_labels({"tag": GRAPHS.categories[:, 0]})
+    trainer = core.trainer(LATTICE, Batch(epochs=2))
+
+    def batches(levels):
+        whole = core.prepare(graphs, Context(levels=levels))
+        stacked = core.pad_and_stack([core.prepare(graphs[k::2], like=whole) for k in range(2)])
+        return stacked, *(jax.tree.map(lambda array, k=k: array[k], stacked) for k in range(2))
+
+    stacked, first, second = batches(1)
+    begun, _ = trainer.update(trainer.init(KEY, first), first)
+    on_first, on_second = (trainer.update(begun, part)[0].maps[0].codebook for part in (first, second))
+    assert abs(on_first - on_second).max() > 0.01
+    with refused("holds a stack of parts"):
+        core.train(trainer, KEY, stacked)
+    with refused("give it a parameter weights"):
+        core.train(core.trainer(LATTICE, measures={"mean": lambda som, x, winners: x.mean()}), KEY, first)
+
+    stacked, first, second = batches(2)
+    state = jax.tree.map(lambda array: array[0], jax.vmap(trainer.init, (None, 0))(KEY, stacked))
+    with refused("each update needs the data that init got"):
+        trainer.update(state, second)
+    assert jnp.isnan(jax.jit(trainer.update)(state, second)[0].maps[0].codebook).all()

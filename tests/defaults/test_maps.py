@@ -87,6 +87,9 @@ def test_a_map_takes_its_distance_and_its_scaling_from_the_data_that_it_is_like(
     data = core.prepare(dags, labels=Labels(scale="standard"))
     state, _ = core.train(core.trainer((5, 4), somsd.Batch(epochs=2), distance=manhattan), jax.random.key(0), data)
     model = somsd.Model.from_state(state, data)
+    assert type(model.som) is core.Som
+    with refused("give from_som the same distance="):
+        somsd.Model.from_som(state.maps[0], like=data)
     for like in {"like": model}, {"like": data, "distance": manhattan}:
         np.testing.assert_array_equal(somsd.Model.from_som(state.maps[0], **like).encode(dags), model.encode(dags))
 

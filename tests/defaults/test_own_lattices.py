@@ -49,3 +49,12 @@ def test_each_matrix_trains_its_own_map_and_opens_only_that(tmp_path):
     shortcut[[1, 4], [4, 1]] = 1
     with refused("does not act as Plain did"):
         somsd.load(tmp_path / "line", lattice=Plain(6, 1, shortcut))
+
+
+def test_the_layout_of_a_ring_does_not_turn_with_the_unit_of_length():
+    gaps = np.abs(np.arange(20)[:, None] - np.arange(20))
+    first, *others = (
+        somsd.Lattice.from_distances(s * np.minimum(gaps, 20 - gaps)).positions / s for s in (1, 0.3, 1e-3)
+    )
+    np.testing.assert_allclose(others, [first, first], atol=1e-3)
+    np.testing.assert_allclose(np.linalg.norm(first, axis=1), np.linalg.norm(first[0]), 1e-2)

@@ -7,7 +7,8 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import AdaptiveMu, Batch, Context, Decay, Online, Supervised
-from tests.parts import adam_on_a_sample, start_adam
+from somsd_jax._cli import main
+from tests.parts import momentum, start_momentum
 from tests.support import DATA, assert_same_model, interrupt_after, random_dags, refused
 
 
@@ -118,9 +119,18 @@ def test_a_released_checkpoint_resumes_with_the_defaults_that_it_began_with(tmp_
     assert [abs(level.codebook).sum() for level in model.levels] == pytest.approx(unbroken["sums"], rel=1e-4)
 
 
+def test_the_command_resumes_a_released_checkpoint_too(tmp_path):
+    source, path = DATA / "version-3" / "units.csv", tmp_path / "model"
+    shutil.copy(source.with_suffix(".checkpoint"), f"{path}.checkpoint")
+    flags = "--grid 5x4 --epochs 3 --radius 2 --final-radius 1 --resume --quiet"
+    assert main(["train", str(source), "-o", str(path), *flags.split()]) == 0
+    unbroken = json.loads(source.with_name("resumed.json").read_text())["units.csv"]
+    assert [abs(somsd.load(path).codebook).sum()] == pytest.approx(unbroken["sums"], rel=1e-4)
+
+
 def test_a_checkpoint_of_format_version_4_resumes_with_its_rules_state(tmp_path):
-    path = shutil.copy(DATA / "version-4" / "adam.checkpoint", tmp_path)
-    rule = Batch(epochs=4, update=adam_on_a_sample, init=start_adam)
+    path = shutil.copy(DATA / "version-4" / "momentum.checkpoint", tmp_path)
+    rule = Batch(epochs=4, update=momentum, init=start_momentum)
     model = somsd.fit(somsd.read(DATA / "small.txt"), seed=0, grid=(5, 4), rule=rule, checkpoint=path, resume=True)
-    unbroken = json.loads((DATA / "version-4" / "expected.json").read_text())["adam"]
+    unbroken = json.loads((DATA / "version-4" / "expected.json").read_text())["momentum"]
     np.testing.assert_allclose(model.history["label_error"], unbroken["label_error"], 1e-5)

@@ -6,13 +6,14 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
 
 from ..._base.errors import InputError, check_type
-from ..._base.files import PathLike, read_bytes, write_bytes
+from ..._base.files import PathLike, is_stream, read_bytes, write_bytes
 from ..._base.replacing import MODEL, check_output
 from ..._data.checks import FLOAT32_MAX
 from ..._inputs.lattice import Lattice, MatrixLattice
@@ -174,3 +175,16 @@ def _model(archive: _Archive, path: PathLike, parts: Mapping[str, Any]) -> Model
             )
         )
     return levels[-1]
+
+
+def kind_of_file(path: PathLike) -> str | None:
+    """For a checkpoint "unfinished" or "finished", otherwise "model" or "other"; None with nothing to lose."""
+    if is_stream(path) or not Path(path).is_file() or not Path(path).stat().st_size:
+        return None
+    try:
+        header = header_in(read_bytes(path), path) if is_archive(read_bytes(path, 2)) else None
+    except InputError:
+        header = None
+    if header is None:
+        return "other"
+    return "unfinished" if progress_of(header) else "finished" if header["checkpoint"] else "model"
