@@ -98,6 +98,9 @@ def _and_more(items: list[str], left_out: int) -> list[str]:
 
 
 def _ranges(graphs: Graphs, rows: np.ndarray) -> list[str]:
-    """Of each number in these vertices' labels."""
-    low, high = (map(number_text, extreme.reduce(graphs.labels[rows])) for extreme in (np.fmin, np.fmax))
-    return [least if least == most else f"{least} to {most}" for least, most in zip(low, high, strict=True)]
+    """Of each number that these vertices' labels have."""
+    low, high = (extreme.reduce(graphs.labels[rows]) for extreme in (np.fmin, np.fmax))
+    names = graphs.label_names or [""] * graphs.label_width
+    ranges = [" to ".join(dict.fromkeys(map(number_text, ends))) for ends in zip(low, high, strict=True)]
+    # Without a name, only its place says which number it is.
+    return [f"{names[k]} {ranges[k]}".lstrip() for k in range(len(names)) if not (names[k] and np.isnan(low[k]))]
