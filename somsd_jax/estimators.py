@@ -4,6 +4,7 @@
 RDKit's molecules have a graph in each row.
 """
 
+import warnings
 from collections.abc import Hashable, Iterable, Sized
 from typing import Any, Self, TypeAlias
 
@@ -26,6 +27,7 @@ from ._base.errors import InputError, check_choice, check_type
 from ._data.checks import error_in
 from ._data.classes import Per, are_of_vertices
 from ._data.graphs import Graphs
+from ._data.notes import outcome_names
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
 from ._inputs.slots import Slots
@@ -37,7 +39,8 @@ from ._prediction.kernels import Kernel
 from ._prediction.predictor import Explanation, Predictor, linear_explanation, outputs_for
 from ._prediction.sequences import are_sequences, causal_levels
 from ._prediction.task import Outcome, check_not_in_label, check_outcomes, choose_task, outcomes_of
-from ._readers.samples import graphs_of_samples
+from ._readers.samples import columns_of_samples, graphs_of_samples
+from ._readers.tables.frames import is_frame
 from .core._internal import Batch, Context, Mu, Rule
 
 __all__ = ["SomClassifier", "SomRegressor", "SomTransformer"]
@@ -62,11 +65,11 @@ class _OnSamples(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
-    def _training_graphs(self, X: Samples) -> Graphs:
+    def _training_graphs(self, X: Samples, y: ArrayLike | None) -> Graphs:
         graphs = graphs_of_samples(X)
-        names = list(dict.fromkeys(graphs.label_names + graphs.category_names))
-        is_table = not graphs.n_slots and graphs.directed and names
-        self._columns = {"label": names, "categorical": graphs.category_names} if is_table else {}
+        self._columns = columns_of_samples(X, graphs)
+        if isinstance(y, Sized) and "label" in self._columns and is_frame(X):
+            _warn_of_unread_answers(X, outcome_names(graphs), y)
         return graphs
 
     def _graphs(self, X: Samples) -> Graphs:
@@ -122,13 +125,13 @@ class SomTransformer(TransformerMixin, _OnSamples):
 
     def fit(self, X: Samples, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> Self:
         """`sample_weight` has a number for each row of the features. A graph counts as its vertices do on average."""
-        self._fit(self._training_graphs(X), y, sample_weight)
+        self._fit(self._training_graphs(X, y), y, sample_weight)
         return self
 
     def fit_transform(
         self, X: Samples, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> scipy.sparse.csr_array:
-        graphs = self._training_graphs(X)  # A generator can be read only once.
+        graphs = self._training_graphs(X, y)  # A generator can be read only once.
         self._fit(graphs, y, sample_weight)
         return self._rows(graphs)
 
@@ -255,7 +258,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
 
     def fit(self, X: Samples, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> Self:
         """Without `y`, the classes are the data's own. Those that are None or NaN shape only the map."""
-        graphs = self._training_graphs(X)
+        graphs = self._training_graphs(X, y)
         graphs = graphs if y is None else graphs.with_classes(_as_column(y), self.per)
         classes, known = outcomes_of(graphs, "classes", self.per)
         if not known.any():
@@ -370,7 +373,7 @@ class SomRegressor(RegressorMixin, _OnFeatures):
 
     def fit(self, X: Samples, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None) -> Self:
         """Without `y`, the targets are the data's own. Those that are NaN shape only the map."""
-        graphs = self._training_graphs(X)
+        graphs = self._training_graphs(X, y)
         graphs = graphs if y is None else graphs.with_targets(_as_column(y), self.per)
         check_outcomes(None, graphs, *choose_task(graphs, "targets", self.per))
         self._fit_predictor(graphs, "targets", sample_weight)
@@ -399,6 +402,13 @@ def _check_y(graphs: Graphs, y: Any, per: Per) -> None:
         of: Outcome = "targets" if values.dtype.kind == "f" else "classes"
         outcomes = as_classes(values, count)
         check_not_in_label(None, graphs, of, per, outcomes, is_given(outcomes))
+
+
+def _warn_of_unread_answers(frame: Any, names: tuple[str, ...], y: Any) -> None:
+    """Beside another `y`, a column such as a passenger's `class` may be meant as a feature."""
+    for column in frame.columns:
+        if str(column).lower() in map(str.lower, names) and not np.array_equal(frame[column], _as_column(y)):
+            warnings.warn(f"the column {column} of X is taken as an answer; rename it to have it read", stacklevel=4)
 
 
 def _weighted(features: Features, weighting: str) -> scipy.sparse.csr_array:

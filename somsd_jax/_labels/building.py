@@ -98,6 +98,8 @@ def finished(graphs: Graphs, choices: Choices) -> Graphs:
     # A model warns of the gaps that are new to it, and a field of a record is on few vertices.
     if choices.like is None and not has_fields(graphs):
         warn_of_gaps(graphs)
+    if choices.like is None and has_fields(graphs):
+        notices.warn_of_lone_record(graphs)
     outcomes.warn_of_numeric_classes(graphs, choices.class_ or "the class")
     return graphs if is_blank(graphs.vertex_targets) else outcomes.with_shared_targets(graphs)
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from .._base.errors import InputError
-from .identifiers import FEWEST_TO_BE_SURE, IDS_AND_WORDS, is_named_as_id, is_numbering
+from .identifiers import FEWEST_TO_BE_SURE, IDS_AND_WORDS, is_named_as_id, is_numbering, is_row_name_of_r
 from .label_columns import Kinds, columns_of, kinds_of
 from .table import Items, Observed, are_measurements, observed, values_of
 from .values import as_category, as_cells, is_number, is_scalar
@@ -160,7 +160,7 @@ def _guessed_reason(sets: Sequence[Items], name: str, is_own: bool) -> str | Non
     if sets[0].is_standard:
         return None
     column = observed(sets, name)
-    if is_numbering(name, column):
+    if is_numbering(name, column) or is_row_name_of_r(name, column, sets[0].attributes):
         return "a running number"
     if name == "label" and all(items.has_own_labels for items in sets if name in items.attributes):
         return "names"

@@ -4,6 +4,7 @@ docs/reading.md states the rules.
 """
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -53,6 +54,14 @@ def is_named_as_id(name: str, column: Observed) -> bool:
     if _ID.fullmatch(spelled):
         return n_distinct == n_values or n_distinct >= max(FEWEST_TO_BE_SURE, n_values / 4)
     return n_distinct == n_values >= _FEWEST_IN_ORDER
+
+
+def is_row_name_of_r(name: str, column: Observed, others: Iterable[str]) -> bool:
+    """R reads its own row numbers back as `X`, and a sample of them has no pattern. Beside `Y`, that is a position."""
+    if column.is_series or not re.fullmatch(r"X(\.[0-9]+)?", name) or "y" in map(str.lower, others):
+        return False
+    numbers = _whole_numbers(column.values)
+    return numbers is not None and len(set(numbers)) == len(numbers) >= _FEWEST_IN_ORDER and numbers.min() > 0
 
 
 def is_numbering(name: str, column: Observed) -> bool:

@@ -1,13 +1,15 @@
 """Warnings of values that are read, though perhaps not as their owner meant."""
 
+import re
 import unicodedata
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from .._base.arrays import commonest
+from .._data.graphs import Graphs
 from .default_label import candidates_of
-from .labels import Layout
+from .labels import Layout, names_in
 from .table import Items, Table, are_measurements, values_of
 from .values import Bound, in_one_form, is_number, shown
 
@@ -15,6 +17,8 @@ _MOST_CATEGORIES = 100
 """More are words, among which `The` and `the` are usual."""
 _LONGEST_SYMBOL = 2
 """Letter case tells symbols apart, as in Co and CO, or Aa and aa."""
+_LARGEST_RECORD = 100
+_RELATION = re.compile(".*(relation|qualifier|operator|modifier).*", re.IGNORECASE)
 
 
 def warn_of_values(
@@ -32,6 +36,7 @@ def warn_of_values(
                 _warn_of_spellings(values_of(sets, name), f"categories of {name}", place)
     if target:
         _warn_of_bounds(_outcomes(graphs, vertices, target), target, place)
+        _warn_of_relations(graphs, target, place)
     if of_classes := class_ or tables[0].default_class:
         _warn_of_spellings(_outcomes(graphs, vertices, of_classes), "classes", place)
 
@@ -43,6 +48,13 @@ def warn_of_namesakes(ids: Iterable[Hashable], source: str | None) -> None:
         warnings.warn(f"{place}{count} graphs are named {name}; only their order tells them apart", stacklevel=1)
 
 
+def warn_of_lone_record(graphs: Graphs) -> None:
+    """It is more likely a collection, such as pandas' `to_json` writes by default."""
+    if len(graphs) == 1 and graphs.n_vertices > _LARGEST_RECORD:
+        cure = 'if it holds many, save them as a list or one a line, as pandas does with orient="records"'
+        warnings.warn(f"{graphs.source}: the whole file is read as one record; {cure}", stacklevel=1)
+
+
 def _outcomes(graphs: Sequence[Items], vertices: Sequence[Items], name: str) -> list[Any]:
     return values_of(graphs, name) or values_of(vertices, name)
 
@@ -52,6 +64,15 @@ def _warn_of_bounds(values: list[Any], name: str, place: str) -> None:
     if bounds:
         cause = f"{len(bounds):,} of the {len(values):,} values of {name} are bounds, such as {shown(bounds[0])}"
         warnings.warn(f"{place}: {cause}; each is used as if it were exact, here {bounds[0].value:g}", stacklevel=1)
+
+
+def _warn_of_relations(graphs: Sequence[Items], target: str, place: str) -> None:
+    """ChEMBL and PubChem keep the sign of a bound in a column of its own."""
+    for name in filter(_RELATION.fullmatch, names_in(graphs)):
+        count = sum(str(sign).strip("'") in ("<", "<=", "<<", ">", ">=", ">>") for sign in values_of(graphs, name))
+        if count:
+            cause = f"{name} marks {count:,} value(s) as bounds; each value of {target} is used as if it were exact"
+            warnings.warn(f"{place}: {cause}", stacklevel=1)
 
 
 def _warn_of_spellings(values: list[Any], what: str, place: str) -> None:

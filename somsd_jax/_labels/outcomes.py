@@ -64,7 +64,9 @@ def targets_of(items: Items, name: str | None) -> Float[np.ndarray, " size"] | N
         except InputError as error:
             if isinstance(value, Numeral | Bound):
                 raise items.error(position, f"the target {name} {error}") from None
-            cause = f"the target {name} must be a finite number; got {shown(value)}. For categories, use --class"
+            is_stray = any(map(is_number, items.attributes[name].values()))
+            cure = "Mend it, or leave it empty if it is not known" if is_stray else "For categories, use --class"
+            cause = f"the target {name} must be a finite number; got {shown(value)}. {cure}"
             raise items.error(position, cause) from None
     return targets
 

@@ -1,7 +1,7 @@
 """A data frame, an array or a list of SMILES as `Graphs`."""
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._base.errors import check_choice
 from .._base.files import PathLike
@@ -9,9 +9,6 @@ from .._data.graphs import Graphs
 from .._labels.building import Choices, builder
 from .single_file import Options, check_table
 from .tables import frames, kinds
-
-if TYPE_CHECKING:
-    pass
 
 
 def read_in_memory(data: Any, vertex_table: PathLike | None, choices: Choices, options: Options) -> Graphs:

@@ -17,6 +17,8 @@ _NO_PARENT = None, "", "null", 0, -1
 
 
 def parse(source: Source) -> Table:
+    if source.hints.are_records:
+        return parse_records(source)
     table, found = Table(str(source.path), candidates=None), _documents(source)
     items = [(line, item) for line, value in found for item in (value if isinstance(value, list) else [value])]
     objects = [item for _, item in items]

@@ -12,6 +12,7 @@ from .._base.errors import InputError, check_choice, check_type
 from .._base.files import PathLike
 from .._base.team import Team
 from .._data.checks import error_in
+from .._data.columns import KEY
 from .._data.graphs import Graphs
 from .._labels.building import Choices, Names, finished
 from .._model.model import Model, spec_of
@@ -90,7 +91,8 @@ def read(
         check_type("like", like, Model, "a Model")
         reverse = like.settings.get("reverse") if reverse is None else reverse
         choices = replace(choices, like=spec_of(like), reverse=bool(reverse))
-    hints = Hints(smiles, sheet, decimal, is_for_model=like is not None)
+    are_records = format is None and choices.like is not None and KEY in choices.like.labelling.category_names
+    hints = Hints(smiles, sheet, decimal, like is not None, are_records)
     team, options = Team(shard), Options(format, encoding, skip_broken, hints)
     with team.together():
         if not isinstance(path, str | os.PathLike):

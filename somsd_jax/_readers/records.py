@@ -1,19 +1,23 @@
 """JSON records, as APIs and logs give them: every object, list and value is a vertex."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from .._base.conversion import as_text
 from .._data.columns import KEY, KEYS
 from .._labels.table import Table
-from .._labels.values import is_scalar
+from .._labels.values import in_one_form, is_scalar
 from .source import Source
 
 _KINDS = {dict: "object", list: "list", str: "text", int: "number", float: "number", bool: "boolean"}
 _OWN = KEY, "#type", KEYS
 _MOST_KEYS = 30
 """An object with more is a look-up table, whose keys are data."""
-_ENVELOPES = "data", "results", "records", "rows", "entries", "features", "value"
+_ENVELOPES = "data", "results", "records", "rows", "entries", "features", "value", "hits"
+_PAGING = re.compile(
+    r"total_?(count|results|pages)|has_?more|per_?page|next_?page.*|page_?(size|info)|pagination|skip", re.I
+)
 _IDS = "id", "_id", "uuid", "guid"
 
 
@@ -40,12 +44,23 @@ def _records(documents: list[tuple[int | None, Any]]) -> list[tuple[int | None, 
         return [(line, record, {}) for record in document]
     if not isinstance(document, dict):
         return [(line, document, {})]
-    for key, value in document.items():
-        are_objects = isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
-        if are_objects and (key.lower() in _ENVELOPES or len(document) == 1):
-            envelope = {f"../{name}": other for name, other in document.items() if name != key}
-            return [(line, record, envelope) for record in value]
-    return [(line, document, {})]
+    records, envelope = _unwrapped(document) or ([document], {})
+    return [(line, record, envelope) for record in records]
+
+
+def _unwrapped(answer: dict[str, Any], depth: int = 2) -> tuple[list[Any], dict[str, Any]] | None:
+    """The records in an API's answer, and its other fields. One order has `items` too, but says nothing of pages."""
+    lists = [key for key, value in answer.items() if isinstance(value, list) and set(map(type, value)) == {dict}]
+    is_page = len(answer) == 1 or (len(lists) == 1 and "id" not in answer and any(map(_PAGING.fullmatch, answer)))
+    for key, value in sorted(answer.items()):
+        found, is_named = None, key.lower() in _ENVELOPES
+        if key in lists and (is_named or is_page):
+            found = value, dict[str, Any]()
+        elif is_named and isinstance(value, dict) and depth > 1 and "id" not in answer:
+            found = _unwrapped(value, depth - 1)
+        if found:
+            return found[0], found[1] | {f"../{name}": other for name, other in answer.items() if name != key}
+    return None
 
 
 def _ids(records: list[Any]) -> list[str | None]:
@@ -71,7 +86,8 @@ def _add_tree(table: Table, source: Source, line: int | None, record: Any) -> No
         row, field = table.add_vertex(line, parent), f"{above}.{key}" if above else key
         table.describe(row, dict(zip(_OWN, (field, _KINDS.get(type(value), "null"), _keys(value)), strict=True)))
         if isinstance(value, dict):
-            pending.extend((value[name], row, depth + 1, key, name) for name in sorted(value, reverse=True))
+            names = sorted(value, key=in_one_form, reverse=True)
+            pending.extend((value[name], row, depth + 1, key, in_one_form(name)) for name in names)
         elif isinstance(value, list):
             item = key if key.endswith("[][]") else f"{key}[]"
             pending.extend((own, row, depth + 1, above, item) for own in reversed(value))
@@ -82,5 +98,5 @@ def _add_tree(table: Table, source: Source, line: int | None, record: Any) -> No
 def _keys(value: Any) -> str:
     """What is missing has no vertex, so it shows here: a record without its usual key, or an empty list."""
     if isinstance(value, dict) and len(value) <= _MOST_KEYS:
-        return "{" + ", ".join(sorted(value)) + "}"
+        return "{" + ", ".join(sorted(map(in_one_form, value))) + "}"
     return "[]" if value == [] else ""

@@ -1,7 +1,9 @@
 """The `X` of an estimator as `Graphs`, with a graph for each of its rows."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from .._base.errors import InputError, check_type
 from .._data.graphs import Graphs
@@ -13,15 +15,13 @@ from .source import Hints
 from .tables import frames, kinds
 from .tables import smiles as smiles_files
 
-if TYPE_CHECKING:
-    import pandas
-
 
 def graphs_of_samples(X: Any, **columns: Any) -> Graphs:
-    """`columns` are `read`'s choices for a data frame."""
+    """`columns` are those of `columns_of_samples`."""
     if isinstance(X, Graphs):
         return X
-    if frames.is_frame(X):
+    is_text_column = isinstance(X, np.ndarray) and X.shape[1:] == (1,) and frames.are_texts(X[:, 0])
+    if frames.is_frame(X) or is_text_column:
         return _read_frame(X, **columns)
     if hasattr(X, "toarray") or getattr(X, "ndim", 1) > 1:
         return read(X)
@@ -39,9 +39,20 @@ def graphs_of_samples(X: Any, **columns: Any) -> Graphs:
     return graphs
 
 
-def _read_frame(frame: "pandas.DataFrame", label: Names | None = None, categorical: Names = ()) -> Graphs:
+def columns_of_samples(X: Any, graphs: Graphs) -> dict[str, Any]:
+    """How to read later tables as `X` was read. A few small molecules do not show which column holds them."""
+    names = list(dict.fromkeys(graphs.label_names + graphs.category_names))
+    if not graphs.n_slots and graphs.directed and names:
+        return {"label": names, "categorical": graphs.category_names}
+    if "smiles" in graphs.graph_attributes and not isinstance(X, Graphs):
+        own = graphs.graph_attributes
+        return {"smiles": next(name for name in own if np.array_equal(own[name], own["smiles"]))}
+    return {}
+
+
+def _read_frame(frame: Any, label: Names | None = None, categorical: Names = (), smiles: str | None = None) -> Graphs:
     """A graph for each row, whatever the columns are called: a molecule if one holds SMILES, and else a vector."""
-    sheet = frames.load(frame, Hints(), None, with_index=False)
+    sheet = frames.load(frame, Hints(smiles, is_for_model=smiles is not None), None, with_index=False)
     has_molecules = label is None and smiles_files.with_column(sheet, is_needed=False) is not None
     table = kinds.build(sheet, "smiles" if has_molecules else "vectors")
     if table.refusals:

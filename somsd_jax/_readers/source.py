@@ -11,18 +11,26 @@ from .._base.files import PathLike, read_bytes
 
 MAX_BYTES = 2**29
 MAX_DEPTH = 100_000
+_NO_TEXT = {
+    b"PK\x03\x04": "a zip archive, such as a model, and not text",
+    b"\x93NUMPY": "a NumPy array; save it with numpy.savetxt, or give somsd.read the array itself",
+    b"PAR1\x15": "a Parquet file; save it as CSV, or give somsd.read its data frame",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office file; save it as .xlsx, without a password",
+}
 
 
 class Hints(NamedTuple):
     """What the user says of a table: its column of SMILES, its sheet in a workbook, and its decimal mark.
 
-    A model's queries may lack the column that its other data needed a name for.
+    A model's queries may lack the column that its other data needed a name for. For a model of records, any
+    JSON is records.
     """
 
     smiles: str | None = None
     sheet: str | None = None
     decimal: str | None = None
     is_for_model: bool = False
+    are_records: bool = False
 
 
 def decoded(content: bytes, encoding: str | None, errors: str = "strict") -> str:
@@ -53,8 +61,9 @@ class Source:
     def text(self) -> str:
         """With `\\n` at every line end, and without the BOMs that start a file or its concatenated parts."""
         cause = f"not {self.encoding or 'UTF-8'} text; save the file as UTF-8, or name its encoding with --encoding"
-        if self.content.startswith(b"PK\x03\x04"):
-            raise self.error(None, "it is a zip archive, such as a model, and not text")
+        for start, kind in _NO_TEXT.items():
+            if self.content.startswith(start):
+                raise self.error(None, f"it is {kind}")
         try:
             text = decoded(self.content, self.encoding)
         except UnicodeDecodeError as error:

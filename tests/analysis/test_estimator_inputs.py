@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 import somsd_jax as somsd
 from somsd_jax._prediction.holdout import Holdout
 from somsd_jax._prediction.readout import Readout
+from somsd_jax._readers.samples import columns_of_samples, graphs_of_samples
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 from tests.support import refused
 
@@ -81,3 +82,19 @@ def test_two_classes_of_any_linear_classifier_are_explained(classifier):
 def test_one_against_one_is_not_explained():
     with refused("SVC sets the classes one against one"):
         SomClassifier(FEATURES, SVC(kernel="linear")).fit(FRAME, KINDS).explain(FRAME)
+
+
+@pytest.mark.parametrize("shaped", [pd.DataFrame, lambda columns: pd.DataFrame(columns).to_numpy()])
+def test_a_column_of_smiles_is_found_again_in_one_small_row(shaped):
+    pytest.importorskip("rdkit")
+    X = shaped({"Drug": ["CCO", "c1ccccc1"]})
+    graphs = graphs_of_samples(X)
+    later = graphs_of_samples(shaped({"Drug": ["CO"]}), **columns_of_samples(X, graphs))
+    assert (graphs.n_vertices, later.n_vertices) == (9, 2)
+
+
+def test_a_feature_named_class_is_not_dropped_in_silence():
+    X = pd.DataFrame({"age": [1.5, 2.5], "class": ["first", "third"]})
+    with pytest.warns(UserWarning, match="the column class of X is taken as an answer"):
+        SomTransformer()._training_graphs(X, [0, 1])
+    SomTransformer()._training_graphs(X, X["class"])

@@ -164,3 +164,32 @@ def test_a_double_bond_is_drawn_as_the_file_has_it(load, smiles, is_cis, propert
     for own in graphs, replace(graphs, attributes=Attributes()):
         places = by_rdkit(own, as_molecules(own))
         assert (np.linalg.norm(places[3] - places[6]) < 2.3) == is_cis
+
+
+def test_replicates_keep_the_ids_of_their_molecules(load):
+    with pytest.warns(UserWarning, match="2 graphs are named a"):
+        graphs = load("a.csv", "compound_id,smiles\na,CCO\na,CCO\nb,CC\nb,CC\n")
+    assert graphs.graph_ids.tolist() == list("aabb")
+
+
+def test_small_solvents_are_molecules_too(load):
+    with refused("the columns solute and solvent hold SMILES"):
+        load("a.csv", "solute,solvent\nCCCO,O\nCCN,CO\nc1ccccc1,CCO\nCCCC,O\n")
+
+
+def test_bounds_in_a_column_of_their_own_are_counted(load):
+    with pytest.warns(UserWarning, match="Standard Relation marks 1 value.s. as bounds; each value of y is used as"):
+        load("a.csv", "Smiles;Standard Relation;y\nCCO;'>';10\nCCN;'=';5\n", target="y")
+
+
+def test_a_stray_word_in_a_target_is_no_reason_for_classes(load):
+    with refused("line 3.* got 'NT'. Mend it, or leave it empty"):
+        load("a.csv", "smiles,y\nCCO,1.5\nCCN,NT\n", target="y")
+
+
+def test_later_data_of_a_model_says_which_molecules_are_not_read(load):
+    model = somsd.load(min((DATA / "version-1").glob("*.npz")))
+    text = "smiles,product\nCO,CCCN\nCCO,CCCCN\n"
+    with pytest.warns(UserWarning, match="the column smiles is read, and not product; name .* with --smiles"):
+        load("a.csv", text, like=model)
+    assert load("a.csv", text, like=model, smiles="product").n_vertices == 9

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import somsd_jax as somsd
+from somsd_jax._cli.describe import _ranges
 from somsd_jax._data.sketches import label_texts
 from tests.formats.samples import links, symbols
 from tests.support import DATA, assert_same_graphs, refused
@@ -62,7 +63,42 @@ def test_a_field_is_the_class_or_the_target(load):
 
 
 def test_only_the_commonest_fields_get_a_column(load):
-    assert load("a.json", json.dumps({f"day {k}": k / 2 for k in range(300)})).label_width == 50
+    with pytest.warns(UserWarning, match='the whole file is read as one record; .* orient="records"'):
+        assert load("a.json", json.dumps({f"day {k}": k / 2 for k in range(300)})).label_width == 50
+
+
+TWO = [{"id": "a", "n": 1.5}, {"id": "b", "n": 2}]
+
+
+@pytest.mark.parametrize(
+    ("answer", "ids"),
+    [
+        ({"total_count": 2, "incomplete_results": False, "items": TWO}, ["a", "b"]),
+        ({"products": TWO, "total": 2, "skip": 0}, ["a", "b"]),
+        ({"took": 1, "hits": {"total": 2, "hits": TWO}}, ["a", "b"]),
+        ({"data": {"users": TWO}}, ["a", "b"]),
+        ({"order_id": "o", "items": TWO, "total": 3.5}, ["o"]),
+        ({"id": "event", "data": {"users": TWO}}, ["event"]),
+    ],
+)
+def test_an_answer_holds_records_and_a_record_holds_lists(load, answer, ids):
+    assert load("a.json", json.dumps(answer)).graph_ids.tolist() == ids
+
+
+def test_unicode_forms_of_a_key_are_one_field(load):
+    assert load("a.json", json.dumps([{"caf\xe9": 1.5}, {"cafe\u0301": 2.5}])).label_names == ("caf\xe9",)
+
+
+def test_a_model_of_records_reads_any_json_as_records(load, orders):
+    record = json.loads(ORDERS.read_text().splitlines()[0])
+    graphs = load("a.json", json.dumps(record | {"label": "gift"}), like=orders[1])
+    assert graphs.n_vertices == orders[0][0].n_vertices + 1
+
+
+def test_a_unit_is_described_by_the_numbers_that_it_has(orders):
+    graphs = orders[0]
+    (prices,) = np.nonzero(graphs.labels[:, 0] > 1000)
+    assert (_ranges(graphs, np.array([0])), _ranges(graphs, prices)) == ([], ["items[].price 9999"])
 
 
 SOURCE = '''

@@ -276,3 +276,63 @@ def test_the_time_of_a_series_in_several_columns(load):
 def test_a_stray_table_in_a_folder_is_named(folder):
     with refused("notes.csv: it holds vectors, and most files of the folder hold graphs"):
         somsd.read(folder({"a.csv": CSV, "b.csv": CSV, "notes.csv": "x,y\n0.5,1\n"}))
+
+
+@pytest.mark.parametrize("header", ["country,2019,2020,2021", "country,1990,2015,2021", "gene,0,6,24"])
+def test_years_and_hours_name_columns(load, header):
+    graphs = load("a.csv", f"{header}\nAT,1.5,0.5,3\nDE,2,3.5,1\n")
+    assert (len(graphs), graphs.label_names) == (2, tuple(header.split(",")[1:]))
+
+
+def test_rs_default_table_has_spaces_inside_its_quotes(load):
+    graphs = load("a.txt", '"mpg" "cyl"\n"Mazda RX4" 21 6\n"Datsun 710" 22.8 4\n')
+    assert (graphs.graph_ids.tolist(), graphs.labels.tolist()) == (["Mazda RX4", "Datsun 710"], [[21, 6], [22.8, 4]])
+
+
+def test_row_numbers_that_r_has_read_back_are_no_data(load):
+    rows = "".join(f"{row},{row % 3}.5\n" for row in (3, 170, 40, 41, 977))
+    assert load("a.csv", "X,size\n" + rows).label_names == ("size",)
+    assert load("a.csv", "X,Y\n" + rows).label_names == ("X", "Y")
+
+
+@pytest.mark.parametrize("name", ["PassengerId", "CustomerID"])
+def test_an_id_column_in_camel_case(load, name):
+    assert load("a.csv", f"{name},Paid\n7,1.5\n3,2.5\n").graph_ids.tolist() == ["7", "3"]
+
+
+def test_an_id_in_full_width_digits_is_that_number(load):
+    assert load("a.csv", "source,target\n1,2\n\uff12,3\n").vertex_ids.tolist() == ["1", "2", "3"]
+    assert links(load("a.csv", "id,parent\n1,\n2,\uff11\n")) == [[1], []]
+
+
+def test_features_named_source_and_target_get_a_warning(load):
+    text = "age,source,target\n" + "31,web,1\n45,shop,0\n" * 5
+    with pytest.warns(UserWarning, match="each row is read as an edge; give --format vectors"):
+        load("a.csv", text)
+    assert (len(load("a.csv", text, format="vectors")), len(load("a.csv", text, format="edges"))) == (10, 1)
+
+
+@pytest.mark.parametrize(
+    ("graph", "options"),
+    [
+        (nx.grid_2d_graph(2, 2), {}),
+        (nx.grid_2d_graph(2, 2), {"data": False}),
+        (nx.path_graph(["Ann Lee", "Bo", "Cy Young"]), {"delimiter": "\t"}),
+    ],
+)
+def test_networkx_ends_that_hold_spaces(load, graph, options):
+    graphs = load("a.edgelist", "\n".join(nx.generate_edgelist(graph, **options)))
+    assert sorted(graphs.vertex_ids) == sorted(map(str, graph))
+
+
+def test_ends_that_spaces_do_not_part_get_a_message(load):
+    with refused("line 1: .*Where names hold spaces, write tabs"):
+        load("a.edgelist", "Ann Lee Bo {}\nCy Young Bo {}\n")
+    with pytest.warns(UserWarning, match="share no vertex"):
+        load("a.edgelist", "Ann Lee Bo\nCy Young Bo\n")
+
+
+def test_a_binary_table_is_called_by_its_name(load):
+    np.save(content := io.BytesIO(), np.eye(2))
+    with refused("it is a NumPy array"):
+        load("a.npy", content.getvalue())

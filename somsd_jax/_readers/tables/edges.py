@@ -74,6 +74,10 @@ def _with_ends_named(sheet: Sheet) -> Sheet:
     names = ["source", "target", *sheet.names[2:]]
     if sheet.header_line is None and not sheet.is_typed and len(names) > 2:
         names[2] = "weight" if any(map(is_numeric, sheet.texts(2))) else "label"
+        if names[2] == "label" and set(sheet.texts(0)).isdisjoint(sheet.texts(1)):
+            # So it is with names that hold a space, and with triples of head, relation and tail.
+            cause = "the first two columns are read as the ends, yet share no vertex; name the ends source and target"
+            warnings.warn(str(sheet.error(0, f"{cause} in a header")), stacklevel=1)
     elif sheet.header_line and not sheet.is_bare and not any(is_numeric(column[0]) for column in sheet.columns):
         cause = f"{shown(sheet.names[:2])} is taken as a header, and not as an edge; to be sure, write source,target"
         warnings.warn(str(sheet.header_error(cause)), stacklevel=1)

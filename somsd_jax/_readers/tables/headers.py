@@ -15,6 +15,7 @@ ONE_COLUMN = "\x1f"
 """The delimiter of a file that has none."""
 _COMMENT = re.compile(r"[#%]+\s|##|%%")
 _FIRST_NAMES = re.compile(r"|(.*[ _-])?(id|name)|class|label|target|sample", re.IGNORECASE)
+_YEAR = re.compile("(?:19|20)[0-9]{2}")
 _FEWEST_STEPS = 5
 
 
@@ -124,12 +125,29 @@ def _are_numbered_columns(first: Record, rest: list[Record]) -> bool:
         return True
     if first.cells == list(map(str, range(len(first.cells)))):
         return len(first.cells) > 3 or any("." in cell for row in rest for cell in row.cells[:2])
+    has_name = not is_numeric(first.cells[0])
+    if has_name and _rises(first, 2) and _are_years(first) and not any(map(_are_years, rest)):
+        return True
+    # Hours or doses go in uneven steps, but are whole numbers above fractions.
+    is_whole = [all(cell.isdigit() for cell in row.cells if is_numeric(cell)) for row in (first, *rest)]
+    if (
+        has_name
+        and _rises(first, 3)
+        and is_whole[0]
+        and not any(is_whole[1:])
+        and not any(_rises(row, 2) for row in rest)
+    ):
+        return True
     may_be_ratings = all(len(cell) == 1 for cell in first.cells)
     return (
         not may_be_ratings
         and _rises(first, _FEWEST_STEPS, evenly=True)
         and not any(_rises(row, 2, evenly=True) for row in rest)
     )
+
+
+def _are_years(row: Record) -> bool:
+    return {bool(_YEAR.fullmatch(cell)) for cell in row.cells if is_numeric(cell)} == {True}
 
 
 def _rises(row: Record, fewest: int, *, evenly: bool = False) -> bool:

@@ -1,6 +1,7 @@
 """One spelling for each id in a table, however programs wrote its number."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Collection, Sequence
 from decimal import Decimal
@@ -17,7 +18,7 @@ _ROUNDED = re.compile(r"[0-9][.,][0-9]{1,5}E\+(?:1[1-9]|[2-9][0-9])")
 
 
 def respelled(place: object, columns: Sequence[list[str]], listed: Collection[str] = ()) -> list[list[str]]:
-    """These columns, which refer to the same things, with 1.0 and 1e+00 as 1.
+    """These columns, which refer to the same things, with 1.0, 1e+00 and a full-width 1 as 1.
 
     Beside ids such as 1.1, 1.0 may be a version or a section. It is then 1 only if that occurs, and if the two are not
     both among the ids `listed`.
@@ -30,6 +31,9 @@ def respelled(place: object, columns: Sequence[list[str]], listed: Collection[st
     if len(spellings) < len(fractions):
         both = set(listed)
         spellings = {cell: plain for cell, plain in spellings.items() if plain in cells and not {cell, plain} <= both}
+    spellings |= {
+        cell: unicodedata.normalize("NFKC", cell) for cell in cells if not cell.isascii() and cell.isdecimal()
+    }
     for cell in filter(_EXPONENT.fullmatch, cells):
         number = Decimal(cell.replace(",", "."))
         if number == number.to_integral_value():

@@ -1,6 +1,7 @@
 """What a table's rows are: molecules, vertices with their parents, edges, steps in time, or plain vectors."""
 
 import re
+import warnings
 
 from ..._labels.table import Table
 from ..source import Source
@@ -18,7 +19,7 @@ _MOST_EDGE_COLUMNS = 4
 def parse(source: Source, format: str) -> Table:
     if not workbooks.is_workbook(source):
         if format == "smiles":
-            return smiles.parse_lines(source)
+            return build(smiles.load_lines(source), format)
         if format in ("edges", "csv") and networkx_lines.has_dictionaries(source.text):
             return build(networkx_lines.load(source), "edges")
     return build(load(source, expects_none=format == "edges"), format)
@@ -53,8 +54,8 @@ def is_bare_table(source: Source) -> bool:
     if header is None or re.search(r"^\s*graph\s*(:|$)", text, re.MULTILINE | re.IGNORECASE):
         return False
     below = text.split("\n", header.line + 2)[header.line : header.line + 2]
-    rows = [re.split(f"[{re.escape(header.delimiter)}]+", line.strip()) for line in below if line.strip()]
-    is_even = bool(rows) and all(len(row) in (header.width, header.width + 1) for row in rows)
+    rows = [row.cells for row in delimited.leniently(below, header.delimiter) if row.size]
+    is_even = bool(rows) and all(header.width in (len(row), len(row) - 1, sum(map(bool, row))) for row in rows)
     return is_even and (header.names is None or any(is_numeric(cell) for row in rows for cell in row))
 
 
@@ -64,6 +65,9 @@ def _kind_of(sheet: Sheet) -> str:
     if names_edges(sheet.names):
         ends = find_roles(sheet.names, OF_EDGES)
         are_components = sheet.names[ends["source"]].lower() == "u" and _has_fractions(sheet, ends["source"])
+        if not are_components and _may_be_features(sheet, ends["source"], ends["target"]):
+            cause = "each row is read as an edge; give --format vectors to read it by itself, or else --format edges"
+            warnings.warn(str(sheet.header_error(cause)), stacklevel=1)
         return "vectors" if are_components else "edges"
     if "parent" in find_roles(sheet.names, OF_PARENTS):
         cause = "the header names a parent, and no column id; add that, or give --format vectors to read plain rows"
@@ -85,6 +89,14 @@ def _kind_of(sheet: Sheet) -> str:
             "give --format edges, or --format vectors to read each row by itself"
         )
     return "vectors"
+
+
+def _may_be_features(sheet: Sheet, source: int, target: int) -> bool:
+    """A table for learning may have a `source`, such as web or shop, beside its `target`."""
+    tails, heads = sheet.texts(source), sheet.texts(target)
+    if len(sheet.names) < 3 or "graph" in find_roles(sheet.names, OF_EDGES) or not set(tails).isdisjoint(heads):
+        return False
+    return _has_fractions(sheet, target) or 4 * len(set(zip(tails, heads, strict=True))) < len(sheet)
 
 
 def _has_fractions(sheet: Sheet, column: int) -> bool:

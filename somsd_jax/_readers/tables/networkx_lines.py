@@ -9,8 +9,12 @@ from ..._labels.values import shown
 from ..source import Source
 from .sheet import Sheet
 
-_START = re.compile(r"(?>(?:\s++|#.*+)*)[^\s,;|{]++[ \t,;|]++[^\s,;|{]++[ \t,;|]++\{(?:\}|')")
-_EDGE = re.compile(r"([^\s,;|{]++)[ \t,;|]++([^\s,;|{]++)[ \t,;|]*+(\{.*\})?\s*+(?:#.*)?")
+_TUPLE = r"\([^(){\n]*+\)"
+_END = rf"({_TUPLE}|[^\s,;|{{]++)"
+_START = re.compile(rf"(?>(?:\s++|#.*+)*)(?:[^{{\"\n]++(?<=[ \t,;|])\{{(?:\}}|')|{_TUPLE} {_TUPLE})")
+_SPACED = re.compile(rf"{_END}[ \t,;|]++{_END}[ \t,;|]*+(\{{.*\}})?\s*+(?:#.*)?")
+_DELIMITED = re.compile(r"([^\t,;|{]++)[\t,;|]([^\t,;|{]++)[\t,;|](\{.*\})")
+"""Only here can a name hold spaces."""
 _NUMPY_SCALAR = re.compile(r"\bnp\.\w+\(([^()]*)\)")
 
 
@@ -23,8 +27,9 @@ def load(source: Source) -> Sheet:
     for line, text in source.lines():
         if not text.strip() or text.lstrip().startswith("#"):
             continue
-        if not (edge := _EDGE.fullmatch(text.strip())):
-            raise source.error(line, f"expected two ends and a dictionary, as in a b {{}}; got {shown(text)}")
+        if not (edge := _SPACED.fullmatch(text.strip()) or _DELIMITED.fullmatch(text.strip())):
+            cause = f"expected two ends and a dictionary, as in a b {{}}; got {shown(text)}"
+            raise source.error(line, f"{cause}. Where names hold spaces, write tabs between the cells")
         lines.append(line)
         ends.append(edge.group(1, 2))
         attributes.append(_dictionary(source, line, edge[3] or "{}"))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..source import Source
 from .ids import respelled
 from .numbers import Cells, column_values
 
-_IDS = "id", ".*[ _-]id", "cid", "name", ".*[ _-]name", "compound", "molecule"
+_IDS = "id", ".*[ _-]id", "cid", "name", ".*[ _-]name", "compound", "molecule", "(?-i:.*[a-z]I[Dd])"
 _ROW_NAMES = "unnamed: 0"
 
 
@@ -93,9 +93,9 @@ class Sheet:
         columns = [own[list(rows)] if isinstance(own, np.ndarray) else [own[r] for r in rows] for own in self.columns]
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
-    def id_column(self, excluded: Container[int] = ()) -> int | None:
-        """The column that names the rows: one that tells all apart or, failing that, most."""
-        columns = [column for column in range(len(self.names)) if column not in excluded]
+    def id_column(self, molecules: int | None = None) -> int | None:
+        """The column that names the rows: one that tells all apart or, failing that, most, or all the `molecules`."""
+        columns = [column for column in range(len(self.names)) if column != molecules]
         named = [k for pattern in _IDS for k in columns if re.fullmatch(pattern, self.names[k], re.IGNORECASE)]
         if 0 in columns and self.names[0].lower() == _ROW_NAMES and not all(map(str.isdigit, self.texts(0))):
             named.append(0)
@@ -103,7 +103,9 @@ class Sheet:
         unique = [column for column, count in distinct.items() if count == len(self)]
         nearly = [column for column, count in distinct.items() if count > len(self) / 2]
         plainly = [column for column, count in distinct.items() if count and self.names[column].lower() == "id"]
-        return next(iter(unique + nearly + plainly), None)
+        n_molecules = len(self) if molecules is None else len(set(self.texts(molecules)))
+        of_replicates = [column for column, count in distinct.items() if count >= n_molecules]
+        return next(iter(unique + nearly + plainly + of_replicates), None)
 
     def row_ids(self, column: int | None) -> list[Hashable]:
         """A row without one has its position. Names often repeat, and then get `#` and the position; ids should not."""

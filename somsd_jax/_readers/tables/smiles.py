@@ -1,6 +1,7 @@
 """Molecules as SMILES: in a column of a table, or by the line."""
 
 import re
+import warnings
 from dataclasses import replace
 
 from ..._data.chemistry import smiles_attribute
@@ -30,12 +31,14 @@ def with_column(sheet: Sheet, *, is_needed: bool) -> tuple[Sheet, int] | None:
         columns = [column for column, name in enumerate(names) if name == plain]
     else:
         named = [k for k, name in enumerate(names) if re.fullmatch(".*smiles.*|smi|mol", name) and _may_be(sheet, k)]
-        columns = named or [column for column in _unclaimed(sheet) if _are_molecules(_sample(sheet, column))]
+        columns = named or _by_content(sheet)
     if len(columns) > 1:
         listed = " and ".join(sheet.names[column] for column in columns)
         raise sheet.header_error(f"the columns {listed} hold SMILES; choose one with --smiles")
     if not columns and is_needed:
         raise sheet.header_error("no column holds SMILES; name it with --smiles")
+    if plain and hints.is_for_model and plain != (hints.smiles or "").lower():
+        _warn_of_others(sheet, columns[0])
     if columns and not plain and not sheet.is_typed and _is_molecule(sheet.names[columns[0]]):
         sheet = _with_header_as_row(sheet)
     return (sheet, columns[0]) if columns else None
@@ -57,7 +60,7 @@ def build(sheet: Sheet, column: int) -> Table:
         values["smiles (not read)"] = values.get("smiles", {})
         values["smiles"] = values[names[column]]
     values = {name: values[name] for name in [*names, *values]}
-    for row, name in enumerate(sheet.row_ids(sheet.id_column(excluded=[column]))):
+    for row, name in enumerate(sheet.row_ids(sheet.id_column(molecules=column))):
         molecule, cause = parsed_or_refused(texts[row], read)
         if molecule is None:
             counted = "" if sheet.is_typed else f"row {row + 1}, "
@@ -68,18 +71,12 @@ def build(sheet: Sheet, column: int) -> Table:
     return table
 
 
-def parse_lines(source: Source) -> Table:
+def load_lines(source: Source) -> Sheet:
     """A `.smi` file: on each line a SMILES, with a name and any more cells before or after it."""
     header = delimited.header_of(source.text, source.hints.smiles)
     if header and header.names and header.delimiter not in (" ", ONE_COLUMN) and _is_table(header, source):
-        sheet = delimited.load(source)
-    else:
-        sheet = _load_lines(source)
-    if not len(sheet):
-        raise sheet.header_error("the file holds no graphs; it has a header and no rows")
-    found = with_column(sheet, is_needed=True)
-    assert found
-    return build(*found)
+        return delimited.load(source)
+    return _split_lines(source)
 
 
 def starts_with_smiles(text: str) -> bool:
@@ -93,7 +90,7 @@ def _is_table(header: Header, source: Source) -> bool:
     return has_own_names or names_a_kind(header.names or [], source.hints.smiles)
 
 
-def _load_lines(source: Source) -> Sheet:
+def _split_lines(source: Source) -> Sheet:
     numbered = [(line, text.strip()) for line, text in source.lines() if text.strip() and not text.startswith("#")]
     lines, texts = [line for line, _ in numbered], [text for _, text in numbered]
     if texts and names_a_kind(texts[0].split(), source.hints.smiles):
@@ -132,6 +129,22 @@ def _columns(texts: list[str], width: int) -> list[list[str]]:
     return [[row[column] for row in rows] for column in range(width)]
 
 
+def _by_content(sheet: Sheet) -> list[int]:
+    """Once one column surely holds molecules, so may one of a few small solvents."""
+    samples = {column: _sample(sheet, column) for column in _unclaimed(sheet)}
+    sure = [column for column, cells in samples.items() if _are_molecules(cells)]
+    small = (column for column, cells in samples.items() if _organic(cells) and all(map(_is_molecule, cells)))
+    return sorted({*sure, *small}) if sure else []
+
+
+def _warn_of_others(sheet: Sheet, chosen: int) -> None:
+    """A model does not know which column it was trained on."""
+    others = [sheet.names[k] for k in _by_content(sheet) if _sample(sheet, k) != _sample(sheet, chosen)]
+    if others:
+        cause = f"the column {sheet.names[chosen]} is read, and not {' or '.join(others)}"
+        warnings.warn(f"{sheet.source.path}: {cause}; name the one for this model with --smiles", stacklevel=1)
+
+
 def _unclaimed(sheet: Sheet) -> list[int]:
     """A network whose vertices are molecules stays a network."""
     claimed: list[int] = []
@@ -156,9 +169,13 @@ def _are_molecules(cells: list[str]) -> bool:
     """Tags such as S and NP are SMILES too, but they are short, they repeat, and they seldom have carbon."""
     if _share_of_smiles(cells) < _MOST_OF_THEM:
         return False
-    organic = [cell for cell in cells if len(cell) > 2 and "c" in cell.lower()]
+    organic = _organic(cells)
     is_varied = len(set(organic)) >= len(cells) / 2 or any(len(cell) > 8 for cell in organic)
     return is_varied and sum(map(_is_molecule, cells)) >= _MOST_OF_THEM * len(cells)
+
+
+def _organic(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if len(cell) > 2 and "c" in cell.lower()]
 
 
 def _share_of_smiles(cells: list[str]) -> float:
