@@ -10,7 +10,7 @@ from .._base.errors import InputError
 from .identifiers import FEWEST_TO_BE_SURE, IDS_AND_WORDS, is_named_as_id, is_numbering, is_row_name_of_r
 from .label_columns import Kinds, columns_of, kinds_of
 from .table import Items, Observed, are_measurements, observed, values_of
-from .values import as_category, as_cells, is_number, is_scalar
+from .values import are_quoted_fractions, as_category, as_cells, is_number, is_scalar
 
 _MOST_FIELDS = 50
 _FEWEST_NAMES = 10
@@ -137,6 +137,8 @@ def _fault(sets: Sequence[Items], name: str) -> str | None:
     values = values_of(sets, name)
     if len({len(as_cells(value)) for value in values}) > 1:
         return "lists of different lengths"
+    if are_quoted_fractions(values) and _are_names(observed(sets, name), is_own=False):
+        return "its numbers are written as text"
     kinds = kinds_of(values, False)
     if sets[0].noun == "edges" and (error := _error_in(sets, name, kinds)):
         return error  # A label that nobody asked for must not refuse a file.

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._base.errors import InputError
 from .._data.columns import CONSTANT, KEY
@@ -11,7 +11,7 @@ from .._inputs.labelling import Labelling
 from .default_label import candidates_of, default_label
 from .label_columns import Kinds, kinds_of
 from .table import Items, are_measurements, values_of
-from .values import as_cells, is_number, untyped
+from .values import are_quoted_fractions, as_cells, is_number
 
 Layout = dict[str, Kinds]
 """The label's attributes, and the kinds of their columns."""
@@ -92,7 +92,7 @@ def _kinds(sets: Sequence[Items], name: str, is_forced: bool, place: str) -> Kin
     if are_measurements(sets, name) and not is_forced:
         return (True,)
     values = values_of(sets, name)
-    if not is_forced and _are_quoted_fractions(values):
+    if not is_forced and are_quoted_fractions(values):
         cause = f"{name} is a category, as its numbers are written as text; unquote them, or confirm with"
         warnings.warn(f"{place}: {cause} --categorical {name}", stacklevel=1)
     return kinds_of(values, is_forced)
@@ -101,9 +101,3 @@ def _kinds(sets: Sequence[Items], name: str, is_forced: bool, place: str) -> Kin
 def _is_held(sets: Sequence[Items], name: str) -> bool:
     own = (other for other in names_in(sets) if other.casefold() == name.casefold())
     return any(is_number(as_cells(value)[0]) for other in own for value in values_of(sets, other) if as_cells(value))
-
-
-def _are_quoted_fractions(values: list[Any]) -> bool:
-    """Whole numbers are common as symbols; 1.5 is not."""
-    all_quoted = all(type(value) is str and is_number(untyped(value)) for value in values)
-    return all_quoted and any("." in value for value in values)

@@ -115,6 +115,13 @@ def is_gap(value: Any) -> bool:
     return value is None or (value.lower() in _NO_NUMBER if isinstance(value, str) else value != value)
 
 
+def are_quoted_fractions(values: list[Any]) -> bool:
+    """As pandas leaves a column with one ND or >10 in it. Whole numbers are common as symbols; 1.5 is not."""
+    given = [value for value in values if not is_gap(value)]
+    are_quoted = all(isinstance(v, Bound) or (type(v) is str and _NUMBER.fullmatch(v)) for v in given)
+    return are_quoted and any("." in value for value in given if type(value) is str)
+
+
 def as_cells(value: Any) -> Sequence[Any]:
     return value if isinstance(value, list | tuple) else (value,)
 

@@ -278,10 +278,14 @@ def test_a_stray_table_in_a_folder_is_named(folder):
         somsd.read(folder({"a.csv": CSV, "b.csv": CSV, "notes.csv": "x,y\n0.5,1\n"}))
 
 
-@pytest.mark.parametrize("header", ["country,2019,2020,2021", "country,1990,2015,2021", "gene,0,6,24"])
+@pytest.mark.parametrize("header", ["country,2019,2020,2021", "country,2021,2015,1990", "gene,0,6,24"])
 def test_years_and_hours_name_columns(load, header):
     graphs = load("a.csv", f"{header}\nAT,1.5,0.5,3\nDE,2,3.5,1\n")
     assert (len(graphs), graphs.label_names) == (2, tuple(header.split(",")[1:]))
+
+
+def test_excels_line_for_the_delimiter_is_no_header(load):
+    assert load("a.csv", "sep=,\ncountry,2019,2020\nAT,1.5,0.5\nDE,2,3.5\n").label_names == ("2019", "2020")
 
 
 def test_rs_default_table_has_spaces_inside_its_quotes(load):
@@ -336,3 +340,11 @@ def test_a_binary_table_is_called_by_its_name(load):
     np.save(content := io.BytesIO(), np.eye(2))
     with refused("it is a NumPy array"):
         load("a.npy", content.getvalue())
+
+
+def test_numbers_that_a_frame_holds_as_text_are_not_lost_in_silence():
+    frame = pd.DataFrame({"size": 1.5, "level": ["ND", ">10", *(f"{k * k}.{k}" for k in range(10))]})
+    with pytest.warns(UserWarning, match="leaves out level .its numbers are written as text"):
+        somsd.read(frame)
+    with pytest.warns(UserWarning, match="level is a category, as its numbers are written as text"):
+        somsd.read(frame[:4])

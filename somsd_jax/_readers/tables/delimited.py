@@ -22,7 +22,7 @@ def header_of(text: str, smiles: str | None = None, *, expects_none: bool = Fals
     csv.field_size_limit(MAX_BYTES)
     lines = list(islice(io.StringIO(text), 2 * MOST_TITLE_LINES))
     used = [mark for mark in _DELIMITERS if mark == ONE_COLUMN or any(mark in line for line in lines)]
-    return find_header({mark: leniently(lines, mark) for mark in used}, smiles, expects_none)
+    return find_header({mark: lenient_records(lines, mark) for mark in used}, smiles, expects_none)
 
 
 def load(source: Source, *, expects_none: bool = False) -> Sheet:
@@ -40,7 +40,7 @@ def _tidied(lines: list[str], delimiter: str) -> list[str]:
     return [_TRAILING_COMMENT.sub("", line).strip() for line in lines] if delimiter == " " else lines
 
 
-def leniently(lines: list[str], delimiter: str) -> list[Record]:
+def lenient_records(lines: list[str], delimiter: str) -> list[Record]:
     """For a first look, when the delimiter may be the wrong one."""
     reader = csv.reader(_tidied(lines, delimiter), delimiter=delimiter, skipinitialspace=True)
     records, line = [], 1

@@ -125,19 +125,11 @@ def _are_numbered_columns(first: Record, rest: list[Record]) -> bool:
         return True
     if first.cells == list(map(str, range(len(first.cells)))):
         return len(first.cells) > 3 or any("." in cell for row in rest for cell in row.cells[:2])
-    has_name = not is_numeric(first.cells[0])
-    if has_name and _rises(first, 2) and _are_years(first) and not any(map(_are_years, rest)):
+    has_name, is_over_fractions = not is_numeric(first.cells[0]), _is_whole(first) and not any(map(_is_whole, rest))
+    if (has_name or is_over_fractions) and _are_years(first) and not any(map(_are_years, rest)):
         return True
-    # Hours or doses go in uneven steps, but are whole numbers above fractions.
-    is_whole = [all(cell.isdigit() for cell in row.cells if is_numeric(cell)) for row in (first, *rest)]
-    if (
-        has_name
-        and _rises(first, 3)
-        and is_whole[0]
-        and not any(is_whole[1:])
-        and not any(_rises(row, 2) for row in rest)
-    ):
-        return True
+    if has_name and is_over_fractions and _rises(first, 3) and not any(_rises(row, 2) for row in rest):
+        return True  # Hours or doses, in uneven steps.
     may_be_ratings = all(len(cell) == 1 for cell in first.cells)
     return (
         not may_be_ratings
@@ -147,7 +139,12 @@ def _are_numbered_columns(first: Record, rest: list[Record]) -> bool:
 
 
 def _are_years(row: Record) -> bool:
-    return {bool(_YEAR.fullmatch(cell)) for cell in row.cells if is_numeric(cell)} == {True}
+    numbers = set(filter(is_numeric, row.cells))
+    return len(numbers) > 1 and all(map(_YEAR.fullmatch, numbers))
+
+
+def _is_whole(row: Record) -> bool:
+    return all(cell.isdigit() for cell in row.cells if is_numeric(cell))
 
 
 def _rises(row: Record, fewest: int, *, evenly: bool = False) -> bool:
@@ -164,7 +161,7 @@ def _recurs(first: Record, rest: list[Record]) -> bool:
 
 
 def _could_name(cells: list[str], width: int) -> bool:
-    return len(cells) == width and not any(is_numeric(cell) or cell.endswith(":") for cell in cells)
+    return len(cells) == width and not any(is_numeric(cell) or cell.endswith((":", "=")) for cell in cells)
 
 
 def _is_comment(record: Record, delimiter: str) -> bool:

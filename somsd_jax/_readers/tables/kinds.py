@@ -54,7 +54,7 @@ def is_bare_table(source: Source) -> bool:
     if header is None or re.search(r"^\s*graph\s*(:|$)", text, re.MULTILINE | re.IGNORECASE):
         return False
     below = text.split("\n", header.line + 2)[header.line : header.line + 2]
-    rows = [row.cells for row in delimited.leniently(below, header.delimiter) if row.size]
+    rows = [row.cells for row in delimited.lenient_records(below, header.delimiter) if row.size]
     is_even = bool(rows) and all(header.width in (len(row), len(row) - 1, sum(map(bool, row))) for row in rows)
     return is_even and (header.names is None or any(is_numeric(cell) for row in rows for cell in row))
 
