@@ -57,9 +57,10 @@ def _fold(graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, fla
             vertex=first,
         )
     n_wide = len(np.unique(edges.parent[beyond]))
+    where = f"here and at {n_wide - 1} other vertices" if n_wide > 1 else "here"
     cause = (
-        f"here and at {n_wide - 1} other vertices, {len(beyond)} {kind} links lie "
-        f"beyond the model's {slots} {kind} slots; they are folded into the last, which holds their mean place"
+        f"{where}, {len(beyond)} {kind} links lie beyond the model's {slots} {kind} slots; "
+        "they are folded into the last, which holds their mean place"
     )
     notify(graphs, cause, n_wide, first)
     return edges._replace(slot=np.minimum(edges.slot, slots - 1))

@@ -69,6 +69,7 @@ def test_the_classifier_takes_the_graphs_own_classes(trees):
         SomClassifier().fit(somsd.Graphs.from_arrays([1]))
 
 
+@pytest.mark.slow
 def test_a_grid_search_runs_in_two_processes(trees):
     settings = {"features__grid": [(1, 1), (5, 4)], "features__mu": [FEATURES.mu]}
     search = GridSearchCV(SomClassifier(), settings, cv=2, n_jobs=2, error_score="raise")

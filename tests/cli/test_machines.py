@@ -49,6 +49,7 @@ def trees(run):
         Path("trees", f"{name}.jsonl").write_text("\n".join(tree(*form) for _ in range(10)))
 
 
+@pytest.mark.slow
 def test_two_processes_give_the_results_of_one(run):
     run(f"{TRAIN} --epochs 3 -o one.npz")
     run("map one.npz trees -o winners.csv")
@@ -75,6 +76,7 @@ def test_two_processes_give_the_results_of_one(run):
     assert sorted(pd.read_csv("sweep.csv")["run"]) == sorted(table["run"])
 
 
+@pytest.mark.slow
 def test_a_run_that_loses_a_process_resumes_with_two_or_with_one(run):
     train = "train trees --grid 5x4 --radius 2 --final-radius 1 --epochs 100"
 
@@ -106,6 +108,7 @@ def test_a_bad_launch_is_refused(run, launch):
     assert "expected I/N@HOST:PORT" in run(f"train trees -o model.npz --shard {launch}", 2).err
 
 
+@pytest.mark.slow
 def test_sharded_processes_stop_at_sigterm(run):
     train = "train trees --grid 5x4 --epochs 100000 -o two.npz"
     with two_processes(lambda rank, at: ["-m", "somsd_jax", *f"{train} --shard {rank}/2@{at}".split()]) as processes:

@@ -19,6 +19,7 @@ SOMSD = "import runpy, signal as s; s.signal(2, s.default_int_handler); runpy.ru
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 @pytest.mark.parametrize(("stop", "status", "hash_seed"), [("SIGINT", 130, "1"), ("SIGKILL", -9, "2")])
+@pytest.mark.slow
 def test_a_stopped_run_resumes_bit_for_bit(run, stop, status, hash_seed):
     run("generate -o set.txt --graphs 60")
     with subprocess.Popen(

@@ -78,6 +78,7 @@ def test_vmap_over_keys_mu_and_schedules_equals_the_runs_one_by_one(dags, rule, 
         Model.from_state(states, data)
 
 
+@pytest.mark.slow
 def test_a_run_in_plain_jax_has_no_callback_and_is_exported(dags):
     data = core.prepare(dags, Context(levels=2))
 

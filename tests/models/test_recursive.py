@@ -79,6 +79,7 @@ def test_a_merged_context_nears_the_discounted_past():
 
 @pytest.mark.usefixtures("long_run")
 @pytest.mark.parametrize(("name", "least"), [("recsom", 5.5), ("merge", 4), ("tkm", 4)])
+@pytest.mark.slow
 def test_the_defaults_remember_the_automaton(name, least):
     train, test = (datasets.binary_automaton(seed=seed) for seed in (0, 1))
     model = somsd.fit(train, seed=0, grid=(10, 10), context=Context(name))
@@ -86,6 +87,7 @@ def test_the_defaults_remember_the_automaton(name, least):
 
 
 @pytest.mark.usefixtures("long_run")
+@pytest.mark.slow
 def test_recsom_remembers_the_mackey_glass_series():
     train, test = (datasets.mackey_glass(seed=seed) for seed in (0, 1))
     model = somsd.fit(train, seed=0, grid=(10, 10), context=Context("recsom"))
