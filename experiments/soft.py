@@ -42,8 +42,8 @@ VARIANTS = {
 }
 NETWORK_RATE = 0.01
 SCORES = {
-    "head": "test accuracy by its own head",
-    "hard": "test accuracy as a hard map",
+    "head": "accuracy, own head",
+    "hard": "accuracy, hard map",
     "label_error": "label error per vertex",
     "topographic_error": "topographic error",
 }
