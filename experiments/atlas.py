@@ -44,7 +44,7 @@ def _atlas(case: Case, known: np.ndarray) -> Layout:
 
 def _tsne(case: Case, known: np.ndarray) -> Layout:
     """It cannot place a new graph, so that gets the place of its nearest."""
-    tiny = {"method": "exact", "perplexity": 8} if len(known) < 100 else {}
+    tiny = {"method": "exact", "perplexity": 8, "max_iter": 300} if len(known) < 100 else {}
     method = TSNE(metric="precomputed", init="random", random_state=case.seed, **tiny)
     places = method.fit_transform(case.distances[np.ix_(known, known)])
     return places, lambda new: places[case.distances[np.ix_(new, known)].argmin(axis=1)]

@@ -80,6 +80,10 @@ class Setup:
     def seeds(self, count: int, first: int = 0) -> range:
         return range(first, first + (2 if self.quick else count))
 
+    def values(self, *values: float) -> list[float]:
+        """Of a setting that is swept. A quick run takes the two ends."""
+        return [values[0], values[-1]] if self.quick else list(values)
+
     def epochs(self, count: int) -> int:
         return 2 if self.quick else count
 

@@ -39,7 +39,7 @@ def _draw_measures(table: pd.DataFrame, x: str, by: str, **band: Any) -> Figure:
 
 
 def compute_mu(setup: Setup) -> pd.DataFrame:
-    mus = [(mu1, *MU[1:]) for mu1 in (0.008, 0.016, 0.032, 0.128)]
+    mus = [(mu1, *MU[1:]) for mu1 in setup.values(0.008, 0.016, 0.032, 0.128)]
     return _sweep(setup, seeds=setup.seeds(2, 100), mus=mus, grids=[setup.grid(24, 16)], rules=[_rule(setup, 100)])
 
 

@@ -121,7 +121,7 @@ def summarise_training(table: pd.DataFrame) -> pd.DataFrame:
 
 def compute_weights(setup: Setup) -> pd.DataFrame:
     """The two readings name the same maps by different numbers, so one sweep serves both."""
-    table = _histories(setup, [0.01, 0.03, 0.1, 0.25, 0.5, 0.9], setup.seeds(10))
+    table = _histories(setup, setup.values(0.01, 0.03, 0.1, 0.25, 0.5, 0.9), setup.seeds(10))
     return table[table["epoch"] == table["epoch"].max()]
 
 

@@ -40,7 +40,9 @@ def compute_defaults(setup: Setup) -> pd.DataFrame:
     for whole, grid in setup.benchmarks():
         data = whole.held_out()
         candidates = {"share 1, short": (short, _fixed_mu1(data.train, grid, 1))}
-        candidates |= {f"share {share}": (default, _fixed_mu1(data.train, grid, share)) for share in (1, 0.1, 0.03)}
+        candidates |= {
+            f"share {share}": (default, _fixed_mu1(data.train, grid, share)) for share in setup.values(1, 0.1, 0.03)
+        }
         candidates["1 falling to 0.03"] = default, None
         for name, (rule, mu) in candidates.items():
             table = setup.sweep(data, seeds=setup.seeds(8, 100), grids=[grid], rules=[rule], mus=[mu])
@@ -80,7 +82,7 @@ def compute_target(setup: Setup) -> pd.DataFrame:
     return pd.concat(
         setup.sweep(data.held_out(), grids=[grid], mus=[somsd.AdaptiveMu(target=goal)], **options).assign(target=goal)
         for data, grid in _adaptive_sets(setup)
-        for goal in (0.75, 1, 1.5, 2, 3, 6)
+        for goal in setup.values(0.75, 1, 1.5, 2, 3, 6)
     )
 
 
@@ -91,7 +93,8 @@ def draw_target(table: pd.DataFrame) -> Figure:
 def compute_adaptive(setup: Setup) -> pd.DataFrame:
     parts = []
     for (data, grid), rule in itertools.product(_adaptive_sets(setup), setup.best_rules()):
-        mus = [0.003, 0.01, 0.03, 0.1, 0.3, 0.9, *(somsd.AdaptiveMu(start, TARGETS[type(rule)]) for start in STARTS)]
+        adaptive = [somsd.AdaptiveMu(start, TARGETS[type(rule)]) for start in setup.values(*STARTS)]
+        mus = [*setup.values(0.003, 0.01, 0.03, 0.1, 0.3, 0.9), *adaptive]
         parts.append(setup.sweep(data, seeds=setup.seeds(8), grids=[grid], rules=[rule], mus=mus))
     return pd.concat(parts)
 
