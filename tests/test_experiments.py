@@ -8,6 +8,7 @@ from experiments.__main__ import EXPERIMENTS, main
 from tests.support import ROOT
 
 
+@pytest.mark.slow
 def test_a_quick_run_makes_every_table_and_figure(tmp_path):
     names = [name for name in EXPERIMENTS if name != "molecules" or find_spec("grakel")]
     main([*names, "--quick", "--out", str(tmp_path)])
