@@ -134,6 +134,7 @@ def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):
     pd.testing.assert_frame_equal(somsd.sweep(dags, seeds=[0], depth=1, path=path, **SMALL), shallow, check_like=True)
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_without_repeating_or_losing_a_run(tmp_path):
     path, graphs = tmp_path / "table.csv", somsd.read(DATA / "small.txt")
     options = {"seeds": range(12), "grids": [(5, 4)]}

@@ -23,6 +23,7 @@ GRAPHS = tagged(random_dags(2, n_graphs=30).graphs)
     [(Context(levels=2), AdaptiveMu(), MEASURES), (Context("pooled-single-map", sweeps=3, anchors=3), None, ())],
     ids=["stack", "single map"],
 )
+@pytest.mark.slow
 def test_padding_changes_neither_a_batch_run_nor_its_measures(context, mu, measures):
     whole, rule = core.prepare(GRAPHS, context), Batch(epochs=3, radius=Decay(1.5, 0.3))
     folds = core.pad_and_stack([core.prepare(part, like=whole) for part in (GRAPHS[:9], GRAPHS[9:])])
