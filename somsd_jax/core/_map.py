@@ -36,11 +36,15 @@ class SomWithDistance(Som):
 
 def precision_of(som: Som) -> jnp.dtype:
     """float32, unless JAX allows float64 and the codebook has it."""
-    return jnp.result_type(som.codebook, jnp.float32)
+    return jax.dtypes.canonicalize_dtype(np.float64 if som.codebook.dtype == np.float64 else np.float32)
 
 
 def in_precision(som: Som, dtype: DTypeLike) -> Som:
-    return Som(jnp.asarray(som.codebook, dtype), jnp.asarray(som.weights, dtype), som.lattice)
+    def cast(array: ArrayLike) -> Array:
+        # Every epoch passes here, and even an idle `asarray` takes as long as a small update.
+        return array if isinstance(array, jax.Array) and array.dtype == dtype else jnp.asarray(array, dtype)
+
+    return Som(cast(som.codebook), cast(som.weights), som.lattice)
 
 
 @jax.jit
