@@ -52,7 +52,8 @@ def add_fit_flags(parser: Parser, adder: Callable[[Any], Add] = lambda group: gr
     add("--adaptive-mu", action="store_true", help="steer mu1 after each epoch, starting from --mu if given")
 
     add = adder(parser.add_argument_group("contextual models"))
-    add("--context", choices=KINDS, help="what a vertex reads (default: pooled for cycles, else parents)")
+    usual = "pooled for cycles, labelled edges or unordered children, else parents"
+    add("--context", choices=KINDS, help=f"what a vertex reads (default: {usual})")
     add("--levels", type=_number_or_auto, metavar="L|auto", help="the maps of a stack (default with --context: 3)")
     add("--depth", type=int, metavar="D", help="ancestors: the steps up and down (default: 2)")
     add("--sweeps", type=int, metavar="N", help="single maps: the cap on an encoding's sweeps (default: 10)")
