@@ -12,6 +12,8 @@ from typing import Any
 import jax
 import numpy as np
 
+from .tracing import is_key
+
 _LIBRARIES = sysconfig.get_path("stdlib"), sysconfig.get_path("purelib")
 
 
@@ -40,8 +42,7 @@ def _facts(value: Any, seen: dict[int, Any]) -> Iterator[str]:
 
 def as_numpy(array: np.ndarray | jax.Array) -> np.ndarray:
     """A PRNG key as its words."""
-    is_key = jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key)
-    return np.asarray(jax.random.key_data(array) if is_key else array)
+    return np.asarray(jax.random.key_data(array) if is_key(array) else array)
 
 
 def source_of(value: Any) -> str | None:

@@ -25,6 +25,10 @@ def is_traced(*values: Any) -> bool:
     return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(values))
 
 
+def is_key(array: AnyArray) -> bool:
+    return jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key)
+
+
 def namespace(*values: Any) -> Any:
     """`jax.numpy` if any of the values is traced, and otherwise NumPy."""
     return jnp if is_traced(*values) else np

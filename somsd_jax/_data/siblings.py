@@ -16,6 +16,11 @@ def lacks_order(graphs: Graphs) -> bool:
     return graphs.directed and not graphs.ordered and graphs.n_slots > 1
 
 
+def are_unbranched(graphs: Graphs) -> bool:
+    """Whether they are directed and have edges, but no vertex has two children or two parents."""
+    return bool(graphs.directed and graphs.out_degrees.max() == 1 and graphs.in_degrees.max() == 1)
+
+
 def with_sorted_children(graphs: Graphs) -> Graphs:
     """The graphs without their edges' labels, and with the highest child first.
 

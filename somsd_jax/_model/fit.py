@@ -1,13 +1,12 @@
 """`fit`: a run with a progress bar and checkpoints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import jax
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from .._base.errors import check_type
 from .._base.files import PathLike
 from .._base.machine import check_not_forked
 from .._base.team import Team, sharing
@@ -19,7 +18,7 @@ from .._inputs.table import Backend, Distance
 from ..core._internal import Batch, Context, Mu, Online, Supervised
 from .checkpoints import Checkpoints
 from .files.earlier import with_defaults_of
-from .loop import Watcher, is_trial, n_epochs, run_to_end
+from .loop import Watcher, check_monitors, is_trial, n_epochs, run_to_end
 from .memory import check_memory
 from .model import Model, rows_of
 from .restarts import Restarts
@@ -82,9 +81,7 @@ def fit(
         shard: spread the graphs over all devices, under the batch rule. With `jax.distributed`, every process
             calls this with its own graphs and gets the whole model; the first keeps the checkpoint.
     """
-    check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
-    for monitor in monitors:
-        check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
+    check_monitors(monitors)
     check_not_forked()
     team = Team(shard)
     with team.together(), sharing(team):

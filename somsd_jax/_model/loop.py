@@ -8,15 +8,15 @@ import jax.numpy as jnp
 import numpy as np
 
 from .._base.code import as_numpy
-from .._base.errors import InputError
+from .._base.errors import InputError, check_type
 from .._base.team import ALONE, processes, sharing
+from .._base.tracing import is_key
 from ..core import Packed, Som
 from ..core._internal import (
     Batch,
     State,
     close_level,
     init,
-    is_key,
     mu_as_written,
     open_level,
     plan_epochs,
@@ -32,6 +32,12 @@ from .sharding import ShardedBatch
 from .start import started
 
 Watcher = Callable[[Model], Mapping[str, float]]
+
+
+def check_monitors(monitors: Sequence[Watcher]) -> None:
+    check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
+    for monitor in monitors:
+        check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
 
 
 def run_to_end(run: Run, begun: tuple[Model, ...], monitors: Sequence[Watcher]) -> Iterator[Model]:

@@ -16,6 +16,7 @@ from .._drawing.depiction import kind_of, words_of
 from .._inputs.labelling import with_label_of
 from .._labels.labels import find_attribute
 from .._model.model import Model, spec_of
+from .._prediction.task import has_targets
 
 _OF_A_FORMULA = "element", "charge", "hydrogens", "chirality"
 
@@ -65,7 +66,7 @@ def holdings_of(graphs: Graphs, show: str | Iterable[str]) -> Holdings:
         held.append(_listed("edge labels", edge_label))
     if any(name is not None for name in graphs.vertex_classes):
         held.append("classes")
-    if not (np.isnan(graphs.targets).all() and np.isnan(graphs.vertex_targets).all()):
+    if has_targets(graphs):
         held.append("targets")
     held += [_listed(title, names) for title, names in {"words": words, "SMILES": smiles}.items() if names]
     held += asked

@@ -4,13 +4,13 @@ import shlex
 
 from .._base.errors import InputError
 from .._data.graphs import Graphs
+from .._data.siblings import are_unbranched
 from .._model.model import Model, spec_of
 
 
 def are_sequences(graphs: Graphs) -> bool:
     """Whether all the graphs are directed chains, and some have more than one step."""
-    is_unbranched = graphs.out_degrees.max() == 1 and graphs.in_degrees.max() == 1
-    return bool(graphs.directed and is_unbranched and graphs.depth is not None)
+    return are_unbranched(graphs) and graphs.depth is not None
 
 
 def causal_levels(model: Model, source: str | None = None) -> Model:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._base.errors import InputError, check_type
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, vertex_columns
 from .._data.joining import concatenate
 from .._labels.building import Choices, Names, builder, finished
 from .molecules import from_rdkit
@@ -41,7 +41,7 @@ def graphs_of_samples(X: Any, **columns: Any) -> Graphs:
 
 def columns_of_samples(X: Any, graphs: Graphs) -> dict[str, Any]:
     """How to read later tables as `X` was read. A few small molecules do not show which column holds them."""
-    names = list(dict.fromkeys(graphs.label_names + graphs.category_names))
+    names = vertex_columns(graphs).names
     if not graphs.n_slots and graphs.directed and names:
         return {"label": names, "categorical": graphs.category_names}
     if "smiles" in graphs.graph_attributes and not isinstance(X, Graphs):

@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any, Literal, NamedTuple
 
@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from .._base.errors import check_type, check_whole
+from .._base.errors import check_whole
 from .._base.files import PathLike
 from .._base.machine import check_not_forked, n_cores
 from .._base.team import Team
@@ -24,7 +24,7 @@ from .._inputs.plan import check_path_count
 from .._inputs.slots import Slots
 from .._inputs.table import Backend, Distance
 from .._model.fit import progress_bar
-from .._model.loop import Watcher, run_to_end
+from .._model.loop import Watcher, check_monitors, run_to_end
 from .._model.memory import check_memory
 from .._model.model import Model
 from .._model.restarts import Restarts
@@ -191,9 +191,7 @@ def _devices(team: Team) -> list[Any]:
 def _check_measuring(runs: list[Run], measuring: Measuring, at_once: int) -> None:
     """What cannot be scored should fail before anything is trained."""
     graphs, test, depth, monitors = measuring
-    check_type("monitors", monitors, Sequence, "a list, such as [Monitor(graphs, ['C_pi_1'])]")
-    for monitor in monitors:
-        check_type("a monitor", monitor, Callable, "a function, such as Monitor(graphs, ['C_pi_1'])")
+    check_monitors(monitors)
     check_whole("depth", depth, 1, 100)
     check_path_count(graphs, depth)
     for run in runs:

@@ -4,10 +4,10 @@ from ._checks import check_fits
 from ._contexts.blocks import name_of
 from ._contexts.builtin import KINDS
 from ._contexts.context import Context, kind_of
-from ._contexts.spec import Spec, as_read, learn_spec, plain_spec, usual_context
+from ._contexts.spec import Spec, as_read, learn_spec, plain_spec, unscaled_spec, usual_context
 from ._fast.batch import update_from_table
 from ._idle import near_copies
-from ._map import SomWithDistance, as_key, describe_key, in_precision, is_key
+from ._map import SomWithDistance, as_key, describe_key, in_precision
 from ._measures import quantization, variances
 from ._measures.index import Index, as_winners, mean_over_all_units
 from ._measures.moments import Moments

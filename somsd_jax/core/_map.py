@@ -11,7 +11,7 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from .._base.errors import InputError, check_whole
-from .._base.tracing import fenced
+from .._base.tracing import fenced, is_key
 from .._inputs.lattice import Lattice
 from .._inputs.table import Layout, Table
 
@@ -99,7 +99,3 @@ def keys_of_level(key: PRNGKeyArray, level: int) -> tuple[PRNGKeyArray, PRNGKeyA
     """For its start, and for the orders of its epochs."""
     start_key, order_key = jax.random.split(jax.random.fold_in(key, level))
     return start_key, order_key
-
-
-def is_key(array: jax.Array) -> bool:
-    return jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key)

@@ -18,10 +18,10 @@ from .._base.tracing import AnyArray
 from .._data import fingerprints
 from .._data.checks import error_in
 from .._data.classes import are_of_vertices, classes_by_vertex, sorted_classes, voters
-from .._data.graphs import Graphs, coded_categories
+from .._data.graphs import Graphs
 from .._data.joining import check_graphs
 from .._data.notes import is_reversed, names_given
-from .._data.siblings import lacks_order
+from .._data.siblings import are_unbranched
 from .._inputs.labels import Labels, label_spread
 from .._inputs.lattice import Lattice, places_of
 from .._inputs.packing import pack_inputs, vertices_of
@@ -32,7 +32,7 @@ from .._inputs.vertices import Vertices
 from ._contexts.blocks import reads_sequences
 from ._contexts.context import Context
 from ._contexts.neighbours import list_links
-from ._contexts.spec import Spec, as_read, learn_spec, plain_spec
+from ._contexts.spec import Spec, as_read, learn_spec, unscaled_spec
 from ._packed import Classes, Packed, check_packed
 from ._supervision import Supervised
 
@@ -104,10 +104,7 @@ def pack(
         distance: a function `(x, codebook, weights) -> (N,)` that chooses the winners.
     """
     examples = as_examples(graphs, None, None)
-    slots = graphs.n_slots if slots is None else slots
-    check_whole("slots", slots, 0)
-    known = [names for names, _ in coded_categories(graphs)] if vocabularies is None else vocabularies
-    spec = replace(plain_spec(graphs.label_width, known, int(slots)), sorts_children=lacks_order(graphs))
+    spec = unscaled_spec(graphs, slots, vocabularies)
     return _with_origin(prepare_for(spec.on(lattice or spec.lattice, distance), examples, 2), examples)
 
 
@@ -228,8 +225,7 @@ def _with_origin(data: Packed, examples: Examples) -> Packed:
 def _classes_of(graphs: Graphs) -> Classes:
     by_vertex = are_of_vertices(graphs)
     names = sorted_classes(graphs.vertex_classes if by_vertex else graphs.classes.astype(object))
-    are_chains = graphs.directed and graphs.out_degrees.max() == 1 and graphs.in_degrees.max() == 1
-    return Classes(tuple(names), by_vertex, bool(by_vertex and are_chains))
+    return Classes(tuple(names), by_vertex, by_vertex and are_unbranched(graphs))
 
 
 def _votes(graphs: Graphs, classes: Classes) -> Int[np.ndarray, " V"]:

@@ -1,7 +1,5 @@
 """The measures of any SOM: quantization error, topographic error, hits and the U-matrix."""
 
-from dataclasses import replace
-
 import numpy as np
 from jaxtyping import Int
 from numpy.typing import ArrayLike
@@ -9,12 +7,19 @@ from numpy.typing import ArrayLike
 from .._base.tracing import AnyArray, is_traced
 from .._data.checks import error_in
 from .._data.graphs import Graphs, filled_labels
-from .._data.siblings import lacks_order
 from .._inputs.labels import Labels, learn_labels
 from .._inputs.lattice import places_of
 from .._inputs.packing import Inputs
 from ..core import Packed, Som
-from ..core._internal import Index, as_winners, check_fits, inputs_on, plain_spec, prepare_to_encode, quantization
+from ..core._internal import (
+    Index,
+    as_winners,
+    check_fits,
+    inputs_on,
+    prepare_to_encode,
+    quantization,
+    unscaled_spec,
+)
 from ..core._internal import usage as usage_of
 
 _USE_PACKED = "in place of the graphs, pass the `packed` that Model.encode_levels gives"
@@ -87,8 +92,7 @@ def _pack_for(som: Som, graphs: Graphs) -> Packed:
             f"labels of width {graphs.label_width} and {graphs.n_slots} slots do not fit {som.codebook.shape[1]} "
             f"columns; {_USE_PACKED}",
         )
-    spec = replace(plain_spec(graphs.label_width, (), graphs.n_slots), sorts_children=lacks_order(graphs))
-    return prepare_to_encode(spec, graphs)
+    return prepare_to_encode(unscaled_spec(graphs), graphs)
 
 
 def _check_unscaled(graphs: Graphs, winners: Int[AnyArray, " V"], som: Som) -> None:

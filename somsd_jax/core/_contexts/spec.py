@@ -15,7 +15,7 @@ import numpy as np
 from ..._base.errors import InputError, check_choice, check_type, check_whole
 from ..._base.team import processes
 from ..._data.checks import error_in
-from ..._data.graphs import Graphs, edge_columns
+from ..._data.graphs import Graphs, coded_categories, edge_columns
 from ..._data.joining import describe_kind
 from ..._data.siblings import lacks_order
 from ..._inputs.edge_labelling import EdgeLabelling, learn_edge_labels
@@ -166,6 +166,16 @@ def plain_spec(label_width: int, vocabularies: Sequence[Sequence[str]], slots: i
     """Plain SOM-SD, on numbers as they are."""
     labelling = Labelling(label_width, codes=tuple(Code(tuple(known)) for known in vocabularies))
     return Spec(Context(levels=1, parent_slots=0), labelling, slots)
+
+
+def unscaled_spec(
+    graphs: Graphs, slots: int | None = None, vocabularies: Sequence[Sequence[str]] | None = None
+) -> Spec:
+    """`plain_spec` for these graphs. The arguments are those of `pack`."""
+    slots = graphs.n_slots if slots is None else slots
+    check_whole("slots", slots, 0)
+    known = [names for names, _ in coded_categories(graphs)] if vocabularies is None else vocabularies
+    return replace(plain_spec(graphs.label_width, known, int(slots)), sorts_children=lacks_order(graphs))
 
 
 def usual_context(graphs: Graphs) -> str:
