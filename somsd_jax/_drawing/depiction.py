@@ -1,17 +1,16 @@
 """Structures as their owners know them: what figures, the explorer and the commands all show."""
 
-from contextlib import suppress
 from typing import Literal
 
 import numpy as np
 from jaxtyping import Float, Shaped
 
-from .._data.chemistry import as_molecules
+from .._data.chemistry import Molecules, as_molecules
 from .._data.graphs import Graphs
 from .._data.legends import text_column
 from .._data.sketches import label_texts
 from .layouts.layered import layered
-from .layouts.molecular import by_rdkit
+from .layouts.molecular import Formulas, by_rdkit
 
 Kind = Literal["molecule", "sentence", "tree", "graph"]
 
@@ -75,9 +74,23 @@ def coordinates(graphs: Graphs) -> Float[np.ndarray, "V 2"]:
     if graphs.directed and graphs.depth is not None:
         words = words_of(graphs)
         return layered(graphs, None if words is None else words != "")
-    if molecules := as_molecules(graphs):
-        with suppress(ImportError):
-            return by_rdkit(graphs, molecules)
+    molecules = as_molecules(graphs)
+    return formulas(graphs, molecules).places if molecules else _by_stress(graphs)
+
+
+def formulas(graphs: Graphs, molecules: Molecules) -> Formulas:
+    """RDKit's. Without it, and for a molecule that is too large for it, those of any graph, with no wedges."""
+    try:
+        found = by_rdkit(graphs, molecules)
+    except ImportError:
+        found = Formulas.unknown(graphs)
+    is_left = np.isnan(found.places[:, 0])
+    if is_left.any():
+        found.places[is_left] = _by_stress(graphs[np.unique(graphs.graph_index[is_left])])
+    return found
+
+
+def _by_stress(graphs: Graphs) -> Float[np.ndarray, "V 2"]:
     from .layouts.stress import by_stress  # Numba is slow to import.
 
     return by_stress(graphs)

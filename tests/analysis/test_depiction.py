@@ -6,9 +6,11 @@ from scipy.spatial.distance import pdist
 
 import somsd_jax as somsd
 from somsd_jax import Graphs
+from somsd_jax._data.chemistry import as_molecules
 from somsd_jax._data.sketches import Sketcher
 from somsd_jax._drawing.depiction import atom_texts, bond_orders, coordinates, kind_of, vertex_texts
 from somsd_jax._drawing.excerpts import Excerpts
+from somsd_jax._drawing.layouts.molecular import by_rdkit
 from somsd_jax._drawing.reach import Reach, reach_of, seen_rows
 from tests.support import real
 
@@ -74,6 +76,17 @@ def test_a_molecule_needs_neither_a_smiles_nor_rdkit(chem, monkeypatch, has_rdki
     places = coordinates(graph)
     np.testing.assert_allclose(lengths(graph, places), 1, atol=0.02 if has_rdkit else 0.2)
     assert pdist(places).min() > 0.8
+
+
+def test_a_polymer_a_cage_and_a_necklace_get_the_general_layout(chem):
+    necklace = "c19ccc(cc1)" + "c1ccc(cc1)" * 10 + "c1ccc9cc1"
+    read = somsd.from_rdkit([chem.MolFromSmiles(text) for text in (CAFFEINE, "C" * 301, necklace)])
+    edges = [(atom, atom ^ 2**bit) for atom in range(64) for bit in range(6) if atom & 2**bit]
+    cage = Graphs.from_edges(["C"] * 64, edges, directed=False)
+    for graphs, expected in (read, [False, True, True]), (cage, [True]):
+        assert np.isnan(by_rdkit(graphs, as_molecules(graphs)).places[graphs.offsets[:-1], 0]).tolist() == expected
+    np.testing.assert_array_equal(coordinates(read)[:14], coordinates(read[0]))
+    np.testing.assert_allclose(lengths(read, coordinates(read)), 1, atol=0.35)
 
 
 @pytest.mark.parametrize("side", [4, 20])

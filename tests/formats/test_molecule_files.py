@@ -162,7 +162,7 @@ def test_an_r_group_is_an_atom_of_a_molecule(load):
 def test_a_double_bond_is_drawn_as_the_file_has_it(load, smiles, is_cis, properties):
     graphs = load("a.sdf", block(smiles) + properties.format(Chem.CanonSmiles(smiles)))
     for own in graphs, replace(graphs, attributes=Attributes()):
-        places = by_rdkit(own, as_molecules(own))
+        places = by_rdkit(own, as_molecules(own)).places
         assert (np.linalg.norm(places[3] - places[6]) < 2.3) == is_cis
 
 
