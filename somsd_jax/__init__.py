@@ -4,11 +4,9 @@
 behind them, `indices` the measures of a map, and `plots` the figures.
 """
 
-import importlib.metadata as _metadata
-
 import lazy_loader as _lazy
 
-__version__ = _metadata.version("somsd-jax")
+__version__ = "0.1.0"
 
 __getattr__, __dir__, _names = _lazy.attach_stub(__name__, __file__)
 # `import *` would otherwise wait for scikit-learn and matplotlib.

@@ -2,14 +2,17 @@
 
 import gc
 
+from ._base.interrupts import stop_on_interrupts
+
 
 def run() -> int:
+    stop_on_interrupts()
     # The imports make many objects and little garbage. Searching them, then and at exit, is a quarter of a short run.
     gc.set_threshold(200_000)
     from ._cli import main
 
     try:
-        return main()
+        return main(is_program=True)
     finally:
         gc.freeze()
 

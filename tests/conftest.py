@@ -33,6 +33,8 @@ def pytest_configure(config):
     settings = {"jax_persistent_cache_min_compile_time_secs": 0}
     if hasattr(config, "cache") and not jax.config.jax_compilation_cache_dir:
         settings["jax_compilation_cache_dir"] = str(config.cache.mkdir("jax"))
+    elif not jax.config.jax_compilation_cache_dir:
+        settings["jax_enable_compilation_cache"] = False  # Commands would fill the user's own cache.
     if not config.getoption("optimized"):
         settings["jax_disable_most_optimizations"] = True
         if xla_knows(QUICK_COMPILER):

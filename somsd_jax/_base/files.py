@@ -12,8 +12,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError
+from .progress import line_wiped
 
 PathLike = str | os.PathLike[str]
+
+_ANY_RATIO_BYTES, _MOST_RATIO = 2**26, 500
+"""Zeros pack a thousandfold, and real files under a hundredfold."""
+_TRIAL_BYTES = 2**13
 
 
 def read_bytes(path: PathLike, most: float = math.inf) -> bytes:
@@ -21,14 +26,27 @@ def read_bytes(path: PathLike, most: float = math.inf) -> bytes:
     content = io.BytesIO()
     try:
         with Path(path).open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            is_packed = file.peek(2).startswith(b"\x1f\x8b")
+            # A pipe cannot tell how far it has been read.
+            source = io.BytesIO(file.read()) if is_packed and not file.seekable() else file
+            stream = gzip.GzipFile(fileobj=source) if is_packed else source
             while chunk := stream.read(int(min(2**20, most - content.tell()))):
                 content.write(chunk)
+                if is_packed and is_overblown(content.tell(), source.tell()):
+                    raise InputError(
+                        f"{path}: it unpacks to over {_MOST_RATIO} times its size, as no model or data does; "
+                        "if it is the right file, unpack it first"
+                    )
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}: the gzip file is truncated or damaged ({error})") from None
     except OSError as error:
         raise InputError(f"{path}: cannot read: {error.strerror}") from None
     return content.getvalue()
+
+
+def is_overblown(size: int, packed_size: int) -> bool:
+    """Whether a small file would fill the memory."""
+    return size > max(_ANY_RATIO_BYTES, _MOST_RATIO * packed_size)
 
 
 def text_lines(content: bytes, path: PathLike) -> list[str]:
@@ -48,7 +66,7 @@ def write_bytes(path: PathLike, content: bytes) -> None:
         content = gzip.compress(content, mtime=0)
     try:
         if is_stream(path):
-            with Path(path).open("ab") as stream:
+            with line_wiped(), Path(path).open("ab") as stream:
                 stream.write(content)
             return
         draft = _draft_beside(path)
@@ -91,8 +109,10 @@ def check_writable(path: PathLike) -> None:
             raise InputError(f"{path}: cannot write: it is a folder")
         if not is_stream(path):
             draft = _draft_beside(path)
-            draft.touch(exist_ok=False)
-            draft.unlink()
+            try:
+                draft.write_bytes(os.urandom(_TRIAL_BYTES))  # An empty file still fits on a full disk.
+            finally:
+                draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot write: {error.strerror}") from None
 

@@ -19,7 +19,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_PATIENCE, _TICK = 2.0, 0.5
+_PATIENCE, _TICK = 2.0, 1.0
 
 
 @dataclass(eq=False)

@@ -9,17 +9,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from .._base import interrupts
 from .._base.errors import InputError
+from .._base.progress import progress
 from .._inputs.notices import LOG
 from . import apply, atlas, cluster, data, demo, describe, outliers, plot, predict, report, search, sweep, train
 from .arguments import Parser
+from .compilations import keep_compilations
 from .destinations import check_destinations
 from .output import print_lines
 from .sharding import connect, team_of
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command, and return its exit status."""
+def main(argv: Sequence[str] | None = None, *, is_program: bool = False) -> int:
+    """Run one command, and return its exit status. As the program, it keeps compilations and shows its progress."""
     from .. import __version__
 
     parser = Parser(prog="somsd", description="Self-organizing maps for trees and graphs.")
@@ -34,9 +37,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = _show_warning
             arguments = parser.parse_args(argv)
+            if is_program:
+                keep_compilations()
             connect(arguments)
             team = team_of(arguments)
-            with team.together():
+            is_shown = is_program and not (
+                team.rank or getattr(arguments, "quiet", False) or arguments.command == "train"
+            )
+            with team.together(), progress(f"somsd {arguments.command}", shown=is_shown):
                 check_destinations(arguments)
                 arguments.run(arguments)
         sys.stdout.flush()
@@ -47,8 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("somsd: error: out of memory; use a smaller grid or less data", file=sys.stderr)
         return 1
     except KeyboardInterrupt as interrupt:
-        print_lines("; ".join(["somsd: interrupted", *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
-        return 130
+        print_lines("; ".join([interrupts.MESSAGE, *getattr(interrupt, "__notes__", [])]), file=sys.stderr)
+        return interrupts.STATUS
     except ConnectionAbortedError as error:
         print_lines("; ".join([f"somsd: error: {error}", *getattr(error, "__notes__", [])]), file=sys.stderr)
         os._exit(1)  # At a normal exit, JAX would wait for the process that has gone, and then abort.

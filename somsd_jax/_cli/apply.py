@@ -21,7 +21,7 @@ from .._model.files.storage import load
 from .._model.scores import Scores, score_levels
 from .._prediction.embedding import column_names, embed
 from .arguments import Commands, add_command, model_and_data, names, read_data
-from .output import print_report
+from .output import print_report, print_text
 from .selection import find_values
 from .sharding import add_shard_flag, own_output, team_of
 
@@ -108,7 +108,7 @@ def _evaluate(arguments: Namespace) -> None:
         header = ["level", "x", "y", "path", "count", "variance", *means]
         write_csv(arguments.paths, header, _path_rows(scores, arguments.depth))
     if arguments.json:
-        print(json.dumps(result, indent=1))
+        print_text(json.dumps(result, indent=1))
     else:
         print_report(result)
 

@@ -10,7 +10,7 @@ from .._data.classes import are_of_vertices
 from .._data.notes import left_out
 from .._readers import write
 from .arguments import Commands, add_command, read_data
-from .output import print_table
+from .output import print_table, print_text
 
 
 def add_commands(commands: Commands) -> None:
@@ -56,7 +56,7 @@ def _info(arguments: Namespace) -> None:
         "left_out": dict(left_out(graphs)),
     }
     if arguments.json:
-        print(json.dumps(facts))
+        print_text(json.dumps(facts))
     else:
         shown = {name: _shown(value) for name, value in facts.items()}
         if not graphs.directed:

@@ -7,7 +7,7 @@ from .._model.fit import fit
 from .._model.scores import Scores
 from .._prediction.classification import classify_encoded
 from .arguments import Commands, add_command
-from .output import print_lines, print_table
+from .output import print_lines, print_table, print_text
 
 _INDICES = {
     "E_som_per_vertex": "quantization error, E_som per vertex",
@@ -39,7 +39,7 @@ def _demo(arguments: Namespace) -> None:
     scores = Scores(train, on_train, model.som)
     accuracy = classify_encoded(model.som, train, on_train.winners, test, on_test).accuracy
 
-    print(f"{len(train)} generated policemen, houses and ships, {train.n_vertices} vertices\n{model}\n")
+    print_text(f"{len(train)} generated policemen, houses and ships, {train.n_vertices} vertices\n{model}\n")
     rows = [(meaning, scores.value(name)) for name, meaning in _INDICES.items()]
     print_table([*rows, (f"accuracy on {len(test)} new graphs", accuracy)])
 

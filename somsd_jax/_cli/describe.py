@@ -14,7 +14,7 @@ from .._model.scores import score_levels
 from .._units.contents import contents_of
 from .._units.units import Unit, describe_level
 from .arguments import Commands, add_command, model_and_data
-from .output import print_json
+from .output import print_json, print_text
 from .selection import find_unit, whole_numbers
 
 _INDENT = 17
@@ -42,7 +42,8 @@ def _describe(arguments: Namespace) -> None:
     if arguments.json:
         print_json([_as_json(unit, _typical(unit, graphs, excerpt)) for unit in units])
     else:
-        print("\n\n".join(_as_text(unit, _typical(unit, graphs, excerpt), graphs, arguments.top) for unit in units))
+        texts = (_as_text(unit, _typical(unit, graphs, excerpt), graphs, arguments.top) for unit in units)
+        print_text("\n\n".join(texts))
 
 
 def _typical(unit: Unit, graphs: Graphs, excerpt: Excerpts) -> list[dict[str, Any]]:

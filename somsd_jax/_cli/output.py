@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, TextIO
 
 from .._base.display import printable
+from .._base.progress import line_wiped
 from .._evaluation import flatten
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -17,14 +18,20 @@ How unlike a unit's vertices are, so lower is better: in label (E_somsd), childr
 How alike, up to 1: in the shape of their subtrees (e) and of their graphs (E). docs/indices.md defines them all."""
 
 
+def print_text(text: str, file: TextIO | None = None) -> None:
+    """All that a command prints passes here, so that it does not run into the line of progress."""
+    with line_wiped():
+        print(text, file=file, flush=file is not None)
+
+
 def print_lines(*lines: object, file: TextIO | None = None) -> None:
     """Ids, labels and paths are the user's text, and must not steer the terminal."""
-    print(*map(printable, lines), sep="\n", file=file, flush=file is not None)
+    print_text("\n".join(map(printable, lines)), file)
 
 
 def print_json(value: Any) -> None:
     """An id that JSON has no type for is written as text."""
-    print(json.dumps(value, default=str))
+    print_text(json.dumps(value, default=str))
 
 
 def print_table(rows: Sequence[Sequence[Any]], *, ends_in_text: bool = False) -> None:
@@ -34,7 +41,7 @@ def print_table(rows: Sequence[Sequence[Any]], *, ends_in_text: bool = False) ->
     if ends_in_text:
         widths[-1] = 0
     for name, *values in cells:
-        print("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]))
+        print_text("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]))
 
 
 def _shown(cell: Any) -> str:
@@ -50,13 +57,13 @@ def print_report(report: dict[str, Any]) -> None:
         [["index", *(f"level {i}" for i in range(len(columns)))]]
         + [[name, *(column[name] for column in columns)] for name in columns[0]]
     )
-    print(_KEY)
+    print_text(_KEY)
     for name, reason in report["levels"][0]["undefined"].items():
         print_lines(f"{name} is undefined: {reason}")
     if "targets" in report:
         print_scores("the test set's targets", report["targets"])
     if "per" in report:
-        print("the accuracy is that of the vertices")
+        print_text("the accuracy is that of the vertices")
     if "confusion" in report:
         _print_confusion(report["accuracy"], **report["confusion"])
 
@@ -73,7 +80,7 @@ def _print_confusion(
     accuracy: float, classes: list[Any], counts: list[list[int]] | None, pairs: list[list[int]]
 ) -> None:
     if counts is not None:
-        print(f"\naccuracy {accuracy:.2%}; rows are the true classes, columns the predicted ones")
+        print_text(f"\naccuracy {accuracy:.2%}; rows are the true classes, columns the predicted ones")
         heads = sides = classes
         # Numbering keeps the columns narrow, but beside classes that are numbers it would be taken for them.
         if not all(_NUMBER.fullmatch(str(name)) for name in classes):
@@ -83,7 +90,7 @@ def _print_confusion(
     mistakes = sorted((pair for pair in pairs if pair[0] != pair[1]), key=lambda pair: -pair[2])[:_MOST_MISTAKES]
     headline = f"\naccuracy {accuracy:.2%} over {len(classes):,} classes"
     if not mistakes:
-        print(headline)
+        print_text(headline)
         return
-    print(f"{headline}; the commonest mistakes are")
+    print_text(f"{headline}; the commonest mistakes are")
     print_table([["true", "predicted", "graphs"], *([classes[a], classes[b], count] for a, b, count in mistakes)])

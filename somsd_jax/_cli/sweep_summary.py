@@ -7,6 +7,7 @@ import pandas as pd
 from .._base.errors import InputError, check_whole
 from .._sweeps import by_epoch, compare, format_table, summarize
 from .._sweeps.statistics import check_confidence
+from .output import print_text
 
 _USUAL = "accuracy", "rmse", "E_somsd_per_vertex", "C_pi_1", "e", "E"
 
@@ -40,4 +41,4 @@ def print_summary(table: pd.DataFrame, arguments: Namespace) -> None:
     mark = "% " if arguments.style == "latex" else ""
     gap = "\n\n" if arguments.style == "markdown" else "\n"
     tables = (format_table(part, arguments.style, decimals=arguments.decimals) for part in parts.values())
-    print("\n\n".join(mark + title.strip() + gap + text for title, text in zip(parts, tables, strict=True)))
+    print_text("\n\n".join(mark + title.strip() + gap + text for title, text in zip(parts, tables, strict=True)))

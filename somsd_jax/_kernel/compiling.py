@@ -10,6 +10,8 @@ from typing import Any
 import numba
 from numba.extending import intrinsic
 
+from .._base.errors import InputError
+
 _njit: Any = partial(numba.njit, error_model="numpy", fastmath={"contract", "nsz"})
 _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
@@ -49,6 +51,8 @@ def entry(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     compiled: list[Any] = []
 
     def call(*arguments: Any) -> Any:
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            raise InputError("this step needs Numba's compiler, which NUMBA_DISABLE_JIT turns off; unset that variable")
         # Each function is always called with the same types.
         with lock:
             if not compiled:

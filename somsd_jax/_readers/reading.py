@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._base.errors import InputError, check_choice, check_type
 from .._base.files import PathLike
+from .._base.progress import progress
 from .._base.team import Team
 from .._data.checks import error_in
 from .._data.columns import KEY
@@ -94,7 +95,7 @@ def read(
     are_records = format is None and choices.like is not None and KEY in choices.like.labelling.category_names
     hints = Hints(smiles, sheet, decimal, like is not None, are_records)
     team, options = Team(shard), Options(format, encoding, skip_broken, hints)
-    with team.together():
+    with team.together(), progress("reading"):
         if not isinstance(path, str | os.PathLike):
             graphs, is_share = read_in_memory(path, vertex_table, choices, options), False
         elif not os.path.isdir(path):  # noqa: PTH112, as Path("") would be the working folder

@@ -10,11 +10,11 @@ from typing import Any, Literal, NamedTuple
 import jax
 import pandas as pd
 from numpy.typing import ArrayLike
-from tqdm import tqdm
 
 from .._base.errors import check_whole
 from .._base.files import PathLike
 from .._base.machine import check_not_forked, n_cores
+from .._base.progress import Task, progress
 from .._base.team import Team
 from .._data.classes import check_classes
 from .._data.graphs import Graphs
@@ -23,7 +23,6 @@ from .._inputs.lattice import Lattice
 from .._inputs.plan import check_path_count
 from .._inputs.slots import Slots
 from .._inputs.table import Backend, Distance
-from .._model.fit import progress_bar
 from .._model.loop import Watcher, check_monitors, run_to_end
 from .._model.memory import check_memory
 from .._model.model import Model
@@ -107,7 +106,7 @@ class _Job(NamedTuple):
 
 
 def run_choices(
-    choices: list[Choice], measuring: Measuring, path: PathLike | None, workers: int | None, progress: bool, team: Team
+    choices: list[Choice], measuring: Measuring, path: PathLike | None, workers: int | None, shown: bool, team: Team
 ) -> pd.DataFrame:
     runs = [Run(measuring.graphs, **choice.settings) for choice in choices]
     workers = max(min(n_cores(), 8), len(_devices(team))) if workers is None else workers
@@ -118,8 +117,8 @@ def run_choices(
     table = SweepTable(None if team.rank else path)
     table.runs = team.gather(table.runs)[0]
     waiting = {run_id: job for run_id, job in jobs.items() if run_id not in table.runs}
-    with progress_bar(len(jobs), len(jobs) - len(waiting), "run", progress and not team.rank) as bar:
-        _run_all(waiting, measuring, workers, team, table, bar)
+    with progress("sweep", len(jobs), "run", done=len(jobs) - len(waiting), shown=shown and not team.rank) as task:
+        _run_all(waiting, measuring, workers, team, table, task)
     return _without_others_columns(table.frame(jobs), measuring.depth)
 
 
@@ -145,7 +144,7 @@ def _without_others_columns(table: pd.DataFrame, depth: int) -> pd.DataFrame:
 
 
 def _run_all(
-    jobs: dict[str, _Job], measuring: Measuring, workers: int, team: Team, table: SweepTable, bar: tqdm
+    jobs: dict[str, _Job], measuring: Measuring, workers: int, team: Team, table: SweepTable, task: Task
 ) -> None:
     """JAX and the kernel run without Python's lock, so threads use every core and share their compilations."""
     graphs, test, depth, monitors = measuring
@@ -175,10 +174,10 @@ def _run_all(
             own = everyone[team.share(len(everyone))]
             for finished in as_completed([pool.submit(work, run_id, next(turns)) for run_id in own]):
                 finished.result()
-                bar.update()
+                task.done += 1
             for rows in team.gather({run_id: table.runs[run_id] for run_id in own}):
                 table.add(rows)
-            bar.update(len(everyone) - len(own))
+            task.done += len(everyone) - len(own)
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)

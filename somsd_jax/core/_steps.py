@@ -113,9 +113,10 @@ def _inputs_to_train(som: Som, packed: Packed, backend: Backend | None) -> Input
 
 
 def resolve(backend: Backend) -> Backend:
-    """The default, "auto", becomes "jax" off the CPU, and under SOMSD_KERNEL=off."""
+    """The default, "auto", becomes "jax" off the CPU, and under SOMSD_KERNEL=off or NUMBA_DISABLE_JIT=1."""
     check_choice("the back end", backend, get_args(Backend))
-    has_kernel = jax.default_backend() == "cpu" and os.environ.get("SOMSD_KERNEL") != "off"
+    is_off = os.environ.get("SOMSD_KERNEL") == "off" or os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("0", "")
+    has_kernel = jax.default_backend() == "cpu" and not is_off
     return "jax" if backend == "auto" and not has_kernel else backend
 
 

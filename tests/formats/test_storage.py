@@ -1,10 +1,14 @@
+import gzip
 import json
 import os
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import somsd_jax as somsd
+from somsd_jax._base.files import check_writable
 from tests.parts import PARTS
 from tests.support import DATA, assert_same_model, refused
 
@@ -142,6 +146,7 @@ def test_a_newer_file_is_refused(saved):
         {"header": {"labelling": LABELLING | {"scales": [1, float("nan")]}}},
         {"header": {"labelling": LABELLING | {"scales": [1, 0]}}},
         {"header": {"labelling": LABELLING | {"centres": [0, float("inf")]}}},
+        {"header": {"labelling": LABELLING | {"n_numbers": 10**9, "centres": [], "scales": []}}},
         {"codebook_0": np.full((20, 8), np.nan)},
         {"codebook_0": np.full((20, 8), None)},
     ],
@@ -165,6 +170,22 @@ def test_damage_never_loads_as_another_model(stack, saved):
         except somsd.InputError:
             continue
         assert_same_model(loaded, stack)
+
+
+def test_a_small_file_that_would_fill_the_memory_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("somsd_jax._base.files._ANY_RATIO_BYTES", 2**20)
+    (tmp_path / "zeros.gz").write_bytes(gzip.compress(bytes(10**6)) * 3000)
+    np.savez_compressed(tmp_path / "zeros.npz", header=np.zeros(4 * 10**6, np.uint8))
+    with refused("zeros.gz: it unpacks to over 500 times its size"):
+        somsd.load(tmp_path / "zeros.gz")
+    with refused("it would unpack to 4,000,128 bytes"):
+        somsd.load(tmp_path / "zeros.npz")
+
+
+def test_a_full_disk_is_found_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "write_bytes", Mock(side_effect=OSError(28, "No space left on device")))
+    with refused("cannot write: No space left"):
+        check_writable(tmp_path / "model.npz")
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(model, saved, monkeypatch):

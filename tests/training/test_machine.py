@@ -46,6 +46,15 @@ def test_the_kernel_needs_no_writable_folder_and_no_room_on_disk(start_afresh, t
     assert not list(tmp_path.rglob("*.nb?"))
 
 
+def test_without_numbas_compiler_jax_maps_and_other_loops_say_so(dags, model, start_afresh, monkeypatch):
+    winners = model.encode(dags).tolist()
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    monkeypatch.setattr("numba.config.DISABLE_JIT", 1)
+    assert model.encode(dags).tolist() == winners
+    with refused("needs Numba's compiler, which NUMBA_DISABLE_JIT turns off"):
+        start_afresh()(1)
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_worker_maps_with_the_kernel_and_is_otherwise_told_to_spawn(dags, model):

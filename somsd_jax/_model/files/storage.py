@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from ..._base.errors import InputError, check_type
-from ..._base.files import PathLike, is_stream, read_bytes, write_bytes
+from ..._base.files import PathLike, is_overblown, is_stream, read_bytes, write_bytes
 from ..._base.replacing import MODEL, check_output
 from ..._data.checks import FLOAT32_MAX
 from ..._inputs.lattice import Lattice, MatrixLattice
@@ -104,6 +104,8 @@ class _Archive:
     def __init__(self, content: bytes) -> None:
         # Reading each member whole makes zipfile verify its checksum.
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if is_overblown(size := sum(member.file_size for member in archive.infolist()), len(content)):
+                raise ValueError(f"it would unpack to {size:,} bytes")
             self._members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
 
     @property
@@ -148,6 +150,9 @@ def _lattice(archive: _Archive, header: Mapping[str, Any], parts: Mapping[str, A
 
 def _model(archive: _Archive, path: PathLike, parts: Mapping[str, Any]) -> Model:
     header = read_header(archive.header)
+    # Before anything of that size is built.
+    if header["labelling"]["n_numbers"] > archive.numbers("codebook_0", (None, None)).shape[1]:
+        raise ValueError("its label has more numbers than its codebook has columns")
     vectors = [archive.optional(f"vectors_{k}", (len(known), None)) for k, known in enumerate(header["categories"])]
     spec, levels = spec_from(header, _lattice(archive, header, parts), vectors, parts), list[Model]()
     for i, level in enumerate(header["levels"]):
