@@ -54,7 +54,7 @@ OUTPUTS: dict[str, dict[str, Kind]] = {
         "output": starting_with("a table of predictions", rb"graph,(vertex,)?prediction\n"),
         "why": starting_with("a table of vertices' shares", rb"graph,vertex,share\n"),
     },
-    "outliers": {"output": starting_with("a table of outliers", rb"graph,score,vertex,label(,reason)?\n")},
+    "outliers": {"output": starting_with("a table of outliers", rb"graph,score,vertex,label(,reason(,ordinary)?)?\n")},
     "cluster": {
         "output": starting_with("a table of graphs' clusters", rb"graph,cluster\n%b,\d+\n" % _CELL),
         "units": starting_with("a table of units' clusters", rb"x,y,cluster\n0,0,0\n"),

@@ -26,14 +26,14 @@ class Others:
 
     Attributes:
         size: (V,) the vertices that remain.
-        is_one_graph: whether the reference is.
+        is_held: (V,) whether the reference has the vertex's graph.
     """
 
     def __init__(self, graphs: Graphs, reference: Graphs) -> None:
         is_held = np.ones(len(graphs), bool) if graphs is reference else np.isin(_prints(graphs), _prints(reference))
-        self._is_held, self.is_one_graph = is_held[graphs.graph_index], len(reference) == 1
+        self.is_held = is_held[graphs.graph_index]
         self._groups, self._reference_groups = (
-            np.arange(own.n_vertices) if self.is_one_graph else own.graph_index for own in (graphs, reference)
+            np.arange(own.n_vertices) if len(reference) == 1 else own.graph_index for own in (graphs, reference)
         )
         self.size = reference.n_vertices - self._own_counts(np.zeros(graphs.n_vertices, np.int64))
         self._nearest = int(np.clip(reference.n_vertices // _SHARE, 1, _NEAREST))
@@ -60,8 +60,8 @@ class Others:
         n_units = len(vectors)
         votes = self._votes(self._reference_groups, of_reference, n_units).sum(axis=0)
         # Row 0 is empty, for all the graphs that the reference does not hold.
-        groups = np.where(self._is_held, self._groups + 1, 0)
-        own = self._votes(groups[self._is_held], units[self._is_held], n_units)
+        groups = np.where(self.is_held, self._groups + 1, 0)
+        own = self._votes(groups[self.is_held], units[self.is_held], n_units)
         cases, case_of = np.unique(units * own.shape[0] + groups, return_inverse=True)
         case_units, case_groups = np.divmod(cases, own.shape[0])
         is_lonely = votes[case_units] - own[case_groups, case_units] < self._nearest
@@ -78,7 +78,7 @@ class Others:
         """(V,) the vertices with this key that each vertex's own graph has in the reference."""
         cells = self._groups * (int(keys.max()) + 1) + keys
         _, cell_of, counts = np.unique(cells, return_inverse=True, return_counts=True)
-        return np.where(self._is_held, counts[cell_of], 0)
+        return np.where(self.is_held, counts[cell_of], 0)
 
     def _votes(self, groups: np.ndarray, units: np.ndarray, n_units: int) -> csr_array:
         """(groups, N) the hits that count towards the nearest."""

@@ -117,7 +117,9 @@ def test_describe_says_where_a_list_stops(run):
 def test_outliers_give_reasons_and_clusters_their_names(run, loaded):
     found = somsd.find_outliers(*loaded)
     run(f"outliers {FILES} -o graphs.csv --why")
-    assert [row[-1] for row in table("graphs.csv")[:2]] == ["reason", found.reason(found.causes[found.scores.argmax()])]
+    worst = found.scores.argmax()
+    expected = [found.reason(found.causes[worst]), "yes" if found.ordinary[worst] else "no"]
+    assert [row[-2:] for row in table("graphs.csv")[:2]] == [["reason", "ordinary"], expected]
     (region,), lines = somsd.cluster(*loaded, 1).regions, run(f"cluster {FILES} -o a.csv --clusters 1").out.splitlines()
     assert lines == [f"0: {region.name} (10 vertices of 4 graphs on 12 units)", f"   {region.summary}"]
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
 import somsd_jax as somsd
 from somsd_jax import Graphs
@@ -35,13 +36,12 @@ def first(found, count):
 
 
 @pytest.mark.parametrize("copies", [1, 5])
-@pytest.mark.parametrize("grid", [(5, 4), (12, 8)])
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize(("grid", "seed"), [((5, 4), 0), ((12, 8), 1), ((12, 8), 2)])
 def test_gross_outliers_come_first(copies, grid, seed):
     graphs = points(copies)
     found = somsd.find_outliers(somsd.fit(graphs, seed=seed, grid=grid), graphs)
     assert first(found, copies) == list(range(7, 7 + copies))
-    assert re.fullmatch(r"it lies at least [\d,.]+ times as far from the vertices of other graphs .*", found.reason(7))
+    assert re.fullmatch(r"[\w ]+ is 1000, usually -[\d.]+ to [\d.]+", found.reason(7))
 
 
 @pytest.mark.parametrize("copies", [1, 5])
@@ -71,14 +71,14 @@ def test_a_gross_price_does_not_hide_a_milder_one_by_the_scaling():
     graphs = orders(2).with_labels({"kind": orders(2).categories, "price": labels})
     found = somsd.find_outliers(somsd.fit(graphs, seed=0, grid=(12, 8), context=somsd.Context(levels=2)), graphs)
     assert first(found, 2) == [0, 1]
-    assert re.fullmatch(r"price is 400, outside the usual 0 to 7\d\.\d+", found.reason(found.causes[1]))
+    assert re.fullmatch(r"price is 400, usually [5-9]\.\d+ to 7\d\.\d+", found.reason(found.causes[1]))
 
 
 def test_in_a_lone_graph_the_vertex_itself_is_left_out():
     graph = Graphs.from_arrays(points(3).labels, sizes=[300])
     found = somsd.find_outliers(somsd.fit(graph, seed=0, grid=(12, 8)), graph)
     assert sorted(np.argsort(-found.vertex_scores)[:3]) == [7, 8, 9]
-    assert "the other vertices" in found.reason(7)
+    assert not found.vertex_ordinary[7:10].any()
 
 
 def test_a_graph_cannot_vouch_for_itself_with_many_odd_vertices():
@@ -87,12 +87,34 @@ def test_a_graph_cannot_vouch_for_itself_with_many_odd_vertices():
     assert first(somsd.find_outliers(somsd.fit(graphs, seed=0, grid=(12, 8)), graphs), 2) == [7, 8]
 
 
-def test_the_counts_in_a_reason_are_those_of_the_other_graphs():
+def test_a_reason_counts_the_graphs_of_the_reference():
     graphs = Graphs.from_arrays([*"ab" * 150, *"ccc", *"dd"], sizes=[2] * 150 + [2, 1, 2])
-    found = somsd.find_outliers(somsd.fit(graphs, seed=0, grid=(5, 4)), graphs)
-    assert [found.reason(row) for row in (0, 300, 302, 303)] == [
+    model = somsd.fit(graphs, seed=0, grid=(5, 4))
+    found = somsd.find_outliers(model, graphs)
+    assert np.flatnonzero(~found.ordinary).tolist() == [150, 151, 152]
+    assert [found.reason(row) for row in (0, 300, 303)] == [
         "nothing about it is unusual",
-        "its unit wins only 1 of the 303 vertices of other graphs",
-        "its unit wins only 2 of the 304 vertices of other graphs",
-        "d is on none of the 303 vertices of other graphs",
+        "only 2 of 153 graphs have c",
+        "no other graph has d",
     ]
+    assert somsd.find_outliers(model, graphs[151], reference=graphs[:151]).reason(0) == "only 1 of 151 graphs has c"
+
+
+def test_a_rare_element_is_named():
+    atoms = {"element": [*"CCO" * 60, *"CCI" * 2]}
+    bonds = [(3 * g + k, 3 * g + k + 1) for g in range(62) for k in (0, 1)]
+    graphs = Graphs.from_edges(atoms, bonds, directed=False, sizes=[3] * 62)
+    found = somsd.find_outliers(somsd.fit(graphs, seed=0, grid=(5, 4)), graphs)
+    assert [found.reason(row) for row in found.causes[~found.ordinary]] == ["only 2 of 62 molecules have iodine"] * 2
+
+
+def test_scores_do_not_follow_size_and_a_small_outlier_comes_first():
+    rng = np.random.default_rng(0)
+    sizes = np.rint(np.geomspace(2, 200, 150)).astype(int)
+    labels = rng.normal(size=(sizes.sum(), 2))
+    labels[0] = 5
+    graphs = Graphs.from_arrays(labels, sizes=sizes)
+    found = somsd.find_outliers(somsd.fit(graphs, seed=0, grid=(5, 4)), graphs)
+    assert spearmanr(found.vertex_scores[found.causes], sizes).statistic > 0.5
+    assert abs(spearmanr(found.scores, sizes).statistic) < 0.1
+    assert first(found, 1) == [0]

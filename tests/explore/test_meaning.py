@@ -39,6 +39,7 @@ def test_odd_structure_is_an_outlier_at_the_vertex_that_has_it(sentences, gramma
     found = somsd.find_outliers(grammar, sentences)
     assert found.scores[20] > found.scores[:20].max() + 1
     assert sentences.categories[found.causes[20]] == "VP"
+    assert found.reason(found.causes[20]) == "no other graph has VP(NP VB)"
     np.testing.assert_array_equal(found.scores, np.maximum.reduceat(found.vertex_scores, sentences.offsets[:-1]))
     alone = somsd.find_outliers(grammar, sentences[20], reference=sentences)
     assert alone.scores == pytest.approx(found.scores[20:])
@@ -162,16 +163,13 @@ def test_a_score_has_its_terms_and_a_reason(sentences, grammar, dags, stack):
     np.testing.assert_allclose(found.terms.sum(axis=1), found.vertex_scores)
     assert [found.reason(row) for row in (3, found.causes[21])] == [
         "nothing about it is unusual",
-        "the model does not know ???",
+        "no other graph has ???",
     ]
     labels = dags.labels.copy()
     labels[0] = 1000
     far = somsd.find_outliers(stack, dags.with_labels(labels), reference=dags)
-    assert re.fullmatch(r"label \d is 1000, outside the usual [-\d.]+ to [\d.]+", far.reason(0))
+    assert re.fullmatch(r"label \d is 1000, usually [-\d.]+ to [\d.]+", far.reason(0))
     usual = somsd.concatenate([sentences[:20:2]] * 9 + [sentences[1]])
-    assert (
-        somsd.find_outliers(grammar, sentences[1], reference=usual).reason(2)
-        == "PRP$ is on none of the 810 vertices of other graphs"
-    )
+    assert somsd.find_outliers(grammar, sentences[1], reference=usual).reason(2) == "no other graph has PRP$"
     with refused("the vertex's row"):
         far.reason(-1)

@@ -47,6 +47,16 @@ def test_the_odd_orders_are_the_top_outliers(orders):
     assert graphs.label_names == ("items[].price", "items[].qty")
     found = somsd.find_outliers(model, graphs)
     assert sorted(np.argsort(-found.scores)[:8]) == list(range(10, 221, 30))
+    assert [found.reason(row) for row in found.causes[~found.ordinary]] == [
+        "the record lacks the child payment, which 299 of 300 have",
+        "no other record has the field customer.is_admin",
+        "items[].price is 9999, usually 6.43 to 79.28",
+        "no other record has items[].qty as text",
+        "items has 0 children, usually 1 to 4",
+        "no other record has status piad",
+        "items has 25 children, usually 1 to 4",
+        "customer lacks the child customer.email, which 299 of 300 have",
+    ]
 
 
 def test_one_record_is_read_as_the_models_data_was(load, orders):
