@@ -107,6 +107,8 @@ def _split(name: str, values: Any) -> Columns:
     values = values.toarray() if hasattr(values, "toarray") else values
     table = _as_array(values)
     table = table[:, None] if table.ndim == 1 else table
+    if table.dtype == object and table.ndim == 2 and set(map(type, table.flat)) == {str}:
+        return Columns(np.empty((len(table), 0)), _as_categories(table))
     is_text = _is_text(table)
     if not is_text.any():
         table = as_numbers(name, values if table.ndim != 2 else table)
@@ -123,17 +125,17 @@ def _split(name: str, values: Any) -> Columns:
             f"{name} must be numbers or text, and not both in one column; row {first} has {table[first, column]!r} "
             f"and row {row} has {table[row, column]!r}"
         )
-    categories = np.where(is_missing, "", table)[:, has_text]
-    for column in categories.T:
-        _respell_codes(column)
+    categories = _as_categories(np.where(is_missing, "", table)[:, has_text])
     return Columns(as_numbers(name, np.where(is_missing, np.nan, table)[:, ~has_text]), categories)
 
 
-def _respell_codes(column: Shaped[np.ndarray, " n"]) -> None:
-    """Whole numbers that became text by way of floats, as with `astype(str)`. Among words, 2.0 is a word."""
-    if all(map(_CODE_OR_GAP.fullmatch, column)):
-        spellings = {code: without_zero_fraction(code) for code in set(column)}
-        column[:] = [spellings[code] for code in column]
+def _as_categories(table: Shaped[np.ndarray, "n c"]) -> Shaped[np.ndarray, "n c"]:
+    """Respells whole numbers that became text by way of floats, as with `astype(str)`. Among words, 2.0 is a word."""
+    for column in table.T:
+        if all(map(_CODE_OR_GAP.fullmatch, codes := set(column.tolist()))):
+            spellings = {code: without_zero_fraction(code) for code in codes}
+            column[:] = [spellings[code] for code in column]
+    return table
 
 
 def _as_array(values: Any) -> np.ndarray:

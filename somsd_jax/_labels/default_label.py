@@ -9,7 +9,7 @@ import numpy as np
 from .._base.errors import InputError
 from .identifiers import FEWEST_TO_BE_SURE, IDS_AND_WORDS, is_named_as_id, is_numbering, is_row_name_of_r
 from .label_columns import Kinds, columns_of, kinds_of
-from .table import Items, Observed, are_measurements, observed, values_of
+from .table import Items, Observed, are_measurements, are_symbols, observed, values_of
 from .values import are_quoted_fractions, as_category, as_cells, is_number, is_scalar
 
 _MOST_FIELDS = 50
@@ -31,7 +31,7 @@ def default_label(
     names = [name for name in dict.fromkeys([*own, *candidates_of(sets), *forced]) if name not in reserved]
     # A format's own label, such as a tag, is beyond doubt. A column that someone named `label` is not.
     doubted = [name for name in names if name not in forced and (name not in own or name == "label")]
-    doubted = [name for name in doubted if not are_measurements(sets, name)]
+    doubted = [name for name in doubted if not (are_measurements(sets, name) or are_symbols(sets, name))]
     drawing, left_out, guesses = _drawing(sets), {}, {}
     for name in doubted:
         if reason := "drawing" if name in drawing else _known_reason(sets, name, name in own):

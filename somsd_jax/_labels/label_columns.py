@@ -16,6 +16,7 @@ from .values import (
     Bound,
     Measurements,
     Numeral,
+    Symbols,
     as_category,
     as_cells,
     in_one_form,
@@ -50,6 +51,8 @@ def columns_of(items: Items, name: str, kinds: Kinds) -> Shaped[np.ndarray, "siz
     own = items.attributes.get(name, {})
     if isinstance(own, Measurements) and kinds == (True,) and not np.any(np.abs(own.array) > FLOAT32_MAX):
         return own.array.astype(float)[:, None]
+    if isinstance(own, Symbols) and kinds == (False,):
+        return own.spelled(as_category).as_array()[:, None]
     table = np.full((items.size, len(kinds)), "", object)
     table[:, list(kinds)] = np.nan
     if kinds == (False,) and set(map(type, own.values())) <= {str}:

@@ -10,7 +10,7 @@ from .._data.columns import CONSTANT, KEY
 from .._inputs.labelling import Labelling
 from .default_label import candidates_of, default_label
 from .label_columns import Kinds, kinds_of
-from .table import Items, are_measurements, values_of
+from .table import Items, are_measurements, are_symbols, values_of
 from .values import are_quoted_fractions, as_cells, is_number
 
 Layout = dict[str, Kinds]
@@ -91,6 +91,8 @@ def choose_label(
 def _kinds(sets: Sequence[Items], name: str, is_forced: bool, place: str) -> Kinds:
     if are_measurements(sets, name) and not is_forced:
         return (True,)
+    if are_symbols(sets, name):
+        return (False,)
     values = values_of(sets, name)
     if not is_forced and are_quoted_fractions(values):
         cause = f"{name} is a category, as its numbers are written as text; unquote them, or confirm with"

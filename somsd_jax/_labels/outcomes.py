@@ -16,7 +16,7 @@ from .._data.checks import error_in
 from .._data.graphs import Graphs
 from .label_columns import as_number
 from .table import Items, Values
-from .values import Bound, Numeral, as_category, is_gap, is_number, shown, to_number, untyped
+from .values import Bound, Numeral, Symbols, as_category, is_gap, is_number, shown, to_number, untyped
 
 _NO_QUANTITY = re.compile(r"[-+]?0[0-9].*|[0-9]+[eE][0-9]+|[-+]?[0-9]{16,}")
 """A code such as 007 or 1E3, or an id that a float would round."""
@@ -95,7 +95,11 @@ def kept_attributes(attributes: Values, size: int, used: Collection[str | None] 
     columns = {}
     used = set(used)
     for name, values in attributes.items():
-        if name not in used and values:
+        if name in used or not values:
+            continue
+        if isinstance(values, Symbols):
+            columns[name] = Column(values.as_array())
+        else:
             places = sorted(values)
             plain = _plain([values[place] for place in places])
             columns[name] = Column(plain, None if len(places) == size else np.array(places))

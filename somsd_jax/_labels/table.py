@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from .._base.conversion import without_zero_fraction
 from .._base.errors import InputError
-from .values import Measurements, shown
+from .values import Measurements, Symbols, shown
 
 EMPTY_SLOT = -1
 
@@ -109,6 +109,11 @@ def values_of(sets: Sequence[Items], name: str) -> list[Any]:
 def are_measurements(sets: Sequence[Items], name: str) -> bool:
     """Whether the reader has already found the attribute to be plain numbers, so that none needs a look."""
     return all(isinstance(items.attributes.get(name), Measurements) for items in sets)
+
+
+def are_symbols(sets: Sequence[Items], name: str) -> bool:
+    """Likewise, to be categories."""
+    return all(isinstance(items.attributes.get(name), Symbols) for items in sets)
 
 
 def observed(sets: Sequence[Items], name: str) -> Observed:

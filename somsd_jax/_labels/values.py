@@ -4,11 +4,11 @@ import math
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
-from jaxtyping import Real
+from jaxtyping import Int, Real, Shaped
 
 from .._base.conversion import as_text, without_zero_fraction
 
@@ -62,6 +62,28 @@ class Measurements(Mapping[int, Any]):
 
     def __len__(self) -> int:
         return int(np.sum(~np.isnan(self.array)))
+
+
+class Symbols(Mapping[int, Any]):
+    """A whole column of a reader's own words or flags, such as elements. `codes` are places among the `symbols`."""
+
+    def __init__(self, codes: Int[np.ndarray, " rows"], symbols: Sequence[Any]) -> None:
+        self.codes, self.symbols = codes, symbols
+
+    def __getitem__(self, row: int) -> Any:
+        return self.symbols[self.codes[row]]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def spelled(self, spell: Callable[[Any], str]) -> "Symbols":
+        return Symbols(self.codes, list(map(spell, self.symbols)))
+
+    def as_array(self) -> Shaped[np.ndarray, " rows"]:
+        return np.fromiter(self.symbols, object, len(self.symbols))[self.codes]
 
 
 def to_number(text: str) -> float:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from .._base.progress import tracked
 from .._labels.table import Table
-from .molecules import add_molecule, distinct_names, import_rdkit, name_of, new_table, parsed_or_refused
+from .molecules import MoleculeTable, distinct_names, import_rdkit, name_of, parsed_or_refused
 from .source import Source
 from .tables.numbers import column_values
 
@@ -22,14 +23,15 @@ class _Record(NamedTuple):
 
 
 def parse(source: Source) -> Table:
-    chem, table = import_rdkit(f"{source.path}: "), new_table(str(source.path))
+    chem, found = import_rdkit(f"{source.path}: "), MoleculeTable(str(source.path))
+    table = found.table
 
     def read(block: str, sanitize: bool) -> Any:
         supplier = chem.SDMolSupplier()  # It says why it refuses a molecule, which MolFromMolBlock does not.
         supplier.SetData(f"{block}\n$$$$\n", sanitize=sanitize, removeHs=sanitize)
         return next(iter(supplier), None)
 
-    for position, (line, lines) in enumerate(_records(source)):
+    for position, (line, lines) in enumerate(tracked(list(_records(source)), "reading", "molecule")):
         end = next((k for k, text in enumerate(lines, 1) if text.startswith("M  END")), len(lines))
         block = "\n".join(lines[:end])
         molecule, cause = parsed_or_refused(block, read)
@@ -40,13 +42,13 @@ def parse(source: Source) -> Table:
         names = distinct_names(table, [name for name, _ in pairs], partial(source.error, line))
         properties = {name: value for name, (_, value) in zip(names, pairs, strict=True) if value}
         numbers = _numbers_in_file(molecule, read(block, False))
-        add_molecule(table, line, name_of(molecule) or position, molecule, properties, numbers)
+        found.add(line, name_of(molecule) or position, molecule, properties, numbers)
 
     graphs = range(len(table.starts))
     cells = {name: [own.get(graph, "") for graph in graphs] for name, own in table.graph_attributes.items()}
     for name, values in column_values(cells, "", source.hints.decimal).items():
         table.graph_attributes[name] = dict(values)
-    return table
+    return found.finished()
 
 
 def _records(source: Source) -> Iterator[_Record]:

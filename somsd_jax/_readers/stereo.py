@@ -28,7 +28,7 @@ def stereo_of(molecule: Any, atoms: list[Any], bonds: list[Any]) -> Stereo:
     drawn = {bond.GetIdx(): bond.GetStereo().name.removeprefix("STEREO") for bond in bonds if bond.GetStereo()}
     if not (centres or drawn):
         return Stereo({}, {}, {})
-    copy = _labelled(molecule)
+    copy = _labelled(molecule, centres)
     if copy is None:
         return Stereo(_as_written(molecule, centres), drawn, _groups(molecule))
     of_atoms = {index: _code(copy.GetAtomWithIdx(index)) for index in centres}
@@ -42,15 +42,15 @@ def written_order(molecule: Any) -> list[int]:
     return list(map(int, re.findall(r"\d+", molecule.GetProp("_smilesAtomOutputOrder"))))
 
 
-def _labelled(molecule: Any) -> Any:
+def _labelled(molecule: Any, centres: list[int]) -> Any:
     """A copy with CIP codes, or None if the labeller gives up."""
     from rdkit import Chem, rdBase
     from rdkit.Chem import rdCIPLabeler
 
     copy = Chem.Mol(molecule)
     copy.ClearComputedProps()
-    for atom in copy.GetAtoms():
-        atom.ClearProp("_CIPCode")  # The parser's own, by older rules.
+    for index in centres:
+        copy.GetAtomWithIdx(index).ClearProp("_CIPCode")  # The parser's own, by older rules.
     try:
         with rdBase.BlockLogs():
             rdCIPLabeler.AssignCIPLabels(copy, maxRecursiveIterations=_MOST_COMPARISONS)

@@ -10,6 +10,7 @@ from typing import Any
 from .._base.arrays import commonest
 from .._base.conversion import as_objects
 from .._base.errors import InputError
+from .._base.progress import tracked
 from .._base.team import ALONE, Team
 from .._data.graphs import Graphs
 from .._data.joining import concatenate
@@ -85,7 +86,7 @@ def _attempt_each(
     folder: Path, skip_broken: bool, step: Callable[[Path, Any], Any], items: Collection[tuple[Path, Any]]
 ) -> dict[Path, Any]:
     results = {}
-    for file, item in items:
+    for file, item in tracked(items, "reading", "file"):
         try:
             results[file] = step(file, item)
         except InputError as error:

@@ -4,10 +4,11 @@ import re
 import warnings
 from dataclasses import replace
 
+from ..._base.progress import tracked
 from ..._data.chemistry import smiles_attribute
 from ..._labels.table import Table
 from ..._labels.values import shown
-from ..molecules import add_molecule, distinct_names, import_rdkit, new_table, parsed_or_refused
+from ..molecules import MoleculeTable, distinct_names, import_rdkit, parsed_or_refused
 from ..source import Source
 from . import delimited
 from .headers import ONE_COLUMN, Header, is_numeric
@@ -18,6 +19,7 @@ _ATOM = r"\[[^\]\s]++\]|Br|Cl|[BCNOPSFI*bcnops]"
 _SMILES = re.compile(rf"(?:{_ATOM})(?>(?:{_ATOM}|[-=#$:/\\().%0-9<>])*)(?: \|.*\|)?")
 _SPACE = re.compile(r"\s+(?!\s*\|.*\|)")
 """RDKit's extensions stand between bars, after a space."""
+_STEREO = re.compile(r"[@/\\|]")
 _START, _SAMPLE, _MOST_OF_THEM = 2**16, 30, 0.8
 
 
@@ -45,7 +47,8 @@ def with_column(sheet: Sheet, *, is_needed: bool) -> tuple[Sheet, int] | None:
 
 
 def build(sheet: Sheet, column: int) -> Table:
-    chem, table = import_rdkit(f"{sheet.source.path}: "), new_table(sheet.file)
+    chem, found = import_rdkit(f"{sheet.source.path}: "), MoleculeTable(sheet.file)
+    table = found.table
 
     def read(smiles: str, sanitize: bool) -> object:
         options = chem.SmilesParserParams()
@@ -60,15 +63,15 @@ def build(sheet: Sheet, column: int) -> Table:
         values["smiles (not read)"] = values.get("smiles", {})
         values["smiles"] = values[names[column]]
     values = {name: values[name] for name in [*names, *values]}
-    for row, name in enumerate(sheet.row_ids(sheet.id_column(molecules=column))):
+    for row, name in enumerate(tracked(sheet.row_ids(sheet.id_column(molecules=column)), "reading", "molecule")):
         molecule, cause = parsed_or_refused(texts[row], read)
         if molecule is None:
             counted = "" if sheet.is_typed else f"row {row + 1}, "
             table.refusals.append(sheet.error(row, f"RDKit refuses {counted}{shown(texts[row])}: {cause}"))
         else:
             attributes = {key: own[row] for key, own in values.items() if row in own}
-            add_molecule(table, sheet.lines[row], name, molecule, attributes)
-    return table
+            found.add(sheet.lines[row], name, molecule, attributes, is_flat=not _STEREO.search(texts[row]))
+    return found.finished()
 
 
 def load_lines(source: Source) -> Sheet:
