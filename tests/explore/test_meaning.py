@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, indices
-from somsd_jax._units.regions.clusters import ward
+from somsd_jax._units.regions.linkage import link
 from tests.support import refused
 
 
@@ -97,6 +97,8 @@ def test_regions_part_where_the_vectors_jump(rings, pooled):
     model = somsd.Model.from_som(pooled.som._replace(codebook=codebook), label_width=1)
     found = somsd.cluster(model, Graphs.from_arrays([9, 0, 1]), 2)
     assert (found.units.tolist(), found.graphs.tolist()) == ([0, 0, 0, 1, 0, 1], [1, 0, 0])
+    # The far units are idle here, so the two regions go to where the data is.
+    assert somsd.cluster(model, Graphs.from_arrays([0, 1] * 5), 2).graphs[:2].tolist() == [0, 1]
     with refused("the number of clusters must be a whole number from 1 to 6"):
         somsd.cluster(pooled, rings, 7)
 
@@ -104,17 +106,19 @@ def test_regions_part_where_the_vectors_jump(rings, pooled):
 @pytest.mark.parametrize("lattice", [somsd.Lattice(9, 7), somsd.Lattice(6, 8, "rectangular", periodic=True)])
 def test_the_linkage_joins_the_cheapest_neighbours(lattice):
     units, vectors = np.arange(lattice.n_units), np.random.default_rng(0).normal(size=(lattice.n_units, 3))
+    masses = np.random.default_rng(1).exponential(size=lattice.n_units)
     neighbours, expected = np.argwhere(lattice.squared_distance(units[:, None], units) == 1), units.copy()
 
     def cost(pair):
-        one, other = (vectors[expected == cluster] for cluster in pair)
-        return np.sum((one.mean(axis=0) - other.mean(axis=0)) ** 2) / (1 / len(one) + 1 / len(other))
+        one, other = (masses * (expected == cluster) for cluster in pair)
+        return one.sum() * other.sum() * np.sum(((one / one.sum() - other / other.sum()) @ vectors) ** 2)
 
     for count in range(lattice.n_units - 1, 1, -1):
         kept, gone = min({(a, b) for a, b in expected[neighbours] if a < b}, key=cost)
         expected[expected == gone] = kept
         if count in (2, 10, 30):
-            np.testing.assert_array_equal(ward(vectors, lattice, count), np.unique(expected, return_inverse=True)[1])
+            found = link(vectors, masses, lattice, count)
+            np.testing.assert_array_equal(found, np.unique(expected, return_inverse=True)[1])
 
 
 def test_a_region_is_named_and_summarised_from_its_contents(sentences, grammar):
@@ -125,7 +129,7 @@ def test_a_region_is_named_and_summarised_from_its_contents(sentences, grammar):
     assert "Class b: 100% of its vertices, and 50% of all" in found.regions[found.units[winners[11]]].summary
     assert idle == ("unused", "No vertex lands here.", 1, 0, 0, None)
     (whole,) = somsd.cluster(grammar, sentences[:20], 1).regions
-    assert whole.name == "NP, NN, …"
+    assert whole.name == "NP, NN, DT"
     assert whole.summary.startswith("Labels: NP 22%, NN 22%, DT 17% and 4 more. ")
 
 

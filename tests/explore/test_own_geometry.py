@@ -13,7 +13,7 @@ from somsd_jax._drawing.cells import unit_cells
 from somsd_jax._inputs.lattice import adjacent_pairs, unit_blocks
 from somsd_jax._prediction.embedding import activation_mask
 from somsd_jax._search.pairing import pair_up
-from somsd_jax._units.regions.clusters import ward
+from somsd_jax._units.regions.linkage import link
 from tests.support import refused
 
 GRID, RANDOM = Lattice(5, 4), np.random.default_rng(0)
@@ -34,7 +34,7 @@ def test_the_unit_of_length_makes_no_difference(lattice):
     for spread in 0.6, 1:
         own, usual = (activation_mask(one, spread).toarray() for one in (lattice, GRID))
         np.testing.assert_allclose(own, usual, rtol=1e-5)
-    np.testing.assert_array_equal(ward(VECTORS[:20], lattice, 4), ward(VECTORS[:20], GRID, 4))
+    np.testing.assert_array_equal(*(link(VECTORS[:20], np.ones(20), one, 4) for one in (lattice, GRID)))
     np.testing.assert_array_equal(unit_blocks(lattice, 2), unit_blocks(at(GRID.positions), 2))
     prints = [np.arange(6), np.arange(6, 12)]
     for winners in np.random.default_rng(0).integers(20, size=(10, 2, 1, 6)):
@@ -56,7 +56,7 @@ def test_far_groups_are_linked_by_their_nearest_units_and_have_connected_regions
     are_adjacent[adjacent_pairs(lattice)] = True
     assert np.argwhere(are_adjacent[:48, 48:]).tolist() == [[47, 0]]
     for count in 1, 2, 10:
-        regions = ward(VECTORS, lattice, count)
+        regions = link(VECTORS, np.ones(lattice.n_units), lattice, count)
         assert connected_components(are_adjacent & (regions[:, None] == regions))[0] == count == regions.max() + 1
 
 

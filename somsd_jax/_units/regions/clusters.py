@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
-from scipy.sparse import csr_array
 
 from ..._base.errors import check_whole
 from ..._data.classes import majority, voters
 from ..._data.graphs import Graphs
-from ..._inputs.lattice import Lattice, adjacent_pairs
 from ..._model.model import Model
 from ..._model.scores import score_levels
 from ..contents import Contents, contents_of
+from .linkage import link
 from .texts import names_of, summaries_of
 
 _DEFAULT_COUNT = 10
+_MASS_OF_ROOTS, _MASS_OF_UNITS = 0.25, 0.01
+"""Beside 1 for all the vertices. With the second, an idle unit joins the neighbour that is most like it."""
 
 
 class Region(NamedTuple):
@@ -54,7 +55,7 @@ class Clusters:
 
 
 def cluster(model: Model, graphs: Graphs, n_clusters: int | None = None) -> Clusters:
-    """Part the top level into connected regions, by Ward's linkage of the weighted vectors; 10 by default."""
+    """Part the top level into connected regions of like units, finer where more vertices land; 10 by default."""
     return cluster_level(contents_of(model, score_levels(model, graphs, warn=True))[-1], n_clusters)
 
 
@@ -63,8 +64,9 @@ def cluster_level(contents: Contents, n_clusters: int | None) -> Clusters:
     count = min(_DEFAULT_COUNT, som.lattice.n_units) if n_clusters is None else n_clusters
     check_whole("the number of clusters", count, 1, som.lattice.n_units)
     vectors = np.asarray(som.codebook, np.float64) * np.asarray(som.weights)
-    units = ward(vectors, som.lattice, count)
-    clusters, rows = units[contents.winners], voters(graphs)
+    rows = voters(graphs)
+    units = link(vectors, _masses(contents, rows), som.lattice, count)
+    clusters = units[contents.winners]
     holders = np.unique(graphs.graph_index * count + clusters) % count
     sizes = [np.bincount(items, minlength=count).tolist() for items in (units, clusters, holders)]
     names, examples = names_of(contents, clusters, count)
@@ -72,14 +74,8 @@ def cluster_level(contents: Contents, n_clusters: int | None) -> Clusters:
     return Clusters(units, majority(graphs.graph_index[rows], clusters[rows], len(graphs)), regions)
 
 
-def ward(vectors: Float[np.ndarray, "N K"], lattice: Lattice, count: int) -> Int[np.ndarray, " N"]:
-    """Each step joins the two adjacent clusters that add least to the sum of squares, until `count` are left."""
-    from sklearn.cluster import AgglomerativeClustering  # Slow to import.
-
-    if count == 1:  # scikit-learn refuses a single unit.
-        return np.zeros(lattice.n_units, np.int64)
-    first, second = adjacent_pairs(lattice)
-    links = csr_array((np.ones(len(first)), (first, second)))
-    clusters = AgglomerativeClustering(count, linkage="ward", connectivity=links).fit_predict(vectors)
-    _, first_units = np.unique(clusters, return_index=True)
-    return np.unique(first_units[clusters], return_inverse=True)[1]
+def _masses(contents: Contents, roots: Int[np.ndarray, " n"]) -> Float[np.ndarray, " N"]:
+    """Each unit's share of the vertices, and of the roots, which are few and yet give the graphs their clusters."""
+    n_units = contents.lattice.n_units
+    of_roots = np.bincount(contents.winners[roots], minlength=n_units) / len(roots)
+    return contents.hits / len(contents.winners) + _MASS_OF_ROOTS * of_roots + _MASS_OF_UNITS / n_units

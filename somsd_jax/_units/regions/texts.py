@@ -1,6 +1,7 @@
 """Names and summaries for groups of a level's vertices. `groups` is (V,), from 0 to under `count`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ import numpy as np
 from jaxtyping import Int
 
 from ..._base.arrays import factorize
+from ..._data.chemistry import as_molecules
 from ..._data.classes import numbered_classes
-from ..._data.graphs import Graphs, filled_labels
+from ..._data.graphs import Graphs, coded_categories, filled_labels
+from ..._data.legends import shown_categories
 from ..._data.notes import has_fields
 from ..._data.sketches import with_numbers
 from ..._drawing.depiction import words_of
@@ -52,34 +55,49 @@ def names_of(contents: Contents, groups: Int[np.ndarray, " V"], count: int) -> t
             best = next((candidate for candidate in own if candidate.text not in taken), own[0])
             names[group] = _name(best, own)
             taken.add(best.text)
+            if names[group].endswith("…") and _are_leaves(contents.graphs, groups == group):
+                names[group] = f"leaves: {names[group]}"
         rows[group] = best.row
     return names, rows
 
 
 def _name(best: _Candidate, others: list[_Candidate]) -> str:
-    """A name that holds for under half of the group gets a second part, and says so if that is still too little."""
-    seconds = (other for other in others if other.steps == best.steps and other.text != best.text)
-    second = next((other for other in seconds if len(best.text + other.text) <= _LONGEST_NAME), None)
-    chosen = [best, second] if second and best.share < 0.5 else [best]
-    name = ", ".join(own.text for own in chosen)
-    return f"{name}, …" if sum(own.share for own in chosen) < 0.5 else name
+    """A name gets more parts until it holds for half of the group, and says so if there is no room for enough."""
+    name, share = best.text, best.share
+    for other in others:
+        is_new = other.steps == best.steps and other.text != best.text
+        if is_new and share < 0.5 and len(name + other.text) <= _LONGEST_NAME:
+            name, share = f"{name}, {other.text}", share + other.share
+    return f"{name}, …" if share < 0.5 else name
 
 
 def _candidates(contents: Contents, groups: np.ndarray, count: int) -> Iterator[_Candidate]:
-    """The labels, and the parts of one step and of two if the level sees so far; without categories, the degrees."""
-    graphs, sizes = contents.graphs, np.bincount(groups, minlength=count)
-    furthest = 0
-    if graphs.categories.size:
-        furthest = 2 if contents.reach.below else min(contents.reach.steps, 2)
-    for steps in range(furthest + 1):
-        kinds = contents.sketch.kinds(steps) if graphs.categories.size else graphs.out_degrees
+    sizes = np.bincount(groups, minlength=count)
+    for steps, kinds, text_of in _ways_to_name(contents):
         tally, totals = Tally.of(groups, kinds, count), np.bincount(kinds)
         fits = 2 * tally.counts / (sizes[groups[tally.firsts]] + totals[kinds[tally.firsts]]) * _WORTH_OF_A_STEP**steps
         for group, (start, end) in enumerate(pairwise(tally.offsets)):
             for entry in start + np.argsort(-fits[start:end], kind="stable")[:_CANDIDATES]:
                 row, share = int(tally.firsts[entry]), float(tally.counts[entry] / sizes[group])
-                text = contents.sketch(row, steps, numbers=False) if graphs.categories.size else _degree(graphs, row)
-                yield _Candidate(fits[entry], share, text, group, steps, row)
+                if text := text_of(row):
+                    yield _Candidate(fits[entry], share, text, group, steps, row)
+
+
+def _ways_to_name(contents: Contents) -> Iterator[tuple[int, Int[np.ndarray, " V"], Callable[[int], str]]]:
+    """Each with its steps, the vertices' kinds, and a row's text. The first of several categories counts as -1 step."""
+    graphs, sketch = contents.graphs, contents.sketch
+    if not graphs.categories.size:
+        yield 0, graphs.out_degrees, partial(_degree, graphs)
+        return
+    if graphs.categories.shape[1] > 1 and not as_molecules(graphs):
+        yield -1, coded_categories(graphs)[0][1], shown_categories(graphs)[:, 0].__getitem__
+    for steps in range(3 if contents.reach.below else min(contents.reach.steps, 2) + 1):
+        yield steps, sketch.kinds(steps), partial(sketch, steps=steps, numbers=False)
+
+
+def _are_leaves(graphs: Graphs, is_member: np.ndarray) -> bool:
+    """Nearly all, in data that has other vertices too."""
+    return bool(graphs.directed and graphs.n_slots and np.mean(graphs.out_degrees[is_member] == 0) >= 0.9)
 
 
 def _degree(graphs: Graphs, row: int) -> str:
