@@ -61,3 +61,9 @@ def left_out(graphs: "Graphs") -> Mapping[str, str]:
 def outcome_names(graphs: "Graphs") -> tuple[str, ...]:
     """The attributes that were read as the class and as the target. A label that has one of them gives it away."""
     return tuple(dict.fromkeys(graphs._notes.class_names + graphs._notes.target_names))
+
+
+def target_name(graphs: "Graphs") -> str | None:
+    """The attribute that was read as the target, if there is just one."""
+    names = graphs._notes.target_names
+    return names[0] if len(names) == 1 else None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from .._base.errors import check_whole
 from .._base.files import PathLike, write_bytes
+from .._base.progress import progress
 from .._base.replacing import PAGE, check_output
 from .._data.graphs import Graphs
 from .._model.model import Model
@@ -65,4 +66,5 @@ class Explorer:
 def _page(model: Model, graphs: Graphs, show: str | Iterable[str], n_clusters: int | None, megabytes: int) -> str:
     check_whole("megabytes", megabytes, 1)
     room = megabytes * 10**6 - len(document("").encode())
-    return document(packed_within(Findings(model, graphs, n_clusters, show), room))
+    with progress("making the page"):
+        return document(packed_within(Findings(model, graphs, n_clusters, show), room))

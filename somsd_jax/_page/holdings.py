@@ -18,7 +18,7 @@ from .._labels.labels import find_attribute
 from .._model.model import Model, spec_of
 from .._prediction.task import has_targets
 
-_OF_A_FORMULA = "element", "charge", "hydrogens", "chirality"
+_OF_A_FORMULA = "element", "charge", "hydrogens", "chirality", "isotope"
 
 
 class Holdings(NamedTuple):

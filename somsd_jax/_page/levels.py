@@ -8,7 +8,7 @@ from jaxtyping import Int
 
 from .._base.arrays import offsets_of
 from .._base.errors import InputError
-from .._data.classes import classes_of_units, voters
+from .._data.classes import Per, classes_of_units, voters
 from .._model.scores import Scores
 from .._units.contents import Contents
 
@@ -26,15 +26,19 @@ _INDICES = {
 _ROUNDING = 8 * float(np.finfo(np.float32).eps)
 
 
-def unit_data(contents: Contents, classes: Int[np.ndarray, " V"]) -> dict[str, Any]:
-    """`classes` has each vertex's class as a number, or -1."""
+def unit_data(contents: Contents, classes: Int[np.ndarray, " V"], per: Per) -> dict[str, Any]:
+    """`classes` has each vertex's class as a number, or -1. A graph's class counts once on a unit, as for a marker."""
     graphs, winners, n_units = contents.graphs, contents.winners, contents.lattice.n_units
     roots = voters(graphs)
     has_roots = graphs.directed and len(roots) < graphs.n_vertices
+    counted = np.flatnonzero(classes >= 0)
+    if per == "graph":
+        pairs = graphs.graph_index[counted].astype(np.int64) * n_units + winners[counted]
+        counted = counted[np.unique(pairs, return_index=True)[1]]
     return {
         "reach": contents.reach._asdict(),
         "hits": contents.hits,
-        "classes": _class_counts(winners[classes >= 0], classes[classes >= 0], n_units),
+        "classes": _class_counts(winners[counted], classes[counted], n_units),
         "rootClasses": classes_of_units(winners[roots], classes[roots], n_units) if has_roots else None,
         "indices": _indices(contents.level),
     }

@@ -3,13 +3,15 @@
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float
 
 from .._base.arrays import gather_runs, offsets_of
+from .._data.chemistry import as_molecules
 from .._data.classes import class_numbers
+from .._data.graphs import Graphs
 from .._data.legends import shown_edge_categories
-from .._data.sketches import label_texts, texts_of_rows
-from .._drawing.depiction import bond_orders, coordinates, vertex_texts
+from .._data.sketches import label_texts, label_words, texts_of_rows
+from .._drawing.depiction import bond_orders, formulas, vertex_texts
+from .._drawing.layouts.molecular import Formulas
 from .findings import Findings
 from .packing import coded, packed
 from .variables import variables_of
@@ -31,11 +33,9 @@ def packed_within(findings: Findings, room: int) -> str:
         return np.sort(order[: max(1, np.searchsorted(sizes, vertices, "right"))])
 
     chosen = first(room / _LEAST_BYTES / len(findings.contents))
-    atoms = np.zeros((graphs.n_vertices, 2)) if findings.kind == "molecule" else None
-    if atoms is not None:
-        atoms[gather_runs(graphs.offsets, chosen)[0]] = coordinates(graphs[chosen])
+    drawn = _formulas(graphs, chosen) if findings.kind == "molecule" else None
     while True:
-        text = packed(findings.overview() | _Sample(findings, chosen).data(atoms))
+        text = packed(findings.overview() | _Sample(findings, chosen).data(drawn))
         if len(text) <= room or len(chosen) == 1:
             return text
         fixed = len(packed([findings.overview(), findings.units]))
@@ -43,6 +43,20 @@ def packed_within(findings: Findings, room: int) -> str:
         if share >= 1:
             return text
         chosen = first(0.97 * share * sizes[len(chosen) - 1])
+
+
+def _formulas(graphs: Graphs, chosen: np.ndarray) -> Formulas | None:
+    """Of molecules: for all the rows and edges, but known only in the chosen graphs."""
+    part = graphs[chosen]
+    if not (molecules := as_molecules(part)):
+        return None
+    found, rows = Formulas.unknown(graphs), gather_runs(graphs.offsets, chosen)[0]
+    found.places[rows], found.stereo[_edges_from(graphs, rows)] = formulas(part, molecules)
+    return found
+
+
+def _edges_from(graphs: Graphs, rows: np.ndarray) -> np.ndarray:
+    return gather_runs(graphs.edges.offsets(graphs.n_vertices), rows)[0]
 
 
 def _by_priority(findings: Findings) -> np.ndarray:
@@ -64,20 +78,20 @@ class _Sample:
         self._new_rows = np.full(whole.n_vertices, -1)
         self._new_rows[self._rows] = np.arange(len(self._rows))
 
-    def data(self, atoms: Float[np.ndarray, "V 2"] | None) -> dict[str, Any]:
-        """`atoms` has places for all the rows of molecules. The page lays other kinds out when it shows them."""
-        findings, graphs = self._findings, self._graphs
-        is_molecule, labels = atoms is not None, coded(label_texts(graphs))
-        edge_texts = np.empty(0, object) if is_molecule else texts_of_rows(shown_edge_categories(graphs))
+    def data(self, drawn: Formulas | None) -> dict[str, Any]:
+        """`drawn` is of all the rows of molecules. The page lays other kinds out when it shows them."""
+        findings, graphs, rows = self._findings, self._graphs, self._rows
+        edge_texts = np.empty(0, object) if drawn else texts_of_rows(shown_edge_categories(graphs))
         # Steps from the row or the atom before repeat from graph to graph, and so pack far better than places.
-        moves = None if atoms is None else np.diff(np.rint(64 * atoms[self._rows]).astype(int), axis=0, prepend=0)
+        moves = np.diff(np.rint(64 * drawn.places[rows]).astype(int), axis=0, prepend=0) if drawn else None
         return {
             "levels": [self._level(number) for number in range(len(findings.contents))],
-            "variables": variables_of(graphs, findings.holdings, findings.has_vertex_classes),
+            "variables": variables_of(graphs, findings.holdings, findings.class_per),
             "graphs": self._graph_columns(),
             "vertices": {
                 "ids": _ids(graphs.vertex_ids.tolist()),
-                "labels": labels,
+                "labels": coded(label_texts(graphs)),
+                "categories": coded(label_words(graphs)) if graphs.label_width and graphs.categories.size else None,
                 "texts": coded(vertex_texts(graphs)) if findings.kind in ("molecule", "sentence") else None,
                 "scores": np.rint(10 * findings.outliers.vertex_scores[self._rows]).astype(int),
                 "degrees": graphs.out_degrees,
@@ -86,7 +100,8 @@ class _Sample:
             "edges": {
                 "steps": graphs.edges.child - graphs.edges.parent,
                 "labels": coded(edge_texts),
-                "bonds": np.rint(2 * bond_orders(graphs)).astype(int) if is_molecule else None,
+                "bonds": np.rint(2 * bond_orders(graphs)).astype(int) if drawn else None,
+                "stereo": drawn.stereo[_edges_from(findings.graphs, rows)] if drawn else None,
             },
         }
 
@@ -99,6 +114,7 @@ class _Sample:
             "classes": class_numbers(graphs.classes, findings.classes),
             "scores": findings.outliers.scores[chosen].astype(np.float64),
             "causes": causes - findings.graphs.offsets[chosen],
+            "ordinary": findings.outliers.ordinary[chosen].astype(int),
             "reasons": coded(np.array(list(map(findings.outliers.reason, causes.tolist())), object)),
             "places": findings.places[chosen].astype(np.float32),
         }

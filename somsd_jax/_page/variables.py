@@ -9,6 +9,7 @@ from .._data.attributes import Column
 from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._data.legends import as_texts, shown_categories
+from .._data.notes import target_name
 from .holdings import Holdings
 from .packing import coded
 
@@ -16,13 +17,13 @@ _MOST_NUMBERS = 32
 """Of a label's. A longer one is a vector, whose single numbers mean little."""
 _LONGEST_TEXT = 120
 """Of a vertex's attribute. One of XML can hold a whole picture."""
-_PAGES_OWN = "class", "region", "outlier score", "vertices", "label", "id", "unit"
+_PAGES_OWN = "class", "region", "main region", "outlier score", "vertices", "label", "id", "unit"
 
 
-def variables_of(graphs: Graphs, holdings: Holdings, has_vertex_classes: bool) -> list[dict[str, Any]]:
+def variables_of(graphs: Graphs, holdings: Holdings, class_per: Per) -> list[dict[str, Any]]:
     """The page's `Variable`s. Their titles differ, even without their case, as a query names them so."""
     variables, taken = [], set(_PAGES_OWN)
-    for key, title, per, column in _columns(graphs, holdings, has_vertex_classes):
+    for key, title, per, column in _columns(graphs, holdings, class_per):
         if values := _values(column, len(graphs) if per == "graph" else graphs.n_vertices, per):
             while title.lower() in taken:
                 title += f" ({per})"
@@ -31,10 +32,11 @@ def variables_of(graphs: Graphs, holdings: Holdings, has_vertex_classes: bool) -
     return variables
 
 
-def _columns(graphs: Graphs, holdings: Holdings, has_vertex_classes: bool) -> Iterator[tuple[str, str, Per, Column]]:
-    yield "target:graph", "Target", "graph", Column(graphs.targets)
-    yield "target:vertex", "Target", "vertex", Column(graphs.vertex_targets)
-    if has_vertex_classes:
+def _columns(graphs: Graphs, holdings: Holdings, class_per: Per) -> Iterator[tuple[str, str, Per, Column]]:
+    target = target_name(graphs) or "Target"
+    yield "target:graph", target, "graph", Column(graphs.targets)
+    yield "target:vertex", target, "vertex", Column(graphs.vertex_targets)
+    if class_per == "vertex":
         yield "class:vertex", "Class", "vertex", Column(graphs.vertex_classes)
     for name in holdings.of_graphs:
         yield f"graph:{name}", name, "graph", graphs.graph_attributes.columns[name]

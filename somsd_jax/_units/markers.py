@@ -4,7 +4,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Int
 from scipy.sparse import csr_array
 
 from .._base.arrays import pair_numbers
@@ -20,6 +20,8 @@ from .observations import observations_of
 
 _TAILS = 0.5, 0.25, 0.1
 """The shares of the highest targets, and of the lowest, that are tested as classes are."""
+_NEARLY_ALL = 0.8
+"""Two markers are near-equal if so many of the graphs or vertices that hold either hold both."""
 _ROUNDING, _TINY = 1e-9, 1e-250
 
 
@@ -78,11 +80,9 @@ def markers_of_levels(
     traits = _classes(outcomes) if of == "classes" else _tails(outcomes)
     if not (levels and traits):
         return []
-    units = np.concatenate([level.winners + k * lattice.n_units for k, level in enumerate(levels)])
-    owners = np.resize(graphs.graph_index if per == "graph" else np.arange(graphs.n_vertices), len(units))
-    used = np.flatnonzero(np.bincount(units))
-    hits = csr_array((np.ones(len(units)), (owners, np.searchsorted(used, units))))
-    holds = (hits > 0).astype(np.float64)[known]
+    holds = _holds(levels, per)
+    used = np.flatnonzero(holds.sum(axis=0))
+    holds = holds[known][:, used]
     test = _Test(holds, observations_of(graphs, per, known, [trait.members for trait in traits]))
     holders, correction = holds.sum(axis=0), np.log(len(traits) * len(used))
     found = []
@@ -99,6 +99,32 @@ def markers_of_levels(
     for _, marker in sorted(found, key=lambda pair: pair[0]):
         surest.setdefault((marker.level, marker.x, marker.y, marker.class_), marker)
     return list(surest.values())
+
+
+def surest_alike(markers: list[Marker], levels: list[Contents], per: Per) -> Int[np.ndarray, " M"]:
+    """For each of `markers_of_levels`, the place of the surest that says the same of nearly the same holders."""
+    lattice, leaders = levels[0].lattice, np.full(len(markers), -1)
+    if not markers:
+        return leaders
+    columns = [own.level * lattice.n_units + own.y * lattice.width + own.x for own in markers]
+    holds = _holds(levels, per)[:, columns]
+    holders, sizes = holds.T.tocsr(), holds.sum(axis=0)
+    findings = [(own.class_, own.mean > own.base) for own in markers]
+    for k in range(len(markers)):
+        if leaders[k] < 0:
+            shared = (holders[[k]] @ holds).toarray()[0]
+            alike = np.flatnonzero((leaders < 0) & (shared >= _NEARLY_ALL * (sizes + sizes[k] - shared)))
+            leaders[[other for other in alike if findings[other] == findings[k]]] = k
+    return leaders
+
+
+def _holds(levels: list[Contents], per: Per) -> csr_array:
+    """(G or V, L·N), 1 where a graph or a vertex is on a unit of a level."""
+    graphs, n_units = levels[0].graphs, levels[0].lattice.n_units
+    units = np.concatenate([level.winners + k * n_units for k, level in enumerate(levels)])
+    owners = np.resize(graphs.graph_index if per == "graph" else np.arange(graphs.n_vertices), len(units))
+    hits = csr_array((np.ones(len(units)), (owners, units)), (owners.max() + 1, len(levels) * n_units))
+    return (hits > 0).astype(np.float64)
 
 
 class _Trait(NamedTuple):

@@ -82,6 +82,14 @@ def marked(dags):
 
 
 @pytest.fixture(scope="session")
+def prose(sentences, grammar, tmp_path_factory):  # noqa: F811
+    """The usual sentences twice, so that they have markers, and the odd one."""
+    path = tmp_path_factory.mktemp("explorer") / "prose.html"
+    somsd.write_report(grammar, somsd.concatenate([sentences[:20], sentences]), path)
+    return path
+
+
+@pytest.fixture(scope="session")
 def report(stack, marked, tmp_path_factory):
     path = tmp_path_factory.mktemp("explorer") / "map.html"
     somsd.write_report(stack, marked, path, show=["batch"])

@@ -8,7 +8,19 @@ import pytest
 import somsd_jax as somsd
 from somsd_jax import Graphs
 from somsd_jax._page import document, findings, sampling
-from tests.explorer.pages import cell, dotted_units, each, fills, find, go_to, part, saved, saved_table
+from tests.explorer.pages import (
+    cell,
+    dotted_units,
+    each,
+    fills,
+    find,
+    go_to,
+    heading,
+    part,
+    saved,
+    saved_table,
+    saved_texts,
+)
 from tests.support import ROOT
 
 IDLE = "#eceef2"
@@ -35,9 +47,9 @@ def test_the_map_has_every_colouring_on_every_level(visit, report, marked, stack
 
 def test_a_unit_has_its_share_of_a_class_and_its_mean_target(visit, report, marked, stack):
     page, winners = visit(report, "colour=share:4"), stack.encode(marked)
-    is_four = (marked.classes == "4")[marked.graph_index]
+    is_four, holders = marked.classes == "4", {unit: np.unique(marked.graph_index[winners == unit]) for unit in winners}
     assert f"the base rate is {is_four.mean():.0%}" in page.inner_text("#map-legend")
-    shares = {unit: is_four[winners == unit].mean() for unit in np.unique(winners)}
+    shares = {unit: is_four[own].mean() for unit, own in holders.items()}
     for unit, fill in enumerate(fills(page)):
         if abs(shares.get(unit, is_four.mean()) - is_four.mean()) > 0.3:
             red, _, blue = map(int, fill[4:-1].split(","))
@@ -46,11 +58,11 @@ def test_a_unit_has_its_share_of_a_class_and_its_mean_target(visit, report, mark
     assert page.inner_text("#map .tip > span") == f"Share of class 4: {shares[winners[0]]:.0%}"
     page.select_option("#map-colour", "target:graph")
     page.hover(cell(winners[0]), position={"x": 25, "y": 25})
-    mean = marked.targets[marked.graph_index][winners == winners[0]].mean()
+    mean = marked.targets[holders[winners[0]]].mean()
     assert page.inner_text("#map .tip > span") == f"Target: {mean:.3g}"
 
 
-def test_a_graph_has_its_cause_reason_and_nearest_graphs(visit, report, marked, stack):
+def test_a_graph_has_its_score_place_target_and_nearest_graphs(visit, report, marked, stack):
     page, found = visit(report), somsd.find_outliers(stack, marked)
     table = saved_table(page)
     assert [row["unusual vertex"] for row in table] == [str(name) for name in marked.vertex_ids[found.causes]]
@@ -59,8 +71,7 @@ def test_a_graph_has_its_cause_reason_and_nearest_graphs(visit, report, marked, 
     np.testing.assert_allclose(places, somsd.Atlas(stack, marked).places, atol=1e-4)
     for g, matches in enumerate(somsd.SearchIndex(stack, marked).similar(marked[:3], k=7)):
         go_to(page, f"graph={g}")
-        assert each(page, "#graph .vertex:has(.cause)", "Number(e.dataset.row)") == [found.causes[g]]
-        assert page.inner_text("#graph .reason") == found.reason(found.causes[g])
+        assert f"Target {marked.targets[g]:.3g}" in page.inner_text("#graph .facts")
         scores = [float(text.split()[-1]) for text in each(page, f"{part('Nearest')} small")]
         np.testing.assert_allclose(scores, [match.score for match in matches[1:]], atol=0.0051)
         assert each(page, f"{part('Nearest')} b")[0] == str(matches[1].graph)
@@ -81,23 +92,35 @@ def test_lists_say_what_they_leave_out_and_show_where_one_came_from(explore):
     assert counts == [text for copy in range(9) for text in (f"{copy / 100:g}", str(9 - copy))]
 
 
-def test_a_search_takes_a_class_whole_and_tests_attributes(visit, report, marked):
+def test_only_an_unusual_graph_is_ringed_and_its_card_says_why(visit, prose, sentences, grammar):
+    page, found = visit(prose), somsd.find_outliers(grammar, somsd.concatenate([sentences[:20], sentences]))
+    reason = found.reason(found.causes[-1])
+    assert (heading(page, "graph"), each(page, "#graph .why")) == ("1 unusual graph", [reason])
+    page.click("#graph .card")
+    assert each(page, "#drawing .vertex:has(.cause)", "Number(e.dataset.row)") == [found.causes[-1]]
+    assert page.inner_text("#graph .reason") == reason
+    go_to(page, "graph=s0")
+    assert each(page, "#graph :is(.cause, .reason)") == []
+
+
+def test_a_search_finds_what_it_says_or_says_that_it_cannot(visit, report, marked):
     page, ids = visit(report), np.array([str(name) for name in marked.graph_ids])
+    targets, is_four, batches = marked.targets, marked.classes == "4", marked.graph_attributes["batch"]
     for text, is_found in [
-        ("class 4", marked.classes == "4"),
-        ("Target >= 2", marked.targets >= 2),
-        ("batch: b1", marked.graph_attributes["batch"] == "b1"),
-        ("b2", marked.graph_attributes["batch"] == "b2"),
-        ("1", ids == "1"),
-        ("id: 4", ids == "4"),
-        ("nothing", ids == ""),
-        ("14", marked.classes == "14"),
-        ("4", marked.classes == "4"),
+        ("class 4", is_four),
+        ("Target >= 2", targets >= 2),
+        ("1 < target <= 2", (targets > 1) & (targets <= 2)),
+        ("target > 1 batch: B1", (targets > 1) & (batches == "b1")),
+        ("not class 4 and b2 or id: 4", ~is_four & (batches == "b2") | (ids == "4")),
+        ("1, 3 5", np.isin(ids, ["1", "3", "5"])),
+        ("4", ids == "4"),
     ]:
         assert sorted(find(page, text)) == sorted(ids[is_found]), text
-    assert marked.classes[4] != "4"
     page.click("#also button")
-    assert page.inner_text("#graph h2") == "Graph 4"
+    assert sorted(each(page, "#graph-list bdi")) == sorted(ids[is_four])
+    for text, told in ("cost > 3", "It can test Id, "), ("target > high", "needs a number"), ("batch: c", "are b0, b1"):
+        assert (find(page, text), page.inner_text("#found")) == ([], "Not understood")
+        assert told in page.inner_text("#meaning")
 
 
 def test_the_map_and_the_atlas_mark_each_other(visit, report, marked, stack):
@@ -122,19 +145,46 @@ def test_the_map_and_the_atlas_mark_each_other(visit, report, marked, stack):
     assert dotted_units(page, "selected") == np.unique(winners[np.isin(marked.graph_index, chosen)]).tolist()
 
 
-def test_markers_lead_to_their_units(explore, sentences, grammar, monkeypatch):
-    graphs = somsd.concatenate([sentences[:20], sentences[:20]])
-    markers = [marker for marker in somsd.find_markers(grammar, graphs) if marker.class_ == "b"]
-    page = explore(grammar, graphs, "tab=markers")
+def test_a_marker_is_titled_by_its_part_shown_once_and_has_one_share(visit, prose, sentences, grammar):
+    page, graphs = visit(prose, "tab=markers"), somsd.concatenate([sentences[:20], sentences])
+    surest, *alike = [marker for marker in somsd.find_markers(grammar, graphs) if marker.class_ == "b"]
     page.select_option("#marked", "class b")
-    assert each(page, "#marker-list .card small:first-of-type") == ["100% of 20 graphs, against 50% of all"] * len(
-        markers
-    )
-    page.click("#marker-list .card")
-    assert page.inner_text("#unit h2") == f"Unit ({markers[0].x}, {markers[0].y})"
-    assert page.input_value("#map-colour") == "share:b"
+    page.click("#marker-list .copyable")
+    assert page.evaluate("String(getSelection())").strip() == surest.sketch
+    (card,) = each(page, "#marker-list button")
+    assert "class b: 100% of 20 graphs, against 50% of all" in card
+    assert f"{len(alike)} more with nearly the same graphs" in card
+    page.click("#marker-list button")
+    assert (heading(page, "unit"), page.input_value("#map-colour")) == (f"Unit ({surest.x}, {surest.y})", "share:b")
+    assert each(page, f"{part('Classes')} .row") == ["b 100%, base 50%20"]
+    assert saved_texts(page, "unit")[0] == f"{surest.sketch} · unit ({surest.x}, {surest.y})"
+
+
+def test_too_many_classes_get_no_markers(sentences, grammar, monkeypatch):
     monkeypatch.setattr(findings, "_MOST_CLASSES", 1)
-    assert "too many" in explore(grammar, graphs, "tab=markers").inner_text("#marker-list")
+    overview = findings.Findings(grammar, somsd.concatenate([sentences[:20], sentences]), None).overview()
+    assert (overview["hasFewClasses"], overview["markers"]) == (False, [])
+
+
+def test_a_region_has_the_graphs_that_cluster_counts_and_its_name_lies_on_it(visit, report, marked, stack):
+    page, found = visit(report), somsd.cluster(stack, marked)
+    under = "document.elementFromPoint(...(b => [b.x + b.width / 2, b.y + b.height / 2])(e.getBoundingClientRect()))"
+    units = each(page, ".names text", f"Number({under}.dataset.unit)")
+    assert found.units[units].tolist() == list(range(len(found.regions)))
+    number = np.argmax([own.graphs for own in found.regions] - np.bincount(found.graphs, minlength=len(units)))
+    go_to(page, f"region={number}")
+    page.click("#unit .facts button")
+    assert page.inner_text("#found") == f"{found.regions[number].graphs} graphs"
+
+
+def test_a_ramp_has_ticks_and_one_meaning_and_a_picture_says_what_is_selected(visit, report, marked):
+    page = visit(report, "colour=target:graph&atlasColour=target:graph&find=class 4")
+    light, ticks = fills(page), np.array(each(page, "#atlas-legend text"), float)
+    assert len(ticks) > 2
+    np.testing.assert_allclose(np.diff(ticks), ticks[1] - ticks[0])
+    page.click("#theme")
+    assert [fill for fill in fills(page) if "rgb" in fill] == [fill for fill in light if fill != IDLE]
+    assert saved_texts(page, "atlas")[1] == f"Selected: {sum(marked.classes == '4')} graphs, Class 4"
 
 
 def test_legends_are_free_of_noise_tell_regions_apart_and_fade_with_the_map(explore):
@@ -170,12 +220,6 @@ def test_the_file_keeps_to_its_megabytes(tmp_path, sentences, grammar):
     assert 800_000 < path.stat().st_size <= 1_000_000
     with pytest.raises(somsd.InputError, match="megabytes must be"):
         somsd.write_report(grammar, graphs, path, megabytes=0)
-
-
-def test_a_graph_shows_its_target(visit, report, marked):
-    page = visit(report, f"graph={marked.graph_ids[0]}")
-    assert f"target {marked.targets[0]:.3g}" in page.inner_text("#graph .facts")
-    assert "target" in each(page, "#graph .card small")[0]
 
 
 def test_the_long_ids_of_sentences_keep_their_ends(explore, tmp_path):

@@ -1,28 +1,24 @@
 """Structures as their owners know them, and users' text as text."""
 
-import lxml.etree
 import numpy as np
 import pytest
-from rdkit import Chem
-from rdkit.Chem import rdDepictor
 
 import somsd_jax as somsd
 from somsd_jax import Graphs
 from somsd_jax._drawing.reach import reach_of, seen_rows
-from tests.explorer.pages import cell, dotted_units, each, go_to, part, saved, saved_table
+from tests.explorer.pages import cell, dotted_units, drawn, each, go_to, part, places, saved_table, saved_texts
 
-MARKUP = ["</script><script>document.title = 'run'</script>", "<b>", "PRP$", "=1+1", "<!--", "$style", "&amp;", "a\x01"]
-SMILES = "Cn1cnc2c1c(=O)n(C)c(=O)n2C", "[NH3+]CC(=O)O"
-MIDDLE = "[e.x.baseVal.value + e.width.baseVal.value / 2, e.y.baseVal.value + e.height.baseVal.value / 2]"
-
-
-def drawn(page, selector=""):
-    return sorted(each(page, f"#drawing .vertex{selector}", "Number(e.dataset.row)"))
-
-
-def places(page):
-    rows = each(page, "#drawing .vertex", "Number(e.dataset.row)")
-    return np.array(each(page, "#drawing .body", MIDDLE))[np.argsort(rows)]
+MARKUP = [
+    "</script><script>document.title = 'run'</script>",
+    "<b>",
+    "PRP$",
+    "=1+1",
+    "<!--",
+    "$style",
+    "a [b]",
+    "&amp;",
+    "a\x01",
+]
 
 
 def test_typical_members_show_the_part_that_the_unit_sees(visit, report, marked, stack):
@@ -34,33 +30,6 @@ def test_typical_members_show_the_part_that_the_unit_sees(visit, report, marked,
         page.click("#unit .card")
         assert drawn(page, ".seen") == seen_rows(marked, unit.typical[0], reach_of(level)).tolist()
         assert dotted_units(page) == np.unique(level.encode(marked)[drawn(page)]).tolist()
-
-
-def molecules_of(texts):
-    return somsd.from_rdkit([Chem.MolFromSmiles(text) for text in texts], label=["element", "charge"])
-
-
-@pytest.fixture(scope="module")
-def chemistry():
-    context = somsd.Context("pooled", levels=2)
-    return somsd.fit(molecules_of(SMILES), seed=0, grid=(5, 4), rule=somsd.Batch(epochs=1), context=context)
-
-
-def test_a_molecule_has_rdkits_shape_and_its_hydrogens(explore, chemistry):
-    page, molecule = explore(chemistry, molecules_of(SMILES), "graph=0&vertex=1"), Chem.MolFromSmiles(SMILES[0])
-    rdDepictor.Compute2DCoords(molecule)
-    own, theirs = places(page) / 27, molecule.GetConformer().GetPositions()[:, :2] / [1.5, -1.5]
-    np.testing.assert_allclose(own - own[0], theirs - theirs[0], atol=0.03)
-    assert drawn(page, ".seen") == [0, 1, 2, 5]
-    go_to(page, "graph=1")
-    assert [sorted(text) for text in each(page, "#drawing .vertex")] == [sorted(t) for t in ("NH₃⁺", "", "", "O", "OH")]
-
-
-def test_isomers_are_told_apart_though_the_map_sees_no_difference(explore, chemistry):
-    texts = ["C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O"]
-    page = explore(chemistry, molecules_of(texts), "graph=0")
-    assert each(page, "#drawing :is(.stereo, .smiles)") == ["S", texts[0]]
-    assert each(page, f"{part('Nearest')} :is(.stereo, .smiles, small)") == ["R", texts[1], "similarity 1.00"]
 
 
 @pytest.mark.filterwarnings("ignore:.*unseen")
@@ -92,12 +61,13 @@ def test_users_text_stays_text(explore, grammar):
     table = saved_table(page)
     for column in "graph", "class", "'@a,b", "unusual vertex":
         assert [row[column] for row in table] == ["'" * (text == "=1+1") + text for text in MARKUP]
-    assert "<b>" in lxml.etree.fromstring(saved(page, "#atlas [data-tool=svg]")).itertext()
+    assert "<b>" in saved_texts(page, "atlas")
     for text in MARKUP:
         page.fill("#find", text)
         page.press("#find", "Enter")
         assert page.text_content("#graph h2") == f"Graph {text}"
         assert page.text_content(f"{part('Vertices')} .row > span") == f"{text} #{text}"
+    assert saved_texts(page, "graph")[0] == "a\ufffd · class a\ufffd"
     page.reload()
     assert page.text_content("#graph h2") == f"Graph {MARKUP[-1]}"
     assert (page.title(), page.locator("script").count()) == ("SOM-SD explorer", 2)

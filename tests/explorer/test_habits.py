@@ -1,17 +1,13 @@
 """The address, zoom, saving, themes, the keyboard, fingers, notebooks and accessibility."""
 
 import io
-from pathlib import Path
 
 import lxml.etree
 import matplotlib.image
 import numpy as np
-import pytest
 
 import somsd_jax as somsd
-from tests.explorer.pages import cell, dotted_units, each, go_to, middle_of, saved, saved_table
-
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+from tests.explorer.pages import assert_accessible, cell, dotted_units, each, heading, middle_of, saved
 
 
 def test_back_a_reload_and_a_link_show_the_same_view(visit, report):
@@ -57,16 +53,16 @@ def test_the_wheel_zooms_about_the_pointer_and_figures_are_saved(visit, report):
         assert np.ptp(pixels[..., :3], axis=2).max() > 0.4
 
 
-def test_the_keyboard_alone_is_enough_and_keeps_its_place(visit, report, marked, stack):
-    page = visit(report)
+def test_the_keyboard_alone_is_enough_and_the_focus_goes_to_what_was_opened(visit, report, marked, stack):
+    page, focused = visit(report), "document.activeElement"
     for key in ["/", "ArrowDown", "ArrowDown", "ArrowDown", "Enter"]:
         page.keyboard.press(key)
-    third = np.argsort(-somsd.find_outliers(stack, marked).scores, kind="stable")[2]
+    third = np.argsort(-marked.targets, kind="stable")[2]
     assert dotted_units(page) == np.unique(stack.encode(marked)[marked.graph_index == third]).tolist()
+    assert page.evaluate(f"{focused}.textContent") == heading(page, "graph") == f"Graph {third}"
     page.locator("#graph .scrolls").evaluate("e => e.scrollTop = 200")
-    for key in ["Tab", "Shift+Tab", "ArrowUp", "ArrowDown"]:
-        page.keyboard.press(key)
-    assert page.evaluate("document.activeElement.dataset.graph") == str(third)
+    page.keyboard.press("Escape")
+    assert page.evaluate(f"{focused}.dataset.graph") == str(third)
     for key in ["ArrowUp", "Enter"]:
         page.keyboard.press(key)
     assert each(page, "#graph .scrolls", "e.scrollTop") == [0]
@@ -74,65 +70,67 @@ def test_the_keyboard_alone_is_enough_and_keeps_its_place(visit, report, marked,
     for key in [*["ArrowLeft"] * 6, *["ArrowUp"] * 4, "ArrowRight", "ArrowDown", "Escape"]:
         page.keyboard.press(key)
     assert (page.inner_text("#unit h2"), dotted_units(page)) == ("Unit (1, 2)", [])
+    page.keyboard.press("Enter")
+    assert page.evaluate(f"{focused}.textContent") == "Unit (1, 2)"
     page.press("#atlas-plot", "ArrowLeft")
     assert page.text_content("#status").startswith(page.inner_text("#graph h2"))
 
 
 def test_on_a_phone_fingers_work_and_what_they_change_is_in_sight(visit, report, marked):
-    def is_in_sight(selector):
-        return each(page, selector, "e.getBoundingClientRect().top > 0 && e.getBoundingClientRect().top < 600") == [
-            True
-        ]
+    def are_in_sight(selectors):
+        return all(
+            each(page, selectors, "(b => b.height > 0 && b.top >= 0 && b.bottom <= 700)(e.getBoundingClientRect())")
+        )
 
     def swipe(*steps):
         for kind, points in [("touchStart", steps[0]), *(("touchMove", step) for step in steps[1:]), ("touchEnd", [])]:
             fingers = [{"x": x, "y": y, "id": k} for k, (x, y) in enumerate(points)]
             device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
-    page = visit(report, "colour=E_somsd", phone=True)
+    page = visit(report, "colour=E_somsd", phone=True, color_scheme="dark")
     device = page.context.new_cdp_session(page)
     page.touchscreen.tap(*middle_of(page, cell(7)))
     page.wait_for_selector("#unit h2:text('Unit (2, 1)')")
-    assert is_in_sight("#unit h2")
+    assert are_in_sight("#find, #unit h2, #map-plot")
     assert "Label error per vertex (E_somsd): " in page.inner_text("#unit-value")
     assert each(page, "html, #unit-value", "e.scrollWidth <= Math.min(e.clientWidth, 390)") == [True, True]
+    page.fill("#find", "target > 0")
+    assert are_in_sight("#graph-list button:first-child, #map .selected")
     page.tap("#graph-list button")
-    assert is_in_sight("#graph h2")
+    assert are_in_sight("#graph h2, #map .trace")
 
+    page.tap("#figures [value=atlas]")
     page.tap("[data-tool=lasso]")
-    page.locator("#atlas-plot").scroll_into_view_if_needed()
     x, y = middle_of(page, "#atlas-plot")
-    swipe([(x, y - 125)], [(x - 175, y - 125)], [(x - 175, y + 125)], [(x, y + 125)])
+    swipe([(x, y - 85)], [(x - 175, y - 85)], [(x - 175, y + 85)], [(x, y + 85)])
     page.wait_for_url("**lasso=*")
-    assert 0 < len(saved_table(page)) < len(marked)
-    page.locator("#map-plot").scroll_into_view_if_needed()
+    assert 0 < int(heading(page, "graph").split()[0]) < len(marked)
+    page.click("#figures :text('Map')")  # A tap so soon would only stop the swipe.
     x, y = middle_of(page, "#map-plot")
     swipe(*([(x - apart, y), (x + apart, y)] for apart in (20, 40, 60)))
     page.wait_for_url("**mapZoom=*")
+    assert page.get_attribute("html", "data-theme") == "dark"
+    assert_accessible(page, "find=b1&pane=lists", "unit=2,1&graph=0&vertex=0")
 
 
-def test_a_notebook_shows_it_inline(visit, tmp_path, marked, stack):
+def test_a_notebook_shows_it_inline_with_a_way_back(visit, tmp_path, marked, stack):
     explorer = somsd.Explorer(stack, marked, height=700)
     (tmp_path / "notebook.html").write_text(f"<meta charset='utf-8'><h1>Notes</h1>{explorer._repr_html_()}", "utf-8")
     page = visit(tmp_path / "notebook.html")
     steps, frame = page.evaluate("history.length"), page.frames[-1]
-    frame.click(cell(7))
-    assert frame.inner_text("#unit h2") == "Unit (2, 1)"
+    for unit in 7, 8, 7, 9:
+        frame.click(cell(unit))
+    for title in "Unit (2, 1)", "Unit (3, 1)", "Unit (2, 1)", "Regions":
+        frame.click("#unit .back")
+        assert heading(frame, "unit") == title
+    assert each(frame, "#unit .back") == []
     assert page.evaluate("history.length") == steps
     with page.expect_download():
         frame.click("#map [data-tool=png]")
 
 
-@pytest.mark.skipif(not AXE.exists(), reason="needs axe-core; run npm ci")
-@pytest.mark.parametrize(("scheme", "options"), [("light", {}), ("dark", {"phone": True, "color_scheme": "dark"})])
-def test_it_passes_an_accessibility_check(visit, report, scheme, options):
-    page = visit(report, **options)
-    assert page.get_attribute("html", "data-theme") == scheme
-    page.add_script_tag(path=AXE)
-    for view in "find=4&tab=markers&colour=hits", "unit=2,1&graph=0&vertex=0&find=4":
-        go_to(page, view)
-        faults = page.evaluate("axe.run({resultTypes: ['violations']}).then(found => found.violations)")
-        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in faults] == []
+def test_it_passes_an_accessibility_check(visit, report):
+    assert_accessible(visit(report), "find=x>1&tab=markers&colour=hits", "unit=2,1&graph=0&vertex=0&find=4")
 
 
 def test_a_lattice_of_one_s_own_is_drawn_clicked_and_walked_by_its_positions(explore, on_a_ring, dags):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
+from ..._base.progress import tracked
 from ..._data.chemistry import AROMATIC, ELEMENTS, SMILES_ATOM, Molecules, smiles_attribute
 from ..._data.graphs import Graphs
 
@@ -46,8 +47,9 @@ def by_rdkit(graphs: Graphs, molecules: Molecules) -> Formulas:
     in_smiles = graphs.attributes.get(SMILES_ATOM, np.full(graphs.n_vertices, None))
     edge_offsets, sizes = np.searchsorted(parent, graphs.offsets), np.diff(graphs.offsets)
     rings = np.diff(edge_offsets) // 2 - sizes + 1
+    small = np.flatnonzero((sizes <= _MOST_ATOMS) & (rings <= _MOST_RINGS)).tolist()
     with rdBase.BlockLogs():
-        for g in np.flatnonzero((sizes <= _MOST_ATOMS) & (rings <= _MOST_RINGS)):
+        for g in tracked(small, "drawing the molecules", "molecule"):
             rows, edges = slice(*graphs.offsets[g : g + 2]), slice(*edge_offsets[g : g + 2])
             bonds = np.column_stack([parent[edges], child[edges]]) - rows.start
             molecule = _molecule(

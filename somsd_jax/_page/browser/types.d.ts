@@ -46,6 +46,7 @@ interface Level {
   reach: Reach;
   winners: Whole;
   hits: Whole;
+  /** Of the graphs that hold each unit, or of its vertices, as `classPer` says. */
   classes: Tally;
   rootClasses: Whole | null;
   /** Rows, the most typical first, each with the count of the hits that are like it. */
@@ -62,6 +63,10 @@ interface Marker {
   /** The class; null for the target. */
   name: string | null;
   per: "graph" | "vertex";
+  /** The fragment that the unit stands for. */
+  part: string;
+  /** How many near-equal markers it is the surest of, itself among them; 0 if it is not the surest. */
+  standsFor: number;
   holders: number;
   mean: number;
   base: number;
@@ -93,6 +98,9 @@ interface PageData {
   /** For each unit, the steps to the units that a hit on it spreads to, and the share that each gets. */
   spreading: { offsets: Whole; steps: Whole; shares: Real };
   classNames: string[];
+  /** What has a class, and how many of those have each. */
+  classPer: "graph" | "vertex";
+  classSizes: Whole;
   /** Otherwise a class gets no markers, and no colouring of its own. */
   hasFewClasses: boolean;
   levels: Level[];
@@ -105,6 +113,8 @@ interface PageData {
     scores: Real;
     /** The most unusual vertex, by its position in the graph. */
     causes: Whole;
+    /** 1 where nothing stands out. */
+    ordinary: Whole;
     reasons: Texts;
     places: Real;
   };
@@ -112,6 +122,8 @@ interface PageData {
     /** The steps add up to the ids, or to their places among `names`. */
     ids: { names: string[] | null; steps: Whole };
     labels: Texts;
+    /** The labels without their numbers, where they have both. */
+    categories: Texts | null;
     /** Atoms' symbols, or words. */
     texts: Texts | null;
     /** In tenths. */
@@ -126,6 +138,8 @@ interface PageData {
     labels: Texts;
     /** Twice the order, so 3 is aromatic. */
     bonds: Whole | null;
+    /** As in `Formulas`. */
+    stereo: Whole | null;
   };
 }
 
@@ -146,10 +160,22 @@ interface State {
   lasso: string;
   mapZoom: string;
   atlasZoom: string;
+  /** The figure that is shown alone; on a small screen "none" too. */
   view: string;
+  pane: string;
+  /** The key of the variable that orders the lists, from the highest unless `order` is "rising". */
+  sort: string;
+  order: string;
   tab: string;
   marked: string;
   theme: string;
+}
+
+interface Selected {
+  graphs: number[];
+  /** How the search was read, or why it could not be. */
+  meaning: string;
+  problem: string;
 }
 
 /** A value for each unit or graph; NaN for none. With `names`, the values are places among those. */

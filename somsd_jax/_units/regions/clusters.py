@@ -59,7 +59,8 @@ def cluster(model: Model, graphs: Graphs, n_clusters: int | None = None) -> Clus
     return cluster_level(contents_of(model, score_levels(model, graphs, warn=True))[-1], n_clusters)
 
 
-def cluster_level(contents: Contents, n_clusters: int | None) -> Clusters:
+def cluster_level(contents: Contents, n_clusters: int | None, *, outcomes: bool = True) -> Clusters:
+    """Without `outcomes`, the summaries leave the classes and targets out."""
     graphs, som = contents.graphs, contents.level.som
     count = min(_DEFAULT_COUNT, som.lattice.n_units) if n_clusters is None else n_clusters
     check_whole("the number of clusters", count, 1, som.lattice.n_units)
@@ -70,7 +71,7 @@ def cluster_level(contents: Contents, n_clusters: int | None) -> Clusters:
     holders = np.unique(graphs.graph_index * count + clusters) % count
     sizes = [np.bincount(items, minlength=count).tolist() for items in (units, clusters, holders)]
     names, examples = names_of(contents, clusters, count)
-    regions = list(map(Region, names, summaries_of(contents, clusters, count), *sizes, examples))
+    regions = list(map(Region, names, summaries_of(contents, clusters, count, outcomes), *sizes, examples))
     return Clusters(units, majority(graphs.graph_index[rows], clusters[rows], len(graphs)), regions)
 
 

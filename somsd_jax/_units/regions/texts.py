@@ -108,7 +108,7 @@ def _degree(graphs: Graphs, row: int) -> str:
     return none if graphs.n_slots else "vertices"
 
 
-def summaries_of(contents: Contents, groups: Int[np.ndarray, " V"], count: int) -> list[str]:
+def summaries_of(contents: Contents, groups: Int[np.ndarray, " V"], count: int, outcomes: bool) -> list[str]:
     graphs, sketch, everything = contents.graphs, contents.sketch, np.arange(len(groups))
     facts: list[list[str]] = [[] for _ in range(count)]
 
@@ -130,8 +130,9 @@ def summaries_of(contents: Contents, groups: Int[np.ndarray, " V"], count: int) 
         list_commonest("With their neighbours", everything, sketch.kinds(1), lambda row: sketch(row, 1, numbers=False))
     if (words := words_of(graphs)) is not None:
         list_commonest("Words", np.flatnonzero(words != ""), factorize(words)[1], lambda row: f"“{words[row]}”")
-    for group, fact in (*_classes(contents, groups), *_targets(contents, groups)):
-        facts[group].append(fact)
+    if outcomes:
+        for group, fact in (*_classes(contents, groups), *_targets(contents, groups)):
+            facts[group].append(fact)
     return [". ".join(own or ["No vertex lands here"]) + "." for own in facts]
 
 

@@ -67,14 +67,3 @@ export function themeColour(name) {
 export function announce(text) {
   byId("status").textContent = text;
 }
-
-/**
- * Where the page is one long column, scroll just so far that the start of a panel shows.
- * @param {string} id
- */
-export function reveal(id) {
-  const { top, height } = byId(id).getBoundingClientRect();
-  const lowest = innerHeight - Math.min(height, 0.4 * innerHeight);
-  if (top < 0) scrollBy(0, top - 8);
-  else if (top > lowest) scrollBy(0, top - lowest);
-}

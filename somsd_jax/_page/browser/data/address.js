@@ -13,6 +13,9 @@ const PLAIN = /** @type {const} */ ([
   "view",
   "tab",
   "marked",
+  "sort",
+  "order",
+  "pane",
   "theme",
 ]);
 
@@ -62,9 +65,20 @@ export function writeAddress(data, state) {
     vertex: vertex >= 0 && data.vertexId(vertex),
     only: only >= 0 && only,
     ...Object.fromEntries(PLAIN.map((name) => [name, state[name] || false])),
+    pane: paneOf(state) !== paneOf({ ...state, pane: "" }) && state.pane,
   };
   const given = Object.entries(parts).flatMap(([name, value]) => (value === false ? [] : [[name, String(value)]]));
   return `#${String(new URLSearchParams(given)).replaceAll("%2C", ",").replaceAll("%3A", ":")}`;
+}
+
+/**
+ * The one panel that a small screen shows.
+ * @param {State} state
+ */
+export function paneOf({ pane, graph, unit, region, find, tab }) {
+  if (["lists", "unit", "graph"].includes(pane)) return pane;
+  if (graph >= 0) return "graph";
+  return unit < 0 && region < 0 && (find || tab) ? "lists" : "unit";
 }
 
 /**

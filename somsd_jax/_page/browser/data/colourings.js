@@ -6,6 +6,7 @@ import { percent } from "../base/text.js";
 import { entriesAt } from "./dataset.js";
 import { regionNames, valuesOf, variablesOf } from "./variables.js";
 
+export const PLURALS = { graph: "graphs", vertex: "vertices" };
 const GROUPS = { graph: "Of the graphs", vertex: "Of the vertices" };
 
 /** @type {(group: string, key: string, title: string, make: () => Omit<Colouring, "title">) => ColouringChoice} */
@@ -33,11 +34,16 @@ export function mapColourings(data, level) {
     ...classColourings(data, level),
     ...indices.map(({ key, title, values }) => choice("Indices", key, title, () => ({ values }))),
     ...variables.map((variable) =>
-      choice(GROUPS[variable.per], variable.key, variable.title, () => ({
-        values: data.lattice.units.map((unit) => summary(data, variable, data.members(level, unit))),
-        names: variable.names,
-        note: `${variable.names ? "the commonest among" : "the mean of"} the hits${data.isSample ? " in the sample" : ""}`,
-      })),
+      choice(GROUPS[variable.per], variable.key, variable.title, () => {
+        const items = (/** @type {number} */ unit) =>
+          variable.per === "graph" ? data.holders(level, unit) : data.members(level, unit);
+        const over = `a unit's ${PLURALS[variable.per]}${data.isSample ? " in the sample" : ""}`;
+        return {
+          values: data.lattice.units.map((unit) => summary(data, variable, items(unit))),
+          names: variable.names,
+          note: `${variable.names ? "the commonest among" : "the mean of"} ${over}`,
+        };
+      }),
     ),
   ];
 }
@@ -48,13 +54,13 @@ export function mapColourings(data, level) {
  */
 function classColourings(data, level) {
   const { classes, rootClasses } = data.levels[level];
-  const names = data.page.classNames;
+  const [names, over] = [data.page.classNames, `a unit's ${PLURALS[data.page.classPer]}`];
   /** @param {(entries: [number, number][]) => number} value */
   const byUnit = (value) => data.lattice.units.map((unit) => value(entriesAt(classes, unit)));
   const majority = choice("Classes", "class", "Class", () => ({
     values: byUnit((entries) => entries[0]?.[0] ?? NaN),
     names,
-    note: "the commonest among the hits",
+    note: `the commonest among ${over}`,
   }));
   const ofRoots = choice("Classes", "root_class", "Class of the roots", () => ({
     values: Array.from(rootClasses ?? [], (number) => (number < 0 ? NaN : number)),
@@ -64,7 +70,7 @@ function classColourings(data, level) {
     choice("Classes", `share:${name}`, `Share of class ${name}`, () => ({
       values: byUnit((entries) => (entries.find(([own]) => own === number)?.[1] ?? 0) / totalOf(entries)),
       base: data.baseRates[number],
-      note: `of the hits; the base rate is ${percent(data.baseRates[number])}`,
+      note: `of ${over}; the base rate is ${percent(data.baseRates[number])}`,
     })),
   );
   return names.length ? [majority, ...(rootClasses ? [ofRoots] : []), ...shares] : [];
@@ -94,18 +100,14 @@ export function atlasColourings(data, level) {
 }
 
 /**
- * The mean of these vertices' numbers, or their commonest name.
+ * The mean of these graphs' or vertices' numbers, or their commonest name.
  * @param {Dataset} data
  * @param {Variable} variable
- * @param {Iterable<number>} rows
+ * @param {ArrayLike<number>} items
  */
-function summary(data, variable, rows) {
+function summary(data, variable, items) {
   const values = valuesOf(data, variable);
-  const known = [];
-  for (const row of rows) {
-    const value = values[variable.per === "graph" ? data.owners[row] : row];
-    if (!Number.isNaN(value)) known.push(value);
-  }
+  const known = Array.from(items, (item) => values[item]).filter((value) => !Number.isNaN(value));
   if (variable.names) return commonest(known)[0]?.[0] ?? NaN;
   return sum(known) / known.length;
 }

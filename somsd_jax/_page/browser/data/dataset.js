@@ -33,6 +33,8 @@ export class Dataset {
   #similarity;
   /** Unsigned, so a negative id needs its sign back. */
   #ids;
+  /** @type {Map<string, number[]> | undefined} */
+  #byId;
 
   /** @param {PageData} page */
   constructor(page) {
@@ -55,14 +57,28 @@ export class Dataset {
     }
     this.edgeChildren = this.edgeParents.map((parent, edge) => parent + page.edges.steps[edge]);
     this.edgesTo = page.directed ? grouped(this.edgeChildren, this.owners.length) : () => new Uint32Array();
-    this.byScore = range(this.count).sort((a, b) => page.graphs.scores[b] - page.graphs.scores[a]);
+    const { scores, ordinary } = page.graphs;
+    /** The graphs that stand out, the most unusual first. */
+    this.unusual = range(this.count)
+      .filter((graph) => !ordinary[graph])
+      .sort((a, b) => scores[b] - scores[a]);
 
-    const { values, counts } = page.levels[0].classes;
-    const sizes = page.classNames.map(() => 0);
-    for (let entry = 0; entry < values.length; entry++) sizes[values[entry]] += counts[entry];
-    const classed = sum(sizes);
-    /** Each class's share of the vertices that have one. */
-    this.baseRates = sizes.map((size) => size / classed);
+    const classed = sum([...page.classSizes]);
+    /** Each class's share of the graphs, or the vertices, that have one. */
+    this.baseRates = Array.from(page.classSizes, (size) => size / classed);
+    this.target = page.variables.find(({ key }) => key === "target:graph");
+  }
+
+  /**
+   * Ids need not be unique. Case counts only where it tells two apart.
+   * @param {string} id
+   */
+  withId(id) {
+    const { ids } = this.graphs;
+    this.#byId ??= Map.groupBy(range(this.count), (graph) => ids[graph].trim().toLowerCase());
+    const alike = (id && this.#byId.get(id.toLowerCase())) || [];
+    const exact = alike.filter((graph) => ids[graph].trim() === id);
+    return exact.length ? exact : alike;
   }
 
   /** @param {number} graph */
@@ -120,7 +136,8 @@ export class Dataset {
    * @param {number} row
    */
   shortLabel(row) {
-    return this.page.kind === "molecule" ? this.text(row) : this.label(row).replace(/ \[[^[]*\]$/, "");
+    if (this.page.kind === "molecule") return this.text(row);
+    return (this.vertices.categories && textAt(this.vertices.categories, row)) || this.label(row);
   }
 
   /**
@@ -150,12 +167,19 @@ export class Dataset {
   }
 
   /**
-   * A vertex's attribute, or column of its label, that is a text.
+   * An attribute of the vertices, or a column of their label.
+   * @param {string} name
+   */
+  vertexVariable(name) {
+    return this.page.variables.find(({ title, per }) => title === name && per === "vertex");
+  }
+
+  /**
    * @param {string} name
    * @param {number} row
    */
   vertexText(name, row) {
-    const variable = this.page.variables.find(({ title, per }) => title === name && per === "vertex");
+    const variable = this.vertexVariable(name);
     return variable?.names?.[valuesOf(this, variable)[row]] ?? "";
   }
 
@@ -181,9 +205,8 @@ export class Dataset {
    * @param {number} graph
    */
   outcome(graph) {
-    const target = this.page.variables.find(({ key }) => key === "target:graph");
-    const value = target ? valuesOf(this, target)[graph] : NaN;
-    return dotted(this.className(graph), !Number.isNaN(value) && `target ${formatted(value)}`);
+    const value = this.target ? valuesOf(this, this.target)[graph] : NaN;
+    return dotted(this.className(graph), !Number.isNaN(value) && `${this.target?.title} ${formatted(value)}`);
   }
 
   /**
@@ -197,6 +220,19 @@ export class Dataset {
   /** @param {number} graph */
   cause(graph) {
     return this.offsets[graph] + this.graphs.causes[graph];
+  }
+
+  /**
+   * The vertex to ring, if the graph is unusual.
+   * @param {number} graph
+   */
+  oddVertex(graph) {
+    return this.graphs.ordinary[graph] ? undefined : this.cause(graph);
+  }
+
+  /** @param {number} graph */
+  reason(graph) {
+    return textAt(this.graphs.reasons, graph);
   }
 
   /**
@@ -230,6 +266,18 @@ export class Dataset {
    */
   holders(level, unit) {
     return [...new Set(this.members(level, unit).map((row) => this.owners[row]))];
+  }
+
+  /**
+   * The graphs with a vertex in a region, as `somsd cluster` counts them.
+   * @param {number} level
+   * @param {number} region
+   */
+  holdersOfRegion(level, region) {
+    const { winners, regionOfUnit } = this.levels[level];
+    return range(this.count).filter((graph) =>
+      winners.subarray(this.offsets[graph], this.offsets[graph + 1]).some((unit) => regionOfUnit[unit] === region),
+    );
   }
 
   /**

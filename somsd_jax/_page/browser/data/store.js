@@ -2,6 +2,7 @@
 
 /** @import { Dataset } from "./dataset.js" */
 import { readAddress, writeAddress } from "./address.js";
+import { pinnedToLevel } from "./query.js";
 import { selectGraphs } from "./search.js";
 
 /** Browsers refuse to rewrite the address at the rate of a drag. */
@@ -9,12 +10,19 @@ const ADDRESS_DELAY_MS = 150;
 /** In a notebook's frame the address and the history are the notebook's. */
 const hasAddress = location.protocol !== "about:";
 
+/** @type {(keyof State)[]} What the selection and its order depend on. */
+export const SELECTING = ["find", "lasso", "level", "sort", "order"];
+
 export class Store {
   /** @type {{keys: (keyof State)[], draw: (state: State) => void}[]} */
   #watchers = [];
+  /** @type {((next: State, before: State) => Partial<State>)[]} */
+  #followers = [];
   #timer = 0;
   /** What the last minor change was of, while no other has followed. */
   #run = "";
+  /** Whether the present change is the browser's Back or Forward. */
+  isFromHistory = false;
 
   /** @param {Dataset} data */
   constructor(data) {
@@ -26,12 +34,16 @@ export class Store {
       clearTimeout(this.#timer);
       this.#timer = 0;
       this.#run = "";
-      this.#become(readAddress(data, location.hash));
+      const next = readAddress(data, location.hash);
+      this.isFromHistory = true;
+      this.#reselect(next);
+      this.#become(next);
+      this.isFromHistory = false;
     });
   }
 
   get hasSelection() {
-    return Boolean(this.state.find.trim() || this.state.lasso);
+    return Boolean(this.selection.meaning);
   }
 
   /**
@@ -45,12 +57,23 @@ export class Store {
   }
 
   /**
+   * `follow` may add to each change, such as the move of a figure to what is chosen, within the same step.
+   * @param {(next: State, before: State) => Partial<State>} follow
+   */
+  addFollower(follow) {
+    this.#followers.push(follow);
+  }
+
+  /**
    * Each change is a step for the Back button, but changes with the same `run`, such as typing, make one together.
    * @param {Partial<State>} changes
    */
   update(changes, run = "") {
-    const next = { ...this.state, ...changes };
     if (Object.entries(changes).every(([key, value]) => this.state[/** @type {keyof State} */ (key)] === value)) return;
+    const next = { ...this.state, ...changes };
+    if (next.level !== this.state.level) next.find = changes.find ?? pinnedToLevel(this.data, this.state);
+    this.#reselect(next);
+    for (const follow of this.#followers) Object.assign(next, follow(next, this.state));
     const isNewStep = !run || run !== this.#run;
     this.#run = run;
     if (hasAddress && isNewStep) {
@@ -74,12 +97,15 @@ export class Store {
   }
 
   /** @param {State} next */
+  #reselect(next) {
+    if (SELECTING.some((key) => next[key] !== this.state[key])) this.selection = selectGraphs(this.data, next);
+  }
+
+  /** @param {State} next */
   #become(next) {
     const before = this.state;
     const hasChanged = (/** @type {keyof State} */ key) => before[key] !== next[key];
     this.state = next;
-    if (hasChanged("find") || hasChanged("lasso") || hasChanged("level"))
-      this.selection = selectGraphs(this.data, next);
     for (const { keys, draw } of this.#watchers) if (keys.some(hasChanged)) draw(next);
   }
 }

@@ -2,6 +2,7 @@
 
 /** @import { Dataset } from "./dataset.js" */
 import { formatted } from "../base/text.js";
+import { elementAndCharge } from "../chemistry/bonds.js";
 
 /**
  * @param {Dataset} data
@@ -18,11 +19,51 @@ export function variablesOf(data, level) {
     ...variables.filter(isTarget),
     { key: "size", title: "Vertices", per: "graph", values: graphs.sizes },
     { key: "score", title: "Outlier score", per: "graph", values: graphs.scores },
-    { key: "cluster", title: "Region", per: "graph", names: regionNames(regions), values: regionOfGraph },
+    { key: "cluster", title: "Main region", per: "graph", names: regionNames(regions), values: regionOfGraph },
     { key: "label", title: "Label", per: "vertex", ...vertices.labels },
+    ...elementsOf(data),
     ...variables.filter((variable) => !isTarget(variable)),
   ];
   return all.slice(graphs.classes.some((number) => number >= 0) ? 0 : 1);
+}
+
+/** @type {Variable | undefined} */
+let elementVariable;
+
+/**
+ * Molecules have an element, whatever their file calls it.
+ * @param {Dataset} data
+ * @returns {Variable[]}
+ */
+function elementsOf(data) {
+  if (data.page.kind !== "molecule" || data.vertexVariable("element")) return [];
+  if (!elementVariable) {
+    const texts = /** @type {Texts} */ (data.vertices.texts);
+    const elements = texts.names.map((symbol) => elementAndCharge(symbol)[0]);
+    const names = [...new Set(elements)];
+    const places = elements.map((element) => names.indexOf(element));
+    const values = Uint8Array.from(texts.values, (value) => places[value]);
+    elementVariable = { key: "element", title: "element", per: "vertex", names, values };
+  }
+  return [elementVariable];
+}
+
+/**
+ * The numbers that the lists can show and sort by. The first is the default: the target, or else the outlier score.
+ * @param {Dataset} data
+ */
+export function sortings(data) {
+  const numbers = variablesOf(data, 0).filter(({ per, names }) => per === "graph" && !names);
+  return [...numbers.filter(({ key }) => key !== "size"), ...numbers.filter(({ key }) => key === "size")];
+}
+
+/**
+ * @param {Dataset} data
+ * @param {State} state
+ */
+export function sortingOf(data, { sort }) {
+  const all = sortings(data);
+  return all.find(({ key }) => key === sort) ?? all[0];
 }
 
 /**

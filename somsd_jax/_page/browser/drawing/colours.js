@@ -6,11 +6,10 @@ const PALETTE =
     " ",
   );
 
+/** The same in both themes, so that a colour has one meaning. */
 export const RAMPS = {
-  light: ["#fbeeb0", "#a1dab4", "#41b6c4", "#2c7fb8", "#253494"],
-  dark: ["#46397e", "#33688f", "#21a08a", "#7ad151", "#fde725"],
-  lightDiverging: ["#1f5fa8", "#7db4dc", "#efe6c4", "#f09a62", "#b2182b"],
-  darkDiverging: ["#7cc4ff", "#3b7fbd", "#66645c", "#cf6f3e", "#ff9d85"],
+  rising: ["#503f96", "#33709f", "#21a08a", "#7ad151", "#f4d91f"],
+  diverging: ["#2569b8", "#7db4dc", "#e4dcc0", "#f09a62", "#c4253a"],
 };
 
 /**

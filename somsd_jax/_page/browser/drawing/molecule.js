@@ -1,24 +1,29 @@
 // Skeletal formulas, at RDKit's coordinates.
 
 /** @import { Dataset } from "../data/dataset.js" */
-import { sum } from "../base/arrays.js";
+import { range, sum } from "../base/arrays.js";
 import { widthOf } from "../base/text.js";
+import { AROMATIC, DOUBLE, elementAndCharge, HASH, stereoBetween, TRIPLE, WEDGE } from "../chemistry/bonds.js";
+import { alignedPose, placeIn, poseOf } from "../chemistry/poses.js";
 import { through, towards } from "./paths.js";
 
 const BOND = 27;
 const LINE_GAP = 4.5;
 const STEREO_GAP = 10;
-const [DOUBLE, AROMATIC, TRIPLE] = [4, 3, 6];
+const [WEDGE_WIDTH, HASHES] = [3.4, 5];
 const LARGEST_RING = 8;
 
 /**
  * @param {Dataset} data
  * @param {number[]} rows
+ * @param {number} [like] a molecule to align it with
  * @returns {Layout}
  */
-export function layMolecule(data, rows) {
-  const places = atomPlaces(data, data.owners[rows[0]]);
-  const at = (/** @type {number} */ row) => places[row - data.offsets[data.owners[row]]];
+export function layMolecule(data, rows, like) {
+  const graph = data.owners[rows[0]];
+  const pose = like === undefined ? poseOf(data, graph) : alignedPose(data, graph, like);
+  /** @type {(row: number) => Point} */
+  const at = (row) => [BOND * placeIn(pose, row)[0], -BOND * placeIn(pose, row)[1]];
   /** @type {(row: number) => LaidVertex} */
   const atom = (row) => ({
     x: at(row)[0],
@@ -35,6 +40,15 @@ export function layMolecule(data, rows) {
     /** @type {(aside: number, shorter?: number) => string} */
     const line = (aside, shorter = 0) => through([towards(a, b, shorter, aside), towards(b, a, shorter, -aside)]);
     const plain = { from, to, path: line(0), spine: through([at(from), at(to)]) };
+    for (const [centre, other] of [
+      [from, to],
+      [to, from],
+    ]) {
+      const stereo = stereoBetween(data, centre, other);
+      if (stereo !== WEDGE && stereo !== HASH) continue;
+      const isRaised = (stereo === WEDGE) !== pose.get(centre)?.isOver;
+      return { ...plain, ...wedge(end(centre, other), end(other, centre), isRaised) };
+    }
     if (bond === TRIPLE) return { ...plain, path: line(-0.8 * LINE_GAP) + line(0) + line(0.8 * LINE_GAP) };
     if (bond !== DOUBLE && bond !== AROMATIC) return plain;
     const inner = ringNeighbour(data, from, to, true) ?? ringNeighbour(data, from, to, false);
@@ -48,43 +62,51 @@ export function layMolecule(data, rows) {
 }
 
 /**
- * @param {Dataset} data
- * @param {number} graph
- * @returns {Point[]}
+ * Solid if the bond rises from the page, and else in dashes that widen.
+ * @param {Point} tip
+ * @param {Point} base
+ * @param {boolean} isRaised
  */
-function atomPlaces(data, graph) {
-  const moves = /** @type {Whole} */ (data.vertices.moves);
-  let [x, y] = [0, 0];
-  return data.rows(graph).map((row) => {
-    [x, y] = [x + moves[2 * row], y + moves[2 * row + 1]];
-    return [(x * BOND) / 64, (-y * BOND) / 64];
-  });
+function wedge(tip, base, isRaised) {
+  const length = Math.hypot(base[0] - tip[0], base[1] - tip[1]);
+  const across = (/** @type {number} */ share) =>
+    [-1, 1].map((side) => towards(tip, base, share * length, side * share * WEDGE_WIDTH));
+  if (isRaised) return { path: "", head: `${through([tip, ...across(1)])}z` };
+  return {
+    path: range(HASHES, 1)
+      .map((step) => through(across(step / HASHES)))
+      .join(""),
+  };
 }
 
+/** @type {(text: string) => string} */
+const superscript = (text) => text.replace(/[-+\d]/g, (sign) => "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹"["-+0123456789".indexOf(sign)]);
+
 /**
- * A carbon in a chain has no letter. Other atoms show their hydrogens, where the data counts them.
+ * A plain carbon in a chain has no letter. Other atoms show their hydrogens, where the data counts them.
  * @param {Dataset} data
  * @param {number} row
  * @param {(row: number) => Point} at
  */
 function atomLook(data, row, at) {
-  const [, element, charge] = /^([A-Za-z]*)(.*)$/s.exec(data.text(row)) ?? [];
-  if (element === "C" && !charge && data.vertices.degrees[row]) return { text: "" };
+  const [element, charge] = elementAndCharge(data.text(row));
+  const symbol = superscript(data.vertexText("isotope", row)) + element;
+  if (symbol === "C" && !charge && data.vertices.degrees[row]) return { text: "" };
   const count = Number(data.vertexText("hydrogens", row).slice("H".length));
   const hydrogens = count ? `H${count > 1 ? "₀₁₂₃₄₅₆₇₈₉"[count] : ""}` : "";
-  const raised = charge.replace(/[-+\d]/g, (sign) => "⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹"["-+0123456789".indexOf(sign)]);
+  const raised = superscript(charge);
   const colours = data.page.elementColours;
   const isColoured = Object.hasOwn(colours, element) && element !== "C" && element !== "H";
   const colour = isColoured ? colours[element] : undefined;
-  if (!hydrogens) return { text: element + raised, colour };
+  if (!hydrogens) return { text: symbol + raised, colour };
 
   // The hydrogens stand on the side away from the bonds.
   const others = data.children(row).map(at);
   const [dx, dy] = [0, 1].map((axis) => sum(others.map((other) => at(row)[axis] - other[axis])));
   if (others.length > 1 && Math.abs(dy) > Math.abs(dx)) {
-    return { text: element + raised, colour, beside: { text: hydrogens, dx: 0, dy: 11 * Math.sign(dy) } };
+    return { text: symbol + raised, colour, beside: { text: hydrogens, dx: 0, dy: 11 * Math.sign(dy) } };
   }
-  const [text, beside] = dx < -1 ? [element + raised, hydrogens] : [element, hydrogens + raised];
+  const [text, beside] = dx < -1 ? [symbol + raised, hydrogens] : [symbol, hydrogens + raised];
   const apart = 0.55 * (widthOf(text) + widthOf(beside));
   return { text, colour, beside: { text: beside, dx: dx < -1 ? -apart : apart, dy: 0 } };
 }
@@ -112,14 +134,14 @@ function stereoMark(data, row, at) {
  * @param {Dataset} data
  * @param {number} from
  * @param {number} to
- * @param {boolean} isAromatic whether the ring must be
+ * @param {boolean} mustBeAromatic
  */
-function ringNeighbour(data, from, to, isAromatic) {
+function ringNeighbour(data, from, to, mustBeAromatic) {
   const sizes = new Map([[to, 2]]);
   for (const [row, size] of sizes) {
     for (const edge of data.edgesFrom(row)) {
       const next = data.edgeChildren[edge];
-      if (isAromatic && data.page.edges.bonds?.[edge] !== AROMATIC) continue;
+      if (mustBeAromatic && data.page.edges.bonds?.[edge] !== AROMATIC) continue;
       if (next === from && row !== to) return row;
       if (next !== from && size < LARGEST_RING && !sizes.has(next)) sizes.set(next, size + 1);
     }

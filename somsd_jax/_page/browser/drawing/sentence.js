@@ -1,6 +1,7 @@
 // Sentences: the words in order, as running text or under the arcs of their dependencies.
 
 /** @import { Dataset } from "../data/dataset.js" */
+/** @import { Marks } from "./structure.js" */
 import { html } from "../base/dom.js";
 import { shortened, widthOf } from "../base/text.js";
 import { textAt } from "../data/dataset.js";
@@ -54,17 +55,17 @@ export function layDependencies(data, rows) {
  * The words, with those seen marked. At most `most` are given, from a little before the first of those.
  * @param {Dataset} data
  * @param {number} graph
- * @param {Set<number> | undefined} seen
- * @param {number} focus
+ * @param {Marks} marks
  */
-export function runningText(data, graph, seen, focus, most = Infinity) {
+export function runningText(data, graph, { seen, focus, cause }, most = Infinity) {
   const words = data.rows(graph).filter((row) => data.text(row));
-  const anchor = words.includes(focus) ? words.indexOf(focus) : words.findIndex((row) => seen?.has(row));
+  const anchor = Math.max(words.indexOf(focus ?? cause ?? -1), 0) || words.findIndex((row) => seen?.has(row));
   const start = Math.max(0, Math.min(anchor - Math.floor(most / 3), words.length - most));
   const line = html("span", { class: "sentence", dir: "auto" }, start > 0 && "… ");
   for (const row of words.slice(start, start + most)) {
     const text = data.text(row);
-    line.append(seen?.has(row) ? html("mark", { class: row === focus ? "focus" : undefined }, text) : text, " ");
+    const word = row === cause ? html("span", { class: "odd" }, text) : text;
+    line.append(seen?.has(row) ? html("mark", { class: row === focus ? "focus" : undefined }, word) : word, " ");
   }
   if (start + most < words.length) line.append("…");
   return line;

@@ -9,7 +9,13 @@ import { layNetwork } from "./network.js";
 import { layDependencies } from "./sentence.js";
 import { layTree } from "./tree.js";
 
-/** @typedef {{focus?: number, seen?: Set<number>, cause?: number}} Marks */
+/**
+ * @typedef {object} Marks
+ * @property {number} [focus]
+ * @property {Set<number>} [seen] what the unit of the focus sees
+ * @property {number} [cause] the unusual vertex
+ * @property {number} [like] a molecule to align it with
+ */
 
 const MOST_DRAWN = { molecule: 600, sentence: 400, tree: 400, graph: 150 };
 const MOST_IN_THUMBNAIL = { molecule: 150, sentence: 11, tree: 9, graph: 60 };
@@ -27,7 +33,7 @@ const LEAST_SCALE = 0.8;
  */
 export function drawGraph(data, graph, marks, room) {
   const rows = data.around(marks.focus ?? marks.cause ?? data.offsets[graph], MOST_DRAWN[data.page.kind]);
-  const layout = layOut(data, rows, room);
+  const layout = layOut(data, rows, room, marks.like);
   const box = boxAround(layout, rows);
   const scale = clamp(scaleToFit(box, room), data.page.kind === "molecule" ? 0.5 : LEAST_SCALE, 1.35);
   const picture = painted(layout, marks, box);
@@ -45,12 +51,12 @@ export function drawGraph(data, graph, marks, room) {
 export function drawThumbnail(data, graph, marks = {}) {
   const { kind } = data.page;
   const [most, isHierarchy] = [MOST_IN_THUMBNAIL[kind], kind === "tree" || kind === "sentence"];
-  const top = marks.focus ?? data.rows(graph).find((row) => data.isRoot(row)) ?? data.offsets[graph];
+  const top = marks.focus ?? marks.cause ?? data.rows(graph).find((row) => data.isRoot(row)) ?? data.offsets[graph];
   let rows = data.around(top, most);
   if (isHierarchy && marks.seen) {
     rows = [...new Set([top, ...data.parents(top).slice(0, 1), ...marks.seen])].slice(0, most).sort((a, b) => a - b);
   }
-  const layout = layOut(data, rows, THUMBNAIL);
+  const layout = layOut(data, rows, THUMBNAIL, marks.like);
   const whole = boxAround(layout, rows);
   const isCropped = !isHierarchy && marks.seen && scaleToFit(whole, THUMBNAIL) < LEAST_SCALE;
   const box = isCropped
@@ -70,10 +76,11 @@ export function drawThumbnail(data, graph, marks = {}) {
  * @param {Dataset} data
  * @param {number[]} rows
  * @param {Point} room
+ * @param {number} [like]
  */
-function layOut(data, rows, room) {
+function layOut(data, rows, room, like) {
   const { kind } = data.page;
-  if (kind === "molecule") return layMolecule(data, rows);
+  if (kind === "molecule") return layMolecule(data, rows, like);
   if (kind === "graph") return layNetwork(data, rows);
   if (kind === "sentence") {
     const hasPhrases = data.rows(data.owners[rows[0]]).some((row) => !data.text(row));
@@ -136,7 +143,7 @@ function painted({ nodes, edges, look }, { focus, seen, cause }, [left, top, rig
   ];
   const lines = edges.map(({ from, to, path, dashes, head, label }) =>
     svg("g", { class: `edge ${faded(from, to)}` }, [
-      svg("path", { d: path }),
+      path && svg("path", { d: path }),
       dashes && svg("path", { d: dashes, class: "dashes" }),
       head && svg("path", { d: head, class: "head" }),
       label?.text && svg("text", { x: label.x, y: label.y }, [label.text]),

@@ -1,15 +1,21 @@
 // The panel under the atlas: a graph, or the first of the selection.
 
 /** @import { Store } from "../data/store.js" */
-import { byId, html, replace } from "../base/dom.js";
+/** @import { Marks } from "../drawing/structure.js" */
+/** @import { Sheet } from "./panel.js" */
+import { html, replace } from "../base/dom.js";
 import { counted, dotted, formatted } from "../base/text.js";
 import { showGraph } from "../data/actions.js";
-import { textAt } from "../data/dataset.js";
+import { pinnedToLevel } from "../data/query.js";
+import { SELECTING } from "../data/store.js";
 import { factsOf } from "../data/variables.js";
-import { graphPreview, smilesLine } from "../drawing/previews.js";
+import { graphPreview } from "../drawing/previews.js";
 import { runningText } from "../drawing/sentence.js";
 import { drawGraph } from "../drawing/structure.js";
-import { card, fillPanel, gallery, listRow, note, pagedList, part } from "./lists.js";
+import { drawingAsSvg, FILE_ROOM } from "../views/saving.js";
+import { card, copyable, gallery, listRow, note, pagedList, part } from "./lists.js";
+import { Panel } from "./panel.js";
+import { outcomeFacts } from "./selection.js";
 
 const MOST_INDENTS = 10;
 const DRAWING_HEIGHT = 210;
@@ -20,17 +26,19 @@ export function showGraphPanel(store) {
   // These two follow the vertex, so that the lists keep their place when another is chosen.
   const [drawing, vertexFacts] = [html("div", { id: "drawing" }), html("div", { id: "vertex" })];
 
-  store.watch(["level", "graph", "find", "lasso"], ({ graph }) => {
-    if (graph < 0) {
-      const title = store.hasSelection
-        ? `${counted(store.selection.length, "graph")} selected`
-        : "The most unusual graphs";
-      return fillPanel(byId("graph"), title, null, selectionContents(store));
-    }
-    const close = () => store.update({ graph: -1, vertex: -1 });
-    fillPanel(byId("graph"), `Graph ${data.graphs.ids[graph]}`, close, graphContents(store, drawing, vertexFacts));
+  const panel = new Panel(store, "graph");
+  store.watch(["graph", ...SELECTING], ({ graph, vertex }) => {
+    if (graph < 0) return panel.show(selectionSheet(store));
+    panel.show({
+      key: String(graph),
+      place: { graph, vertex },
+      title: `Graph ${data.graphs.ids[graph]}`,
+      contents: graphContents(store, drawing, vertexFacts),
+      canClose: true,
+      picture: () => graphFile(store),
+    });
   });
-  store.watch(["level", "graph", "vertex", "view", "find", "lasso"], ({ graph, vertex }) => {
+  store.watch(["graph", "vertex", "view", "pane", ...SELECTING], ({ graph, vertex }) => {
     if (graph < 0) return;
     drawInto(drawing, store);
     const facts = factsOf(
@@ -52,25 +60,72 @@ function chooseVertex(store, vertex) {
   store.update({ vertex, unit: store.data.levels[store.state.level].winners[vertex], from: -1, region: -1 });
 }
 
-/** @param {Store} store */
-function selectionContents(store) {
-  const { data } = store;
+/**
+ * @param {Store} store
+ * @returns {Sheet}
+ */
+function selectionSheet(store) {
+  const { data, state, selection } = store;
+  const place = { graph: -1, vertex: -1, find: pinnedToLevel(data, state), lasso: state.lasso };
+  if (store.hasSelection) {
+    const contents = [
+      note(dotted(selection.meaning, ...outcomeFacts(store, selection.graphs))),
+      gallery(selection.graphs, (graph) => graphCard(store, graph, "")),
+    ];
+    return { key: "", place, title: `${counted(selection.graphs.length, "graph")} selected`, contents };
+  }
+  const hint = note("Each graph is a point, among similar ones. Choose one, or lasso several.");
   /** @param {number} graph */
-  const draw = (graph) => graphCard(store, graph, `score ${data.graphs.scores[graph].toFixed(1)}`);
-  const hint = "Each graph is a point, among similar ones. Choose one, or lasso several.";
-  return [!store.hasSelection && note(hint), gallery(store.selection, draw)];
+  const draw = (graph) => {
+    const own = graphCard(store, graph, "", { cause: data.cause(graph) });
+    own.querySelector("b")?.after(html("span", { class: "why" }, data.reason(graph)));
+    return own;
+  };
+  if (!data.unusual.length) return { key: "", place, title: "No graph is unusual", contents: [hint] };
+  return {
+    key: "",
+    place,
+    title: counted(data.unusual.length, "unusual graph"),
+    contents: [hint, gallery(data.unusual, draw)],
+  };
 }
 
 /**
  * @param {Store} store
  * @param {number} graph
  * @param {string} remark
+ * @param {Marks} marks
  */
-function graphCard(store, graph, remark) {
+function graphCard(store, graph, remark, marks = {}) {
   const { data } = store;
-  return card(graphPreview(data, graph), data.graphName(graph), dotted(data.outcome(graph), remark), () =>
+  return card(graphPreview(data, graph, marks), data.graphName(graph), dotted(data.outcome(graph), remark), () =>
     showGraph(store, graph),
   );
+}
+
+/**
+ * Of the graph that is shown.
+ * @param {Store} store
+ * @returns {Marks}
+ */
+function marksOf({ data, state: { graph, vertex, level } }) {
+  const cause = data.oddVertex(graph);
+  return vertex < 0 ? { cause } : { cause, focus: vertex, seen: data.seen(level, vertex) };
+}
+
+/** @param {Store} store */
+function graphFile(store) {
+  const { data } = store;
+  const { graph, vertex, level } = store.state;
+  const marks = marksOf(store);
+  const unit = vertex >= 0 && data.lattice.name(data.levels[level].winners[vertex]);
+  const captions = [
+    dotted(data.graphs.ids[graph], data.outcome(graph)),
+    data.smiles(graph),
+    marks.cause !== undefined && `Ringed: ${data.reason(graph)}`,
+    unit && `Marked: vertex ${data.vertexName(vertex)}, and what its unit ${unit} sees`,
+  ];
+  return drawingAsSvg(captions, drawGraph(data, graph, marks, FILE_ROOM).picture);
 }
 
 /**
@@ -98,11 +153,11 @@ function graphContents(store, drawing, vertexFacts) {
   const facts = [
     data.outcome(graph),
     counted(data.graphs.sizes[graph], "vertex"),
-    `region ${regionOfGraph[graph]}`,
-    `outlier score ${data.graphs.scores[graph].toFixed(1)}`,
+    `main region ${regionOfGraph[graph]}`,
+    `outlier score ${formatted(data.graphs.scores[graph])}${data.graphs.ordinary[graph] ? ", ordinary" : ""}`,
   ];
   const attributes = factsOf(
-    data.page.variables.filter(({ per, key }) => per === "graph" && key !== `graph:${data.page.smiles}`),
+    data.page.variables.filter(({ key }) => key.startsWith("graph:") && key !== `graph:${data.page.smiles}`),
     graph,
   );
   const nearest = data.nearest(graph);
@@ -110,15 +165,18 @@ function graphContents(store, drawing, vertexFacts) {
     html("p", { class: "facts" }, ...facts.map((fact) => fact && html("span", {}, fact))),
     drawing,
     vertexFacts,
-    part(
-      "Most unusual vertex, ringed in red",
-      line([data.cause(graph), 0]),
-      html("p", { class: "reason" }, textAt(data.graphs.reasons, graph)),
-    ),
+    !data.graphs.ordinary[graph] &&
+      part(
+        "Unusual, where it is ringed in red",
+        html("p", { class: "reason" }, data.reason(graph)),
+        line([data.cause(graph), 0]),
+      ),
     nearest.length > 0 &&
       part(
         "Nearest graphs",
-        gallery(nearest, (other) => graphCard(store, other.graph, `similarity ${other.similarity.toFixed(2)}`)),
+        gallery(nearest, (other) =>
+          graphCard(store, other.graph, `similarity ${other.similarity.toFixed(2)}`, { like: graph }),
+        ),
       ),
     attributes.length > 0 &&
       part(
@@ -135,9 +193,7 @@ function graphContents(store, drawing, vertexFacts) {
  */
 function drawInto(drawing, store) {
   const { data } = store;
-  const { graph, vertex, level, view } = store.state;
-  const seen = vertex < 0 ? undefined : data.seen(level, vertex);
-  const marks = { cause: data.cause(graph), seen, focus: vertex < 0 ? undefined : vertex };
+  const [{ graph, view }, marks] = [store.state, marksOf(store)];
   const height = (view === "atlas" ? 1.6 : 1) * DRAWING_HEIGHT;
   const { picture, drawn } = drawGraph(data, graph, marks, [(drawing.clientWidth || 360) - 4, height]);
   picture.onclick = ({ target }) => {
@@ -152,11 +208,13 @@ function drawInto(drawing, store) {
   );
   const size = data.graphs.sizes[graph];
   replace(drawing, [
-    data.page.kind === "sentence" && html("p", {}, runningText(data, graph, seen, vertex)),
+    data.page.kind === "sentence" && html("p", {}, runningText(data, graph, marks)),
     frame,
-    smilesLine(data, graph),
+    data.smiles(graph) && html("p", { class: "smiles" }, copyable(data.smiles(graph))),
     drawn < size &&
-      note(`Drawn: the ${formatted(drawn)} of ${counted(size, "vertex")} that are nearest to the marked one.`),
+      note(
+        `Drawn: the ${formatted(drawn)} of ${counted(size, "vertex")} that are nearest to the ${(marks.focus ?? marks.cause) === undefined ? "first" : "marked one"}.`,
+      ),
   ]);
   const marked = (picture.querySelector(".focus") ?? picture.querySelector(".cause"))?.getBoundingClientRect();
   const { left, top, width, height: shown } = frame.getBoundingClientRect();

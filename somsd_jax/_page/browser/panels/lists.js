@@ -1,6 +1,6 @@
 // The pieces that the panels are made of.
 
-import { html, replace } from "../base/dom.js";
+import { html } from "../base/dom.js";
 import { formatted } from "../base/text.js";
 
 const PAGE_SIZE = 50;
@@ -53,11 +53,10 @@ export function pagedList(items, draw, { first = PAGE_SIZE, next = PAGE_SIZE, ki
     more.remove();
     const start = list.children.length;
     const page = Array.from({ length: Math.min(count, items.length - start) }, (_, i) => draw(items[start + i]));
-    for (const item of page) item.tabIndex = -1;
     list.append(...page);
     more.textContent = `${formatted(items.length - list.children.length)} more…`;
     if (list.children.length < items.length) list.append(more);
-    return page[0];
+    return page[0]?.querySelector("button") ?? page[0];
   }
 
   /** @param {EventTarget | null | undefined} stop */
@@ -67,7 +66,11 @@ export function pagedList(items, draw, { first = PAGE_SIZE, next = PAGE_SIZE, ki
     for (const button of all) button.tabIndex = button === own ? 0 : -1;
   }
 
-  more.onclick = () => add(next).focus();
+  more.onclick = () => {
+    const added = add(next);
+    added.tabIndex = -1;
+    added.focus();
+  };
   list.addEventListener("focusin", ({ target }) => moveStop(target));
   list.onkeydown = (event) => {
     if (!(event.key in LIST_STEPS) || event.altKey || event.metaKey) return;
@@ -112,18 +115,9 @@ export function link(text, onclick) {
 }
 
 /**
- * Shows new contents from their top. If the focus was on the old ones, it goes to the heading.
- * @param {HTMLElement} panel
- * @param {string} title
- * @param {(() => void) | null} onClose
- * @param {Child[]} children
+ * Text that one click selects, to be copied.
+ * @param {string} text
  */
-export function fillPanel(panel, title, onClose, children) {
-  const hadFocus = panel.contains(document.activeElement);
-  const heading = html("h2", { tabindex: -1 }, title);
-  const close = onClose && html("button", { class: "tool", "aria-label": `Close ${title}`, onclick: onClose }, "✕");
-  const body = html("div", { class: "scrolls" }, ...children);
-  if (!body.querySelector("button")) body.tabIndex = 0;
-  replace(panel, [html("div", { class: "bar" }, heading, close), body]);
-  if (hadFocus) heading.focus({ preventScroll: true });
+export function copyable(text) {
+  return html("code", { class: "copyable" }, text);
 }

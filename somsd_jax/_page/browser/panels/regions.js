@@ -1,13 +1,14 @@
 /** @import { Store } from "../data/store.js" */
 import { range, sum } from "../base/arrays.js";
 import { html } from "../base/dom.js";
-import { counted, dotted } from "../base/text.js";
+import { counted, dotted, formatted } from "../base/text.js";
 import { select, showRegion, showUnit } from "../data/actions.js";
 import { entriesAt } from "../data/dataset.js";
 import { regionNames } from "../data/variables.js";
 import { nameColour } from "../drawing/colours.js";
 import { memberPreview } from "../drawing/previews.js";
 import { card, gallery, link, note, part } from "./lists.js";
+import { outcomeFacts } from "./selection.js";
 
 /**
  * Its units, the busiest first, and their hits in all.
@@ -46,7 +47,7 @@ export function regionContents(store) {
   const { data } = store;
   const { level, region } = store.state;
   const { regions, regionOfGraph, typical, hits } = data.levels[level];
-  const graphs = regionOfGraph.filter((own) => own === region).length;
+  const [graphs, main] = [data.holdersOfRegion(level, region), regionOfGraph.filter((own) => own === region)];
   const used = unitsOfRegion(store, region).units.filter((unit) => hits[unit]);
   /** @param {number} unit */
   const draw = (unit) => {
@@ -54,14 +55,18 @@ export function regionContents(store) {
     const preview = first ? memberPreview(data, level, first[0]) : [];
     return card(preview, `Unit ${data.lattice.name(unit)}`, counted(hits[unit], "hit"), () => showUnit(store, unit));
   };
-  const choose = () => select(store, { find: `region: ${region}`, lasso: "" });
+  const choose = (/** @type {string} */ test) => () => select(store, { find: `${test}: ${region}`, lasso: "" });
+  const held = data.isSample ? " in the sample" : "";
   return [
     html(
       "p",
       { class: "facts" },
-      html("span", {}, regions[region].summary),
-      graphs > 0 && link(`select its ${counted(graphs, "graph")}`, choose),
+      graphs.length > 0 && link(`select its ${counted(graphs.length, "graph")}${held}`, choose("region")),
+      main.length > 0 &&
+        main.length < graphs.length &&
+        link(`the ${formatted(main.length)} whose main region it is`, choose("main region")),
     ),
+    note(regions[region].summary, " ", dotted(...outcomeFacts(store, graphs))),
     used.length > 0 && part("Its units, the busiest first", gallery(used, draw)),
   ];
 }

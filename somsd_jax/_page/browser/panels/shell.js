@@ -3,7 +3,8 @@
 /** @import { Store } from "../data/store.js" */
 import { byId, replace, themeColour } from "../base/dom.js";
 import { counted, dotted } from "../base/text.js";
-import { select } from "../data/actions.js";
+import { closePanel } from "../data/actions.js";
+import { paneOf } from "../data/address.js";
 
 /** @param {Store} store */
 export function showShell(store) {
@@ -29,25 +30,25 @@ export function showShell(store) {
   );
   byId("levels").hidden = levels.length === 1;
   levels.onchange = () => {
-    const [level, { vertex }] = [levels.selectedIndex, store.state];
-    // A vertex is followed to its unit on the new level. Regions and their numbers are each level's own.
-    const unit = vertex < 0 ? store.state.unit : store.data.levels[level].winners[vertex];
+    const [level, { vertex, unit: shown, level: before }] = [levels.selectedIndex, store.state];
+    // A vertex is followed to its new unit only while its own is shown. Regions are each level's own.
+    const isFollowed = vertex >= 0 && store.data.levels[before].winners[vertex] === shown;
+    const unit = isFollowed ? store.data.levels[level].winners[vertex] : shown;
     store.update({ level, unit, from: -1, region: -1, only: -1 });
   };
   store.watch(["level"], ({ level }) => {
     levels.selectedIndex = level;
   });
-  store.watch(["view"], ({ view }) => {
-    root.dataset.view = view;
-  });
+  showSwitches(store);
 
   byId("markers-tab").hidden = !classNames.length && !variables.some(({ key }) => key.startsWith("target:"));
-  byId("graphs-tab").onclick = () => store.update({ tab: "" });
-  byId("markers-tab").onclick = () => store.update({ tab: "markers" });
+  const tabs = [...byId("tabs").querySelectorAll("button")];
+  for (const button of tabs) button.onclick = () => store.update({ tab: button.value, pane: "lists" });
   store.watch(["tab"], ({ tab }) => {
-    for (const name of ["graphs", "markers"]) {
-      byId(name).hidden = (name === "markers") !== (tab === "markers");
-      byId(`${name}-tab`).ariaPressed = String(!byId(name).hidden);
+    const chosen = tabs.find((button) => button.value === tab && !button.hidden) ?? tabs[0];
+    for (const button of tabs) {
+      byId(button.id.replace("-tab", "")).hidden = button !== chosen;
+      button.ariaPressed = String(button === chosen);
     }
   });
 
@@ -57,19 +58,34 @@ export function showShell(store) {
 }
 
 /**
+ * A small screen shows one panel, and one figure or none.
+ * @param {Store} store
+ */
+function showSwitches(store) {
+  const [panes, figures] = ["panes", "figures"].map((id) => [...byId(id).querySelectorAll("button")]);
+  for (const button of panes) button.onclick = () => store.update({ pane: button.value });
+  for (const button of figures)
+    button.onclick = () => store.update({ view: button.ariaPressed === "true" ? "none" : button.value });
+  store.watch(["view", "pane", "graph", "unit", "region", "find", "tab"], (state) => {
+    Object.assign(document.documentElement.dataset, { view: state.view, pane: paneOf(state) });
+    for (const button of panes) button.ariaPressed = String(button.value === paneOf(state));
+    for (const button of figures) button.ariaPressed = String(button.value === state.view.replace("map", ""));
+  });
+}
+
+/**
  * @param {Store} store
  * @param {KeyboardEvent} event
  */
 function onKey(store, event) {
   const field = /** @type {HTMLInputElement} */ (byId("find"));
-  const { graph, unit, region } = store.state;
+  const { graph, unit, region, find, lasso } = store.state;
   if (event.key === "/" && event.target !== field) {
-    store.update({ tab: "" });
     field.focus();
     field.select();
   } else if (event.key !== "Escape") return;
-  else if (graph >= 0) store.update({ graph: -1, vertex: -1 });
-  else if (store.hasSelection) select(store, { find: "", lasso: "" });
-  else if (unit >= 0 || region >= 0) store.update({ unit: -1, from: -1, region: -1 });
+  else if (graph >= 0) closePanel(store, "graph");
+  else if (find || lasso) store.update({ find: "", lasso: "", pane: "" });
+  else if (unit >= 0 || region >= 0) closePanel(store, "unit");
   event.preventDefault();
 }

@@ -2,29 +2,57 @@
 
 /** @import { Store } from "../data/store.js" */
 import { commonest } from "../base/arrays.js";
-import { byId, html } from "../base/dom.js";
+import { html } from "../base/dom.js";
 import { counted, dotted, formatted, percent } from "../base/text.js";
 import { select, showGraph, showRegion, showUnit } from "../data/actions.js";
-import { totalOf } from "../data/colourings.js";
+import { PLURALS, totalOf } from "../data/colourings.js";
 import { entriesAt } from "../data/dataset.js";
 import { regionNames } from "../data/variables.js";
 import { memberPreview } from "../drawing/previews.js";
-import { card, fillPanel, gallery, link, listRow, note, pagedList, part } from "./lists.js";
+import { drawGraph } from "../drawing/structure.js";
+import { drawingAsSvg, FILE_ROOM } from "../views/saving.js";
+import { card, copyable, gallery, link, listRow, note, pagedList, part } from "./lists.js";
 import { markerText } from "./markers.js";
+import { Panel } from "./panel.js";
 import { regionContents, regionsContents } from "./regions.js";
 
 const FIRST_COUNTS = 6;
 
 /** @param {Store} store */
 export function showUnitPanel(store) {
-  const { data } = store;
-  const close = () => store.update({ unit: -1, from: -1, region: -1 });
-  store.watch(["level", "unit", "from", "region"], ({ level, unit, region }) => {
-    const [panel, names] = [byId("unit"), regionNames(data.levels[level].regions)];
-    if (unit >= 0) fillPanel(panel, `Unit ${data.lattice.name(unit)}`, close, unitContents(store));
-    else if (region >= 0) fillPanel(panel, `Region ${names[region]}`, close, regionContents(store));
-    else fillPanel(panel, "Regions", null, regionsContents(store));
+  const [{ data }, panel] = [store, new Panel(store, "unit")];
+  store.watch(["level", "unit", "from", "region"], ({ level, unit, from, region }) => {
+    const sheet = { key: [level, unit, region].join(), place: { level, unit, from, region }, canClose: true };
+    const { regions, typical } = data.levels[level];
+    if (unit >= 0) {
+      const [member] = entriesAt(typical, unit);
+      const picture = member && (() => unitFile(store, member[0]));
+      panel.show({ ...sheet, title: `Unit ${data.lattice.name(unit)}`, contents: unitContents(store), picture });
+    } else if (region >= 0) {
+      panel.show({ ...sheet, title: `Region ${regionNames(regions)[region]}`, contents: regionContents(store) });
+    } else panel.show({ ...sheet, key: "", title: "Regions", contents: regionsContents(store), canClose: false });
   });
+}
+
+/** @param {Store} store */
+function markersHere({ data, state }) {
+  return data.page.markers.filter(({ level, unit }) => level === state.level && unit === state.unit).slice(0, 3);
+}
+
+/**
+ * @param {Store} store
+ * @param {number} row the unit's most typical
+ */
+function unitFile(store, row) {
+  const [{ data }, { level, unit }, markers] = [store, store.state, markersHere(store)];
+  const graph = data.owners[row];
+  const captions = [
+    dotted(markers[0]?.part, `unit ${data.lattice.name(unit)}`, data.levels.length > 1 && `level ${level}`),
+    ...markers.map((marker) => `A marker of ${markerText(data, marker)}`),
+    `Marked in ${data.graphs.ids[graph]}: ${reachText(data.levels[level].reach, data.page.directed)}`,
+  ];
+  const marks = { focus: row, seen: data.seen(level, row) };
+  return drawingAsSvg(captions, drawGraph(data, graph, marks, FILE_ROOM).picture);
 }
 
 /** @param {Store} store */
@@ -39,8 +67,9 @@ function unitContents(store) {
     { class: "facts" },
     html("span", {}, counted(hits[unit], "hit")),
     members.length > 0 &&
-      link(`select its ${counted(data.holders(level, unit).length, "graph")}`, () =>
-        select(store, { find, lasso: "" }),
+      link(
+        `select its ${counted(data.holders(level, unit).length, "graph")}${data.isSample ? " in the sample" : ""}`,
+        () => select(store, { find, lasso: "" }),
       ),
     link(`region ${regionNames(regions)[region]}`, () => showRegion(store, region)),
   );
@@ -50,21 +79,24 @@ function unitContents(store) {
   const example = ([row, count]) => {
     const name = `${data.graphName(data.owners[row])} ${data.vertexName(row)}`;
     const remark = dotted(data.outcome(data.owners[row]), `${counted(count, "hit")} like it`);
-    return card(memberPreview(data, level, row), name, remark, () => showGraph(store, data.owners[row], row));
+    return card(memberPreview(data, level, row), name, remark, () =>
+      showGraph(store, data.owners[row], { vertex: row }),
+    );
   };
   /** @param {number} row */
   const member = (row) => {
     const graph = data.owners[row];
     const value = dotted(data.page.kind === "sentence" && data.text(row), data.vertexName(row));
     return listRow(data.graphName(graph), data.outcome(graph), value, {
-      onclick: () => showGraph(store, graph, row),
+      onclick: () => showGraph(store, graph, { vertex: row }),
     });
   };
-  const markers = data.page.markers.filter((marker) => marker.level === level && marker.unit === unit);
   const isSampled = members.length < hits[unit];
   return [
     facts,
-    ...markers.slice(0, 3).map((marker) => html("p", { class: "finding" }, `A marker of ${markerText(marker)}.`)),
+    ...markersHere(store).map((marker) =>
+      html("p", { class: "finding" }, copyable(marker.part), ` marks ${markerText(data, marker)}.`),
+    ),
     part(
       "Typical members",
       gallery(entriesAt(typical, unit), example, data.page.kind === "sentence" ? 2 : 3),
@@ -134,7 +166,7 @@ function tallies(store, members) {
   return [
     bars("Labels", commonest(members.map((row) => data.shortLabel(row))), (label) => [label]),
     bars("Words", commonest(words), (word) => [word]),
-    bars("Classes", entriesAt(classes, unit), (number, share) => [
+    bars(`Classes of its ${PLURALS[data.page.classPer]}`, entriesAt(classes, unit), (number, share) => [
       data.page.classNames[number],
       `${percent(share)}, base ${percent(data.baseRates[number])}`,
     ]),

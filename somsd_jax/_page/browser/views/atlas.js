@@ -5,7 +5,7 @@
 import { boxOf, cheapest, clamp, detour, range } from "../base/arrays.js";
 import { announce, html, svg, themeColour } from "../base/dom.js";
 import { dotted } from "../base/text.js";
-import { select, showGraph } from "../data/actions.js";
+import { closePanel, select, showGraph } from "../data/actions.js";
 import { atlasColourings } from "../data/colourings.js";
 import { cornersOf } from "../data/search.js";
 import { through } from "../drawing/paths.js";
@@ -42,7 +42,7 @@ export function showAtlas(store) {
   const figure = new Figure(store, "atlas", {
     box: boxOf(points, 0.04 * Math.max(right - left, high - low) || 1),
     choices: (level) => atlasColourings(data, level),
-    choose: (graph) => (graph < 0 ? store.update({ graph, vertex: -1 }) : showGraph(store, graph)),
+    choose: (graph) => (graph < 0 ? closePanel(store, "graph") : showGraph(store, graph)),
     tip: (graph) => [
       html("b", {}, data.graphs.ids[graph]),
       html("span", {}, figure.valueText(graph)),
@@ -52,6 +52,7 @@ export function showAtlas(store) {
     draw,
     step,
     lasso,
+    chosen: (next, before) => chosenGraphs(next, before).map((graph) => points[graph]),
   });
   figure.plot.prepend(canvas);
   store.watch(["level", "atlasColour", "theme", "unit", "find", "lasso"], arrange);
@@ -64,7 +65,7 @@ export function showAtlas(store) {
   function arrange({ level, unit }) {
     const { colouring, scale } = figure;
     const held = new Set(unit >= 0 ? data.holders(level, unit) : []);
-    const lit = store.hasSelection ? new Set(store.selection) : unit >= 0 ? held : null;
+    const lit = store.hasSelection ? new Set(store.selection.graphs) : unit >= 0 ? held : null;
     const [ink, grey] = [themeColour("ink"), themeColour("unlit")];
     const isRinged = held.size <= MOST_RINGS || store.hasSelection;
     colours = range(data.count).map((graph) => scale.colour(colouring.values[graph]));
@@ -106,7 +107,10 @@ export function showAtlas(store) {
   function eachPoint(view, draw) {
     for (const layer of layers) {
       const least = layer.graphs.length <= MOST_RINGS ? 3.2 : LEAST_ROUND;
-      const radius = Math.max(layer.size * radiusIn(view), layer.outline ? least : 0);
+      const radius = Math.max(
+        layer.size * radiusIn(view),
+        layer.outline || (store.hasSelection && !layer.colour) ? least : 0,
+      );
       for (const graph of layer.graphs) {
         const pixel = view.toPixel(points[graph]);
         if (view.shows(pixel)) draw(pixel[0], pixel[1], radius, layer.colour ?? colours[graph], layer);
@@ -179,12 +183,16 @@ export function showAtlas(store) {
   function itemAt(view, pixel, isTouch) {
     const [[x, y], reach] = [view.toPlane(pixel), (isTouch ? 22 : 10) / view.scale];
     const squared = (/** @type {number} */ graph) => (places[2 * graph] - x) ** 2 + (places[2 * graph + 1] - y) ** 2;
-    // Equal graphs lie on one another, and the one on top is meant.
-    for (const { graphs } of layers.toReversed()) {
-      const found = cheapest(graphs.length, (i) => squared(graphs[i]), reach ** 2);
-      if (found >= 0) return graphs[found];
-    }
-    return -1;
+    // Equal graphs lie on one another, and the one on top is meant. So the layers go from the top.
+    const stacked = layers.flatMap(({ graphs }) => graphs).reverse();
+    return stacked[cheapest(stacked.length, (i) => squared(stacked[i]), reach ** 2)] ?? -1;
+  }
+
+  /** @type {(next: State, before: State) => number[]} */
+  function chosenGraphs({ graph, find, unit, level }, before) {
+    if (graph >= 0) return graph === before.graph ? [] : [graph];
+    if (find && find !== before.find) return store.selection.graphs;
+    return unit >= 0 && unit !== before.unit ? data.holders(level, unit) : [];
   }
 
   /** @param {Point} direction */
@@ -193,10 +201,9 @@ export function showAtlas(store) {
     /** @type {Point} */
     const from = graph < 0 ? [(left + right) / 2, (low + high) / 2] : points[graph];
     const next = cheapest(data.count, (other) => detour(from, points[other], direction, graph < 0 ? -Infinity : 0));
-    if (next < 0) return points[graph];
-    store.update({ graph: next, vertex: -1 }, "keys");
+    if (next < 0) return;
+    store.update({ graph: next, vertex: -1, pane: "graph" }, "keys");
     announce(dotted(`Graph ${data.graphs.ids[next]}`, figure.valueText(next)));
-    return points[next];
   }
 
   /** @type {(corners: Point[], isDone: boolean) => void} */

@@ -4,11 +4,11 @@
 /** @import { Legend } from "./legend.js" */
 import { clamp } from "../base/arrays.js";
 import { byId, html, replace, svg } from "../base/dom.js";
-import { download } from "../base/files.js";
-import { dotted } from "../base/text.js";
+import { counted, dotted } from "../base/text.js";
+import { openIn } from "../data/actions.js";
 import { listenForGestures } from "./gestures.js";
 import { legendElements } from "./legend.js";
-import { asPng, asSvg } from "./saving.js";
+import { asSvg, savePicture } from "./saving.js";
 import { scaleOf } from "./scales.js";
 import { Viewport } from "./viewport.js";
 
@@ -27,7 +27,8 @@ const ZOOM_KEYS = { "+": 1.6, "=": 1.6, "-": 1 / 1.6, 0: 0 };
  * @property {(view: Viewport, pixel: Point, isTouch: boolean) => number} itemAt
  * @property {(item: number) => Child[]} tip
  * @property {(item: number) => void} choose
- * @property {(direction: Point, isFar: boolean) => Point} step chooses the next item, and returns its place
+ * @property {(direction: Point, isFar: boolean) => void} step chooses the next item
+ * @property {(next: State, before: State) => Point[]} chosen the places of what a change has chosen
  * @property {(corners: Point[], isDone: boolean) => void} [lasso]
  */
 
@@ -60,6 +61,7 @@ export class Figure {
 
     store.watch([this.colourKey, "level", "theme"], (state) => this.#recolour(state));
     store.watch([this.zoomKey], () => this.redraw());
+    store.addFollower((next, before) => this.#follow(content.chosen(next, before)));
     new ResizeObserver(() => this.redraw()).observe(this.plot);
     this.#listenToPlot();
     this.#listenToTools();
@@ -124,6 +126,16 @@ export class Figure {
     this.scale = scaleOf(this.colouring);
   }
 
+  /**
+   * A zoomed figure moves to what was chosen, unless some of that shows.
+   * @param {Point[]} points
+   */
+  #follow(points) {
+    const { view } = this;
+    const isLost = view.factor > 1 && points.length > 0 && !points.some((point) => view.shows(view.toPixel(point)));
+    return isLost ? { [this.zoomKey]: view.around(points) } : {};
+  }
+
   /** @param {string} zoom */
   #zoomTo(zoom) {
     this.store.update({ [this.zoomKey]: zoom }, this.zoomKey);
@@ -144,12 +156,10 @@ export class Figure {
     plot.onkeydown = (event) => {
       if (event.altKey || event.metaKey || event.ctrlKey) return;
       if (event.key in ZOOM_KEYS) this.#zoomTo(this.view.zoomed(ZOOM_KEYS[event.key]));
+      if (event.key === "Enter") openIn(this.store, this.name === "map" ? "unit" : "graph", {});
       if (!(event.key in DIRECTIONS)) return;
       event.preventDefault();
-      const { view } = this;
-      const place = content.step(DIRECTIONS[event.key], event.shiftKey);
-      if (!view.shows(view.toPixel(place)))
-        this.store.update({ [this.zoomKey]: [view.factor, ...place].join() }, "keys");
+      content.step(DIRECTIONS[event.key], event.shiftKey);
     };
   }
 
@@ -159,8 +169,8 @@ export class Figure {
       in: () => this.#zoomTo(this.view.zoomed(ZOOM_KEYS["+"])),
       out: () => this.#zoomTo(this.view.zoomed(ZOOM_KEYS["-"])),
       fit: () => this.#zoomTo(""),
-      svg: () => download(`${this.name}.svg`, this.#asFile()),
-      png: async () => download(`${this.name}.png`, await asPng(this.#asFile())),
+      svg: () => savePicture(this.name, "svg", this.#asFile()),
+      png: () => savePicture(this.name, "png", this.#asFile()),
       alone: () => this.store.update({ view: this.store.state.view === this.name ? "" : this.name }),
       lasso: (button) => {
         this.isLassoOn = !this.isLassoOn;
@@ -178,15 +188,21 @@ export class Figure {
   }
 
   #asFile() {
-    const { data, state } = this.store;
+    const { data, state, selection, hasSelection } = this.store;
     const { view } = this;
     const level = data.levels.length > 1 && this.name === "map" && `level ${state.level}`;
     const title = dotted(data.page.title, level, this.colouring.title);
+    const chosen = dotted(
+      state.unit >= 0 && `unit ${data.lattice.name(state.unit)}`,
+      state.region >= 0 && `region ${state.region}`,
+      state.graph >= 0 && `graph ${data.graphs.ids[state.graph]}`,
+    );
+    const selected = `Selected: ${counted(selection.graphs.length, "graph")}, ${selection.meaning}`;
     return asSvg(
-      title,
+      [title, hasSelection && selected, chosen && `Marked: ${chosen}`],
       svg("g", {}, [this.ground.cloneNode(true), ...this.content.draw(view, true)]),
       view.size,
-      /** @type {Legend} */ (this.#legend),
+      this.#legend,
     );
   }
 

@@ -1,5 +1,6 @@
 // A figure's legend, on the page and in a saved picture.
 
+import { clamp } from "../base/arrays.js";
 import { html, svg, themeColour } from "../base/dom.js";
 import { shortened, widthOf } from "../base/text.js";
 
@@ -25,11 +26,18 @@ function swatch({ colour, shape }, opacity = 1) {
 function rampBar({ colours, ticks }, opacity) {
   const step = RAMP_WIDTH / colours.length;
   const bands = colours.map((fill, i) => svg("rect", { x: i * step, width: step + 0.5, height: 9, fill }));
+  const ink = themeColour("ink");
+  let taken = -Infinity;
+  // Every tick has a line, and its number if there is room.
   const texts = ticks.map(([share, text]) => {
-    const anchor = ["start", "middle", "end"][2 * share];
-    return svg("text", { x: share * RAMP_WIDTH, y: 22, "text-anchor": anchor, fill: themeColour("ink") }, [text]);
+    const half = 0.46 * widthOf(text);
+    const x = clamp(share * RAMP_WIDTH, half, RAMP_WIDTH - half);
+    if (x - half < taken + 5) return null;
+    taken = x + half;
+    return svg("text", { x, y: 23, "font-size": 11, "text-anchor": "middle", fill: ink }, [text]);
   });
-  return [svg("g", { opacity }, bands), ...texts];
+  const lines = ticks.map(([share]) => `M${0.5 + share * (RAMP_WIDTH - 1)} 9v4`).join("");
+  return [svg("g", { opacity }, bands), svg("path", { d: lines, stroke: ink }), ...texts];
 }
 
 /**
@@ -55,7 +63,7 @@ export function legendElements({ scale, note, marks, opacity }, picked, onPick) 
   });
   return [
     ...marks.map((key) => html("span", { class: "mark" }, ...parts(key))),
-    scale.ramp && svg("svg", { class: "ramp", width: RAMP_WIDTH, height: 25 }, rampBar(scale.ramp, opacity)),
+    scale.ramp && svg("svg", { class: "ramp", width: RAMP_WIDTH, height: 26 }, rampBar(scale.ramp, opacity)),
     note && html("span", { class: "note" }, note),
     ...keys,
   ];

@@ -39,6 +39,7 @@ export function showMap(store) {
     draw,
     tip,
     step,
+    chosen: (next, before) => chosenUnits(next, before).map((unit) => lattice.positions[unit]),
   });
 
   store.watch(["level"], ({ level }) => {
@@ -67,8 +68,8 @@ export function showMap(store) {
   function mark({ level, graph, only }) {
     const isFaded = graph >= 0 || store.hasSelection;
     if (graph >= 0) marks = traceMarks(data, level, graph);
-    else if (store.hasSelection) marks = selectionMarks(data, level, store.selection);
-    else marks = figure.colouring.isRegions ? regionLabels(data, level) : null;
+    else if (store.hasSelection) marks = selectionMarks(data, level, store.selection.graphs);
+    else marks = figure.colouring.isRegions ? regionLabels(data, level, borders) : null;
     layer.setAttribute("opacity", String(isFaded ? FADED : 1));
     figure.showLegend(marks?.keys ?? [], isFaded ? FADED : 1, only, (value) => store.update({ only: value }));
     figure.redraw();
@@ -120,15 +121,23 @@ export function showMap(store) {
     return [html("b", {}, name), html("span", {}, value), ...(typical ? memberPreview(data, level, typical[0]) : [])];
   }
 
-  /** @type {(direction: Point, isFar: boolean) => Point} */
+  /** @type {(direction: Point, isFar: boolean) => void} */
   function step(direction, isFar) {
     const { hits } = data.levels[store.state.level];
     const unit =
       store.state.unit < 0
         ? cheapest(hits.length, (own) => -hits[own])
         : lattice.next(store.state.unit, direction, (own) => !isFar || hits[own] > 0);
-    store.update({ unit, from: -1, region: -1 }, "keys");
+    store.update({ unit, from: -1, region: -1, pane: "unit" }, "keys");
     announce(dotted(...summary(unit)));
-    return lattice.positions[unit];
+  }
+
+  /** @type {(next: State, before: State) => number[]} */
+  function chosenUnits({ level, unit, region, graph, vertex }, before) {
+    const { winners, regionOfUnit } = data.levels[level];
+    if (unit >= 0 && unit !== before.unit) return [unit];
+    if (region >= 0 && region !== before.region) return lattice.units.filter((own) => regionOfUnit[own] === region);
+    if (vertex >= 0 && vertex !== before.vertex) return [winners[vertex]];
+    return graph >= 0 && graph !== before.graph ? data.rows(graph).map((row) => winners[row]) : [];
   }
 }

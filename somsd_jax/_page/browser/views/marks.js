@@ -2,7 +2,7 @@
 
 /** @import { Dataset } from "../data/dataset.js" */
 /** @import { Viewport } from "./viewport.js" */
-import { cheapest, clamp, extent, grouped, sum } from "../base/arrays.js";
+import { cheapest, clamp, extent, grouped } from "../base/arrays.js";
 import { svg, themeColour } from "../base/dom.js";
 import { formatted, shortened, widthOf } from "../base/text.js";
 import { arrowHead, through, towards } from "../drawing/paths.js";
@@ -10,6 +10,8 @@ import { arrowHead, through, towards } from "../drawing/paths.js";
 /** @typedef {{keys: Key[], draw: (view: Viewport) => Child[]}} MapMarks */
 
 const MOST_LINKS = 1500;
+/** A name needs so many times more room across than up. */
+const NAME_SHAPE = 3;
 
 /**
  * A dot on each unit that wins a vertex of the graph, and a line for each edge, from the parent's unit to the child's.
@@ -81,37 +83,43 @@ function dot(view, data, unit, r, fill) {
 }
 
 /**
- * Each region's name, near its middle. The larger regions go first, and a name that would cover another is left out.
+ * Each region's name, where the region is roomiest. Where the name would reach into another, only the number stands.
  * @param {Dataset} data
  * @param {number} level
+ * @param {{group: number, ends: Point[]}[]} borders
  * @returns {MapMarks}
  */
-export function regionLabels(data, level) {
+export function regionLabels(data, level, borders) {
   const { regions, regionOfUnit } = data.levels[level];
-  const unitsOf = grouped(regionOfUnit, regions.length);
-  const labels = regions.map(({ name }, region) => {
+  const [unitsOf, sidesOf] = [grouped(regionOfUnit, regions.length), Map.groupBy(borders, ({ group }) => group)];
+  const labels = regions.flatMap(({ name }, region) => {
     const points = Array.from(unitsOf(region), (unit) => data.lattice.positions[unit]);
-    const [x, y] = [0, 1].map((axis) => sum(points.map((point) => point[axis])) / points.length);
-    const middle = points[cheapest(points.length, (i) => Math.hypot(points[i][0] - x, points[i][1] - y))];
-    return { text: shortened(name, 22), middle, size: points.length };
+    const rim = (sidesOf.get(region) ?? []).map(({ ends: [a, b] }) => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2]);
+    const room = (/** @type {Point} */ [x, y]) =>
+      rim.reduce((least, own) => Math.min(least, ((own[0] - x) / NAME_SHAPE) ** 2 + (own[1] - y) ** 2), Infinity);
+    return rim.length ? [{ name, region, rim, middle: points[cheapest(points.length, (i) => -room(points[i]))] }] : [];
   });
-  labels.sort((a, b) => b.size - a.size);
 
   /** @param {Viewport} view */
   function draw(view) {
-    /** @type {{x: number, y: number, half: number}[]} */
-    const taken = [];
-    const [ink, surface, { frame }] = [themeColour("ink"), themeColour("surface"), view];
-    const texts = labels.flatMap(({ text, middle }) => {
-      const [pixel, half] = [view.toPixel(middle), widthOf(text) / 2 + 3];
-      const x = clamp(pixel[0], frame.x + half, frame.x + frame.width - half);
-      const y = clamp(pixel[1], frame.y + 9, frame.y + frame.height - 9);
-      const covers = taken.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 18);
-      if (covers || !view.shows(pixel)) return [];
-      taken.push({ x, y, half });
+    const [ink, surface] = [themeColour("ink"), themeColour("surface")];
+    const texts = labels.flatMap(({ name, region, rim, middle }) => {
+      const beside = rim.filter(([, y]) => Math.abs(y - middle[1]) < Math.max(6 / view.scale, 0.3));
+      const [room] = extent(beside.map(([x]) => Math.abs(x - middle[0]) * view.scale));
+      const choices = [...[22, 14, 8].map((most) => `${region} · ${shortened(name, most)}`), String(region)];
+      const text = choices.find((own) => widthOf(own) / 2 <= room + 3) ?? String(region);
+      const [[x, y], half] = [view.toPixel(middle), widthOf(text) / 2];
       return [
-        svg("rect", { x: x - half, y: y - 8.5, width: 2 * half, height: 17, rx: 4, fill: surface, opacity: 0.85 }),
-        svg("text", { x, y: y + 4, fill: ink }, [text]),
+        svg("rect", {
+          x: x - half - 1,
+          y: y - 7,
+          width: 2 * half + 2,
+          height: 14,
+          rx: 4,
+          fill: surface,
+          opacity: 0.85,
+        }),
+        svg("text", { x, y: y + 4, fill: ink, "data-region": region }, [text]),
       ];
     });
     return [svg("g", { class: "names", "font-size": 11, "text-anchor": "middle" }, texts)];

@@ -4,10 +4,12 @@ import { commonest, extent, range } from "../base/arrays.js";
 import { themeColour } from "../base/dom.js";
 import { formatted, percent } from "../base/text.js";
 import { nameColour, RAMPS, rampColour } from "../drawing/colours.js";
+import { roundStep } from "./viewport.js";
 
 const MOST_COLOURED = 30;
 const RAMP_STEPS = 100;
 const MOST_DIGITS = 6;
+const MOST_TICKS = 6;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -52,8 +54,7 @@ function nameScale({ values, isRegions }, names) {
  * @returns {Scale}
  */
 function numberScale({ values, isLogarithmic, base }) {
-  const theme = themeColour("theme") === "dark" ? "dark" : "light";
-  const stops = base === undefined ? RAMPS[theme] : RAMPS[`${theme}Diverging`];
+  const stops = base === undefined ? RAMPS.rising : RAMPS.diverging;
   const colours = range(RAMP_STEPS + 1).map((step) => rampColour(stops, step / RAMP_STEPS));
   const at = (/** @type {number} */ share) => colours[Math.round(share * RAMP_STEPS)];
   if (base !== undefined) {
@@ -76,11 +77,20 @@ function numberScale({ values, isLogarithmic, base }) {
   if (!digits) return { colour: () => at(0.5), text, keys: [{ text: text(low), colour: at(0.5) }] };
   const stretch = isLogarithmic ? Math.log : Number;
   const share = (/** @type {number} */ value) => (stretch(value) - stretch(low)) / (stretch(high) - stretch(low));
+  const round = isLogarithmic ? powersWithin(low, high) : roundWithin(low, high);
   /** @type {[number, string][]} */
-  const ticks = [
-    [0, text(low)],
-    [1, text(high)],
-  ];
-
+  const ticks = (round.length > 1 ? round : [low, high]).map((value) => [share(value), text(value)]);
   return { colour: (value) => at(share(value)), text, keys: [], ramp: { colours, ticks } };
+}
+
+/** @type {(low: number, high: number) => number[]} */
+function roundWithin(low, high) {
+  const step = roundStep((high - low) / MOST_TICKS);
+  return range(Math.floor(high / step) - Math.ceil(low / step) + 1, Math.ceil(low / step)).map((n) => n * step);
+}
+
+/** @type {(low: number, high: number) => number[]} */
+function powersWithin(low, high) {
+  const powers = range(10).flatMap((n) => (high > 100 * low ? [1] : [1, 3]).map((times) => times * 10 ** n));
+  return powers.filter((power) => low <= power && power <= high);
 }

@@ -1,6 +1,6 @@
 // Which part of a plane shows in a frame of pixels, and the axes beside it. In the plane, y points upwards.
 
-import { clamp, range } from "../base/arrays.js";
+import { boxOf, clamp, range } from "../base/arrays.js";
 import { svg, themeColour } from "../base/dom.js";
 import { formatted } from "../base/text.js";
 
@@ -60,7 +60,17 @@ export class Viewport {
     const factor = clamp(this.factor * times, 1, MOST_ZOOM);
     const [held, offset] = [this.toPlane(from), this.toPlane(to)];
     const middle = this.middle.map((own, axis) => held[axis] - ((offset[axis] - own) * this.factor) / factor);
-    return factor < 1.001 ? "" : [factor, ...middle].map((number) => Number(number.toPrecision(5))).join();
+    return zoomText(factor, middle);
+  }
+
+  /**
+   * The zoom that has these points around its middle, and is no closer than this one.
+   * @param {Point[]} points
+   */
+  around(points) {
+    const [left, low, right, high] = boxOf(points);
+    const fitting = Math.min(this.frame.width / (right - left), this.frame.height / (high - low)) / this.scale;
+    return zoomText(this.factor * Math.min(1, 0.8 * fitting), [(left + right) / 2, (low + high) / 2]);
   }
 
   /** From the plane to pixels. */
@@ -100,11 +110,16 @@ export class Viewport {
   }
 }
 
+/** @type {(factor: number, middle: number[]) => string} */
+function zoomText(factor, middle) {
+  return factor < 1.001 ? "" : [factor, ...middle].map((number) => Number(number.toPrecision(5))).join();
+}
+
 /**
  * The next of 1, 2, 5, 10, 20, …
  * @param {number} least
  */
-function roundStep(least) {
+export function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((times) => times * power >= least) ?? 10);
 }
