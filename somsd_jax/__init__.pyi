@@ -9,7 +9,6 @@ from ._evaluation import Monitor, evaluate
 from ._inputs.labels import Labels
 from ._inputs.lattice import Lattice
 from ._model.files.somsd_map import export
-from ._model.files.storage import load, save
 from ._model.fit import fit
 from ._model.model import Encoding, Model
 from ._model.restarts import Restarts
@@ -17,10 +16,11 @@ from ._outliers.outliers import Outliers, find_outliers
 from ._page import Explorer, write_report
 from ._prediction.classification import Classification, classify
 from ._prediction.embedding import embed
-from ._prediction.predictor import Explanation, Predictor
+from ._prediction.predictor import Explanation, Predictor, learn
 from ._readers import from_networkx, from_rdkit, read, to_networkx, write
 from ._search.near_duplicates import Pair
 from ._search.search import Match, SearchIndex
+from ._storage import load, save
 from ._sweeps import by_epoch, compare, format_table, summarize, sweep
 from ._units.markers import Marker, find_markers
 from ._units.regions import Clusters, Region, cluster
@@ -77,6 +77,7 @@ __all__ = [
     "from_networkx",
     "from_rdkit",
     "indices",
+    "learn",
     "load",
     "mu_from_squared",
     "mu_to_squared",

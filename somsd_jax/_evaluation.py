@@ -9,9 +9,9 @@ from ._data.classes import Per
 from ._data.graphs import Graphs
 from ._model.model import Model
 from ._model.scores import OTHER_NAMES, Scores, score_levels
-from ._prediction.classification import choose_per, classify_encoded, levels_that_classify
+from ._prediction.classification import classify_encoded, levels_that_classify
 from ._prediction.predictor import Predictor
-from ._prediction.task import has_targets
+from ._prediction.task import choose_task, has_targets
 from .core._internal import parse_name
 
 _OTHER_NAMES = "accuracy", *OTHER_NAMES
@@ -46,7 +46,7 @@ def report(
         extra = {"targets": Predictor(model, graphs, of="targets", per=per).score(test)}
         if all(name is None for name in graphs.vertex_classes):
             return {"levels": levels, "accuracy": None, **extra}
-    per = choose_per(graphs, per)
+    _, per = choose_task(graphs, "classes", per)
     for summary in levels:
         summary["accuracy"] = None  # It stays so on a level that reads a sequence's future.
     encodings = levels_that_classify(model, graphs, per).encode_levels(test)
@@ -105,7 +105,7 @@ class Monitor:
 
     def _accuracy(self, model: Model, scores: list[Scores]) -> float:
         train = self.train or self.graphs
-        per = choose_per(train, None)
+        _, per = choose_task(train, "classes", None)
         model = levels_that_classify(model, train, per)
         tested = scores[len(model.levels) - 1].encoding
         winners = (model.encode_levels(train)[-1] if self.train else tested).winners

@@ -43,6 +43,7 @@ _PICTURE_STARTS = (
 )
 
 MODEL = starting_with("a model", rb"PK\x03\x04(?s:.){26}header\.npy")
+PREDICTOR = starting_with("a predictor", rb"PK\x03\x04(?s:.){26}predictor\.npy")
 EXPORTED_MAP = starting_with("a map that somsd exported", rb"#Written by: somsd_jax\n")
 WRITTEN_DATA = starting_with("a data file that somsd wrote", _DATA_HEADER)
 GENERATED_DATA = starting_with("a generated data set", _DATA_HEADER + rb"(.*\n){1,30}.* (%b)\n" % _GENERATED_CLASS)

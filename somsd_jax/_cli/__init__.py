@@ -13,7 +13,7 @@ from .._base import interrupts
 from .._base.errors import InputError
 from .._base.progress import progress
 from .._inputs.notices import LOG
-from . import apply, atlas, cluster, data, demo, describe, outliers, plot, predict, report, search, sweep, train
+from . import apply, atlas, cluster, data, demo, describe, learn, outliers, plot, predict, report, search, sweep, train
 from .arguments import Parser
 from .compilations import keep_compilations
 from .destinations import check_destinations
@@ -28,7 +28,22 @@ def main(argv: Sequence[str] | None = None, *, is_program: bool = False) -> int:
     parser = Parser(prog="somsd", description="Self-organizing maps for trees and graphs.")
     parser.add_argument("--version", action="version", version=f"somsd {__version__}")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    for module in (demo, data, train, sweep, apply, predict, search, describe, outliers, cluster, atlas, report, plot):
+    for module in (
+        demo,
+        data,
+        train,
+        sweep,
+        apply,
+        learn,
+        predict,
+        search,
+        describe,
+        outliers,
+        cluster,
+        atlas,
+        report,
+        plot,
+    ):
         module.add_commands(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

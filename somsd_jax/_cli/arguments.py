@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NoReturn, TypeAlias, get_args
+from typing import Any, NoReturn, TypeAlias, get_args
 
 from .._base.errors import InputError
 from .._base.files import check_writable, is_stream, read_bytes
@@ -28,16 +28,20 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
-    def add_data(self) -> None:
-        self.add_argument("data", metavar="DATA", help="a file of graphs, or a folder of such files")
+    def add_data(self, *, is_optional: bool = False, several_answers: bool = False) -> None:
+        meaning = "a file of graphs, or a folder of such files"
+        self.add_argument("data", metavar="DATA", nargs="?" if is_optional else None, help=meaning)
+        answers: dict[str, Any] = {"metavar": "A"}
+        if several_answers:
+            answers = {"metavar": "A[,B]", "type": names, "action": "extend"}
         remembered = "A model remembers its labels, --categorical, --code-names and --reverse, but no class or target."
         add = self.add_argument_group("reading the data", remembered).add_argument
         add("--format", choices=READERS, help="by default the name or the content tells")
         add("--label", type=names, action="extend", metavar="A[,B]", help="the attributes that are the label")
         add("--edge-label", type=names, action="extend", metavar="A[,B]", help="those that are the edges' label")
         add("--categorical", type=names, action="extend", metavar="A[,B]", help="those whose numbers are categories")
-        add("--class", dest="class_", metavar="A", help="the attribute that is the class, or 'folder'")
-        add("--target", metavar="A", help="the attribute that is a number to predict")
+        add("--class", dest="class_", **answers, help="the attribute that is the class, or 'folder'")
+        add("--target", **answers, help="the attribute that is a number to predict")
         add(
             "--code-names",
             type=_coded,
@@ -132,7 +136,14 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
             taken.add(target)
 
 
-def read_data(path: str, arguments: argparse.Namespace, like: Model | None = None, *, classes: bool = True) -> Graphs:
+def read_data(
+    path: str,
+    arguments: argparse.Namespace,
+    like: Model | None = None,
+    *,
+    classes: bool = True,
+    aside: Iterable[str] = (),
+) -> Graphs:
     """Any data of a command, read with the options of `add_data`."""
     return read(
         path,
@@ -143,10 +154,11 @@ def read_data(path: str, arguments: argparse.Namespace, like: Model | None = Non
         categorical=arguments.categorical or (),
         class_=arguments.class_ if classes else None,
         target=arguments.target if classes else None,
+        aside=aside,
         names=dict(arguments.code_names) if arguments.code_names else None,
-        vertex_table=arguments.vertex_table if path == arguments.data else None,
+        vertex_table=arguments.vertex_table if path == (arguments.data or arguments.query) else None,
         smiles=arguments.smiles,
-        sheet=arguments.sheet if path == arguments.data else None,
+        sheet=arguments.sheet if path == (arguments.data or arguments.query) else None,
         decimal=arguments.decimal,
         undirected=arguments.undirected,
         ordered=arguments.ordered,

@@ -8,12 +8,23 @@ import numpy as np
 import scipy.sparse
 
 from .._base.files import PathLike, read_bytes
-from .._base.replacing import EXPORTED_MAP, GENERATED_DATA, MODEL, PAGE, PICTURE, Kind, check_output, starting_with
+from .._base.replacing import (
+    EXPORTED_MAP,
+    GENERATED_DATA,
+    MODEL,
+    PAGE,
+    PICTURE,
+    PREDICTOR,
+    Kind,
+    check_output,
+    starting_with,
+)
 from .arguments import check_outputs
 from .sharding import own_output, team_of
 
 _INPUTS = "model", "data", "test", "query", "reference", "monitor_data", "vectors", "vertex_table"
 _CELL = rb'(("[^"]*")+|[^,"\n]*)'
+_PREDICTIONS = rb"graph,(vertex,)?(prediction|.*prediction.*,familiarity)\n"
 _VECTOR_TABLE = starting_with("a table of vectors", rb"graph,level0_x0_y0[,\n]")
 
 
@@ -50,9 +61,11 @@ OUTPUTS: dict[str, dict[str, Kind]] = {
         "paths": starting_with("a table of paths", rb"level,x,y,path,count,variance[,\n]"),
     },
     "export": {"output": EXPORTED_MAP},
+    "learn": {"output": PREDICTOR},
     "predict": {
-        "output": starting_with("a table of predictions", rb"graph,(vertex,)?prediction\n"),
-        "why": starting_with("a table of vertices' shares", rb"graph,vertex,share\n"),
+        "output": starting_with("a table of predictions", _PREDICTIONS),
+        "why": starting_with("a table of vertices' shares", rb"graph,vertex,share(,smiles_atom)?(,sdf_atom)?\n"),
+        "reasons": starting_with("a table of reasons", rb"graph,(vertex,)?(answer,)?prediction,reason\n"),
     },
     "outliers": {"output": starting_with("a table of outliers", rb"graph,score,vertex,label(,reason(,ordinary)?)?\n")},
     "cluster": {

@@ -70,9 +70,11 @@ def print_report(report: dict[str, Any]) -> None:
 
 def print_scores(title: str, scores: dict[str, float], *, to_error: bool = False) -> None:
     """Those of a `Predictor`, each beside the trivial guess's."""
-    form, guess = (".2%", "the commonest class") if "accuracy" in scores else (".4g", "the mean")
-    names = [name for name in scores if f"trivial_{name}" in scores and not math.isnan(scores[name])]
-    lines = (f"  {n} {scores[n]:{form}}, against {scores[f'trivial_{n}']:{form}} for guessing {guess}" for n in names)
+    guess, lines = "the commonest class" if "accuracy" in scores else "the mean", []
+    for name, value in scores.items():
+        if f"trivial_{name}" in scores and not math.isnan(value):
+            form = ".2%" if name.endswith("accuracy") else ".4g"
+            lines.append(f"  {name} {value:{form}}, against {scores[f'trivial_{name}']:{form}} for guessing {guess}")
     print_lines(f"{title}:", *lines, file=sys.stderr if to_error else None)
 
 

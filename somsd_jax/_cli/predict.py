@@ -4,14 +4,15 @@ from argparse import Namespace
 from typing import Any, get_args
 
 from .._base.errors import InputError, check_whole
-from .._base.files import is_stream
+from .._base.files import is_stream, read_bytes
 from .._base.tables import write_csv
 from .._data.chemistry import SDF_ATOM, SMILES_ATOM
 from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._data.legends import as_texts
+from .._prediction import storing
 from .._prediction.kernels import Kernel
-from .._prediction.predictor import Predictor
+from .._prediction.predictor import Predictor, ids_of
 from .._prediction.task import choose_task
 from .._units.markers import find_markers
 from .arguments import Commands, add_command, model_and_data, read_data
@@ -19,44 +20,89 @@ from .output import print_json, print_lines, print_scores, print_table
 
 
 def add_commands(commands: Commands) -> None:
-    predict = add_command(commands, "predict", _predict, "learn DATA's classes or --target, and predict the query's")
+    summary = "predict with a file of somsd learn; or with a MODEL, from DATA's classes or --target"
+    predict = add_command(commands, "predict", _predict, summary)
     markers = add_command(commands, "markers", _markers, "list the units that mark a class or the --target most")
     for parser in predict, markers:
         parser.add_model()
-        parser.add_data()
+        parser.add_data(is_optional=parser is predict)
         parser.add_argument("--per", choices=get_args(Per), help="default: graph, unless the vertices have their own")
-    predict.add_argument("--query", required=True, metavar="DATA", help="the graphs to predict for")
-    predict.add_output("FILE.csv", "with the columns graph,prediction or graph,vertex,prediction")
-    predict.add_argument("--kernel", choices=get_args(Kernel), help="default: chosen on held-out data")
-    predict.add_argument(
-        "--why", metavar="FILE.csv", help="write graph,vertex,share: each vertex's part in its graph's"
-    )
+    add = predict.add_argument
+    add("--query", required=True, metavar="DATA", help="the graphs to predict for")
+    predict.add_output("FILE.csv", "graph,prediction; of a predictor also low,high or p_CLASS, and familiarity")
+    add("--kernel", choices=get_args(Kernel), help="with a MODEL (default: chosen on held-out data)")
+    add("--reasons", metavar="FILE.csv", help="write each prediction's reasons, in words")
+    add("--why", metavar="FILE.csv", help="write graph,vertex,share: each vertex's part in its graph's")
+    add("--answer", metavar="A", help="of a predictor's several, the one to predict")
     markers.add_argument("--top", type=int, default=10, metavar="N", help="for each class (default: 10)")
     markers.add_argument("--json", action="store_true", help="print JSON")
 
 
 def _predict(arguments: Namespace) -> None:
+    predictor, query = _from_file(arguments) if arguments.data is None else _from_data(arguments)
+    if arguments.data is None:
+        table = predictor.table(query)
+        _write(arguments.output, {name: table[name].tolist() for name in table})
+    else:
+        _write(arguments.output, ids_of(query, predictor.per) | {"prediction": predictor.predict(query).tolist()})
+    if arguments.reasons:
+        _write_reasons(arguments.reasons, predictor, query)
+    if arguments.why:
+        atoms = {name: as_texts(query.attributes[name]) for name in (SMILES_ATOM, SDF_ATOM) if name in query.attributes}
+        _write(arguments.why, ids_of(query, "vertex") | {"share": predictor.explain(query).shares.tolist()} | atoms)
+    if arguments.data is not None:
+        how = f"per {predictor.per}, kernel {predictor.kernel} on {predictor.levels} level(s)"
+        how += f"; on DATA, with {predictor.held_out_by}"
+        print_scores(how, predictor.held_out, to_error=is_stream(arguments.output))
+
+
+def _from_file(arguments: Namespace) -> tuple[Predictor, Graphs]:
+    path, content = arguments.model, read_bytes(arguments.model)
+    predictor = storing.parse(content, path).predictor if storing.is_predictor(content) else None
+    if predictor is None:
+        raise InputError(f"{path}: this is no predictor; make one with somsd learn, or give a MODEL its training DATA")
+    for flag, value in ("--kernel", arguments.kernel), ("--class", arguments.class_), ("--target", arguments.target):
+        if value is not None:
+            raise InputError(f"{flag} is for learning, and {path} has learned {', '.join(predictor.answers)}")
+    if arguments.per not in (None, predictor.per):
+        raise InputError(f"{path} predicts per {predictor.per}; leave out --per")
+    predictor = predictor if arguments.answer is None else predictor[arguments.answer]
+    _check_explained(arguments, predictor.per, predictor.answers)
+    model = predictor.model.with_backend(arguments.backend)
+    predictor.model = model.with_strict() if arguments.strict else model
+    return predictor, read_data(arguments.query, arguments, model, classes=False)
+
+
+def _from_data(arguments: Namespace) -> tuple[Predictor, Graphs]:
+    if arguments.answer is not None:
+        raise InputError("--answer is for a predictor's file; with DATA, give --class or --target")
     model, graphs = model_and_data(arguments)
-    _, per = choose_task(graphs, None, arguments.per)
+    of, per = choose_task(graphs, "classes" if arguments.class_ and not arguments.target else None, arguments.per)
+    _check_explained(arguments, per, [of])
+    query = graphs if arguments.query == arguments.data else read_data(arguments.query, arguments, model, classes=False)
+    return Predictor(model, graphs, of=of, per=per, kernel=arguments.kernel), query
+
+
+def _check_explained(arguments: Namespace, per: Per, answers: list[str]) -> None:
     if arguments.why and per == "vertex":
         raise InputError("--why explains the predictions for graphs; for vertices, use Predictor.explain in Python")
-    query = graphs if arguments.query == arguments.data else read_data(arguments.query, arguments, model, classes=False)
-    predictor = Predictor(model, graphs, per=per, kernel=arguments.kernel)
-    predicted = predictor.predict(query).tolist()
-    ids = _vertices(query) if predictor.per == "vertex" else {"graph": query.graph_ids}
-    write_csv(arguments.output, [*ids, "prediction"], zip(*ids.values(), predicted, strict=True))
-    if arguments.why:
-        columns = _vertices(query) | {"share": predictor.explain(query).shares.tolist()}
-        columns |= {
-            name: as_texts(query.attributes[name]) for name in (SMILES_ATOM, SDF_ATOM) if name in query.attributes
-        }
-        write_csv(arguments.why, list(columns), zip(*columns.values(), strict=True))
-    how = f"per {per}, kernel {predictor.kernel} on {predictor.levels} level(s); on DATA, with {predictor.held_out_by}"
-    print_scores(how, predictor.held_out, to_error=is_stream(arguments.output))
+    if arguments.why and len(answers) > 1:
+        raise InputError(f"--why explains one answer; choose with --answer among {', '.join(answers)}")
 
 
-def _vertices(graphs: Graphs) -> dict[str, Any]:
-    return {"graph": graphs.graph_ids[graphs.graph_index], "vertex": graphs.vertex_ids}
+def _write_reasons(path: str, predictor: Predictor, query: Graphs) -> None:
+    """With several answers, a row for each of them."""
+    ids, rows = ids_of(query, predictor.per), []
+    for name in predictor.answers:
+        own, named = predictor[name], [name] if len(predictor.answers) > 1 else []
+        cells = zip(*ids.values(), own.predict(query).tolist(), own.reasons(query), strict=True)
+        rows.append([[*place, *named, predicted, reason] for *place, predicted, reason in cells])
+    header = [*ids, *(["answer"] if named else []), "prediction", "reason"]
+    write_csv(path, header, (row for own in zip(*rows, strict=True) for row in own))
+
+
+def _write(path: str, columns: dict[str, Any]) -> None:
+    write_csv(path, list(columns), zip(*columns.values(), strict=True))
 
 
 def _markers(arguments: Namespace) -> None:

@@ -19,6 +19,7 @@ class Notes:
     left_out: Mapping[str, str] = field(default_factory=dict)
     class_names: tuple[str, ...] = ()
     target_names: tuple[str, ...] = ()
+    reading: Mapping[str, str | bool] = field(default_factory=dict)
 
 
 def with_notes(graphs: "Graphs", **changes: object) -> "Graphs":
@@ -56,6 +57,16 @@ def names_given(graphs: "Graphs") -> Mapping[str, Mapping[str, str]]:
 def left_out(graphs: "Graphs") -> Mapping[str, str]:
     """For each attribute that the reader passed over for the default labels, why."""
     return graphs._notes.left_out
+
+
+def reading_of(graphs: "Graphs") -> dict[str, str | bool]:
+    """The options of `read` that later data of this kind needs too, and that a model's label does not imply."""
+    return dict(graphs._notes.reading)
+
+
+def names_of_answers(graphs: "Graphs", of: str) -> tuple[str, ...]:
+    """The attributes that were read as "classes", or as "targets"."""
+    return graphs._notes.class_names if of == "classes" else graphs._notes.target_names
 
 
 def outcome_names(graphs: "Graphs") -> tuple[str, ...]:

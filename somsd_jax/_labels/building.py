@@ -4,7 +4,8 @@ import shlex
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Int, Shaped
@@ -46,6 +47,9 @@ class Choices:
     undirected: bool | None = None
     ordered: bool | None = None
     like: Spec | None = None
+    more_classes: tuple[str, ...] = ()
+    more_targets: tuple[str, ...] = ()
+    aside: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -53,15 +57,17 @@ class Choices:
         label: Names | None,
         edge_label: Names | None,
         categorical: Names,
-        class_: str | None,
-        target: str | None,
+        class_: Names | None,
+        target: Names | None,
         reverse: bool = False,
     ) -> "Choices":
-        check_type("class_", class_, str | None, "the name of an attribute")
-        check_type("target", target, str | None, "the name of an attribute")
+        classes = tuple(dict.fromkeys(() if class_ is None else _names("class_", class_)))
+        targets = tuple(dict.fromkeys(() if target is None else _names("target", target)))
         label = None if label is None else _names("label", label)
         edge_label = None if edge_label is None else _names("edge_label", edge_label)
-        return cls(label, edge_label, _names("categorical", categorical), class_, target, bool(reverse))
+        firsts = next(iter(classes), None), next(iter(targets), None)
+        choices = cls(label, edge_label, _names("categorical", categorical), *firsts, bool(reverse))
+        return replace(choices, more_classes=classes[1:], more_targets=targets[1:])
 
 
 class _Shared(NamedTuple):
@@ -82,6 +88,8 @@ class _Plan(NamedTuple):
     target: str | None
     directed: bool
     spellings: dict[str, str]
+    more_classes: list[str]
+    more_targets: list[str]
 
 
 def builder(tables: Sequence[Table], choices: Choices, place: str) -> Callable[[Table], Graphs]:
@@ -129,9 +137,13 @@ def _plan(tables: Sequence[Table], choices: Choices, place: str) -> _Plan:
     known = names_in(items for table in tables for items in (table.vertices, table.graphs))
     class_ = None if choices.class_ is None else find_attribute(choices.class_, known, "the class")
     target = None if choices.target is None else find_attribute(choices.target, known, "the target")
-    directed = _is_directed(tables, choices, place)
-    label, edge_label = _choose_labels(tables, choices, [class_, target], shared, directed, place)
-    for flag, name in ("--class", class_), ("--target", target):
+    classes = [find_attribute(name, known, "the class") for name in choices.more_classes]
+    targets = [find_attribute(name, known, "the target") for name in choices.more_targets]
+    aside = [name for name in known if name.casefold() in map(str.casefold, choices.aside)]
+    directed, predicted = _is_directed(tables, choices, place), [class_, *classes, target, *targets]
+    label, edge_label = _choose_labels(tables, choices, [*predicted, *aside], shared, directed, place)
+    for k, name in enumerate(predicted):
+        flag = "--class" if k <= len(classes) else "--target"
         if name and name in label.layout and any(table.on_vertices(name) for table in tables):
             raise _given_away(name, flag, "--label", label.layout, choices.label is None)
         if name and name in edge_label.layout and any(table.edges_repeat(name) for table in tables):
@@ -139,8 +151,11 @@ def _plan(tables: Sequence[Table], choices: Choices, place: str) -> _Plan:
     if target is None and tables[0].default_target not in label.layout:
         target = tables[0].default_target
     notices.warn_of_values(tables, label.layout, edge_label.layout, class_, target, place)
+    for more in zip_longest(classes, targets):
+        notices.warn_of_values(tables, {}, {}, *more, place)
     left_out = label.left_out | {f"{name} of the edges": reason for name, reason in edge_label.left_out.items()}
-    return _Plan(label.layout, edge_label.layout, left_out, shared, class_, target, directed, _spellings(choices))
+    layouts = label.layout, edge_label.layout
+    return _Plan(*layouts, left_out, shared, class_, target, directed, _spellings(choices), classes, targets)
 
 
 def _spellings(choices: Choices) -> dict[str, str]:
@@ -270,7 +285,24 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
     graphs = graphs.with_targets(outcomes.targets_of(vertices, table.on_vertices(plan.target)), "vertex")
     if class_ in table.graph_attributes or class_ in table.broken["graphs"]:
         graphs = outcomes.with_graph_classes(graphs, outcomes.classes_of(table.graphs, class_))
-    return with_notes(graphs, class_names=_outcome_name(table, class_), target_names=_outcome_name(table, plan.target))
+    graphs = _with_answers(graphs, table, choices.more_classes, plan.more_classes, outcomes.classes_of)
+    graphs = _with_answers(graphs, table, choices.more_targets, plan.more_targets, outcomes.targets_of)
+    # A table's column `Class` is the attribute `class`, but a predictor's columns are named as the user named it.
+    class_names = *(choices.class_ or name for name in _outcome_name(table, class_)), *choices.more_classes
+    target_names = *(choices.target or name for name in _outcome_name(table, plan.target)), *choices.more_targets
+    return with_notes(graphs, class_names=class_names, target_names=target_names)
+
+
+def _with_answers(
+    graphs: Graphs, table: Table, asked: Sequence[str], names: list[str], values_of: Callable[[Items, str], Any]
+) -> Graphs:
+    """Further classes or targets stay attributes, but are read as the first is."""
+    for spelling, name in zip(asked, names, strict=True):
+        is_of_graphs = name in table.graph_attributes or name in table.broken["graphs"]
+        values = values_of(table.graphs if is_of_graphs else table.vertices, name)
+        if values is not None:
+            graphs = graphs.with_attributes({spelling: values}, "graph" if is_of_graphs else "vertex")
+    return graphs
 
 
 def _held_by_graphs(table: Table, items: Items, names: Iterable[str]) -> list[str]:

@@ -3,19 +3,17 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from jaxtyping import Int, Shaped
 
 from .. import core
 from .._base.conversion import narrowed
-from .._base.errors import InputError, check_choice
-from .._data.checks import error_in
+from .._base.errors import InputError
 from .._data.classes import (
     Per,
     are_of_vertices,
-    check_classes,
     class_numbers,
     classes_by_vertex,
     classes_of_units,
@@ -28,7 +26,7 @@ from .._inputs.packing import by_row
 from .._model.model import Encoding, Model, check_model
 from ..core._internal import search
 from .sequences import are_sequences, causal_levels
-from .task import check_outcomes
+from .task import check_outcomes, choose_task
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +74,7 @@ def classify(model: Model, train: Graphs, test: Graphs, *, per: Per | None = Non
     are the vertices'. The class of a step of a sequence depends on that step and its past alone.
     """
     check_model(model)
-    per = choose_per(train, per)
+    _, per = choose_task(train, "classes", per)
     model = levels_that_classify(model, train, per)
     return classify_encoded(model.som, train, model.encode(train), test, model.encode_levels(test)[-1], per)
 
@@ -87,17 +85,6 @@ def levels_that_classify(model: Model, train: Graphs, per: Per) -> Model:
     return causal_levels(model, train.source) if per == "vertex" and are_sequences(train) else model
 
 
-def choose_per(train: Graphs, per: Per | None) -> Per:
-    """What is to be classified."""
-    check_classes(train, "training")
-    if per is not None:
-        check_choice("per", per, get_args(Per))
-        if per == "graph" and not sorted_classes(train.classes):
-            raise error_in(train, "the classes are the vertices', and no graph has one; classify per vertex")
-        return per
-    return "vertex" if are_of_vertices(train) else "graph"
-
-
 def classify_encoded(
     som: core.Som,
     train: Graphs,
@@ -106,7 +93,7 @@ def classify_encoded(
     encoded: Encoding,
     per: Per | None = None,
 ) -> Classification:
-    per = choose_per(train, per)
+    _, per = choose_task(train, "classes", per)
     are_own = per == "vertex" and are_of_vertices(train)
     known = classes_by_vertex(train, are_own)
     truth = classes_by_vertex(test, are_own) if per == "vertex" else test.classes

@@ -1,5 +1,8 @@
 """Graphs or vertices as rows of hits, and the way back from a row's cells to the vertices that made them."""
 
+import copy
+from typing import Self, get_args
+
 import numpy as np
 import scipy.sparse
 from jaxtyping import Float, Int
@@ -10,9 +13,12 @@ from .._data.classes import Per
 from .._data.graphs import Graphs
 from .._model.model import Model, check_model, encode_and_warn, spec_of
 from .embedding import activation_mask
+from .kernels import Kernel
 from .sequences import causal_levels
+from .tuning import Setting
 
 _VERTICES_AT_ONCE = 400_000
+_FEWEST_LEVELS, _FEWEST_HITS = 3, 4
 
 
 class Features:
@@ -25,15 +31,24 @@ class Features:
     def __init__(self, model: Model, graphs: Graphs, per: Per, spread: float = 0.0, causal: bool = False) -> None:
         check_model(model)
         check_choice("per", per, ("graph", "vertex"))
-        model = causal_levels(model, graphs.source) if causal else model
+        self.model, self.graphs, self.per = causal_levels(model, graphs.source) if causal else model, graphs, per
+        mask, self._winners = activation_mask(model.lattice, spread), winners_of_levels(self.model, graphs)
         n, (parent, _, child), vertices = graphs.n_vertices, graphs.edges, np.arange(graphs.n_vertices)
-        mask, self._per = activation_mask(model.lattice, spread), per
-        self._hits = scipy.sparse.hstack([mask[own] for own in winners_of_levels(model, graphs)], format="csr")
         if per == "graph":
             self._members = [_counts(graphs.graph_index, vertices, (len(graphs), n))]
         else:
             pairs = [(vertices, vertices), (parent, child), (child, parent)][: n_blocks(model, per, causal)]
             self._members = [_counts(*pair, (n, n)) for pair in pairs]
+        self._count(mask)
+
+    def spread_by(self, spread: float) -> Self:
+        """The same with another spread, without mapping the graphs again."""
+        other = copy.copy(self)
+        other._count(activation_mask(self.model.lattice, spread))  # noqa: SLF001
+        return other
+
+    def _count(self, mask: csr_array) -> None:
+        self._hits = scipy.sparse.hstack([mask[own] for own in self._winners], format="csr")
         rows = scipy.sparse.hstack([members @ self._hits for members in self._members], format="csr").sorted_indices()
         # scikit-learn's linear models take 32-bit indices only.
         self.rows = csr_array((rows.data, rows.indices.astype(np.int32), rows.indptr.astype(np.int32)), rows.shape)
@@ -46,7 +61,30 @@ class Features:
             values = hits.data * by_hit[members.row[hits.row], block * width + hits.col] if hits.nnz else hits.data
             shares = members.data * np.bincount(hits.row, values, members.nnz)
             blocks.append(csr_array((shares, (members.row, members.col)), members.shape))
-        return blocks[0].sum(axis=0) if self._per == "graph" else sum(blocks[1:], blocks[0])
+        return blocks[0].sum(axis=0) if self.per == "graph" else sum(blocks[1:], blocks[0])
+
+
+def candidates_for(
+    plain: Features, items: Int[np.ndarray, " n"], kernel: Kernel | None, spread: float | None
+) -> dict[Setting, csr_array]:
+    """The rows of these items under each setting that is worth a try. `plain` has no spread."""
+    n_levels, n_units = len(plain.model.levels), plain.model.lattice.n_units
+    widths = [plain.rows.shape[1]]
+    if plain.per == "graph" and n_levels - 2 >= _FEWEST_LEVELS:
+        widths.append((n_levels - 2) * n_units)
+    kernels, candidates = [kernel] if kernel else get_args(Kernel), dict[Setting, csr_array]()
+    for own in _spreads(plain.graphs, n_units) if spread is None else [spread]:
+        rows = (plain if own == 0 else plain.spread_by(own)).rows[items]
+        for width in widths:
+            candidates |= dict.fromkeys((Setting(name, width, float(own)) for name in kernels), rows[:, :width])
+    return candidates
+
+
+def _spreads(graphs: Graphs, n_units: int) -> list[float]:
+    """Where near numbers each have a unit to themselves, only the units' places say that they are near."""
+    if not graphs.n_slots:
+        return [0.0, 1.0, 2.0, 4.0]
+    return [0.0, 1.0] if graphs.label_width and graphs.n_vertices < _FEWEST_HITS * n_units else [0.0]
 
 
 def n_blocks(model: Model, per: Per, causal: bool) -> int:

@@ -1,17 +1,21 @@
 """How alike two rows of hits are, and what each column adds to that."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 import scipy.sparse
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from scipy.sparse import csr_array
+
+from .._base.arrays import identify_runs
 
 Kernel = Literal["minmax", "linear", "sqrt"]
 """Σ min(a, b) / Σ max(a, b); the product of the counts; and the cosine of their square roots."""
 
 _BLOCK = 256
 """The rows that are made dense at a time."""
+_CHUNK = 4096
 
 
 def similarities(kernel: Kernel, rows: csr_array, others: csr_array) -> Float[np.ndarray, "n m"]:
@@ -38,6 +42,20 @@ def column_shares(kernel: Kernel, rows: csr_array, others: csr_array, weights: F
         theirs.data = np.minimum(ours, theirs.data) if kernel == "minmax" else ours * theirs.data
         shares.data[cells] = own @ theirs
     return shares
+
+
+def distinct_rows(rows: csr_array) -> tuple[Int[np.ndarray, " D"], Int[np.ndarray, " n"]]:
+    """The first of each kind of row, and the place of each row's kind among those."""
+    rows = csr_array(rows, dtype=np.float32).sorted_indices()
+    cells = rows.indices.astype(np.int64) << 32 | rows.data.view(np.uint32)
+    kinds = identify_runs(np.zeros(rows.shape[0], np.int64), cells, np.diff(rows.indptr))
+    _, firsts, groups = np.unique(kinds, return_index=True, return_inverse=True)
+    return firsts, groups
+
+
+def chunks(n: int, size: int = _CHUNK) -> Iterator[slice]:
+    """Few enough rows to hold their similarities."""
+    return (slice(start, start + size) for start in range(0, n, size))
 
 
 def _weighted(kernel: Kernel, rows: csr_array) -> csr_array:

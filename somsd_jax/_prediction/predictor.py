@@ -1,34 +1,42 @@
 """Classes and targets of graphs or vertices, from the units that they land on."""
 
-from typing import Any, NamedTuple, get_args
+import copy
+import warnings
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_args
 
 import numpy as np
-from jaxtyping import Float, Int, Shaped
+from jaxtyping import Bool, Float, Int, Shaped
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from .._base.conversion import as_weights
-from .._base.errors import InputError, check_choice
+from .._base.errors import InputError, check_choice, check_whole
+from .._base.progress import progress
 from .._data.checks import error_in
-from .._data.classes import Per, class_numbers, sorted_classes
+from .._data.chemistry import smiles_attribute
+from .._data.classes import Per
 from .._data.graphs import Graphs
-from .._model.model import Model, check_model
-from .features import Features
-from .holdout import Holdout, holdout_for
+from .._data.legends import as_texts
+from .._data.notes import reading_of
+from .._model.fit import fit
+from .._model.model import Model, check_model, on_every_level
+from .calibration import Decision, Odds
+from .familiarity import Nearest, Seen
+from .features import Features, candidates_for
+from .holdout import owners_of
 from .kernels import Kernel
-from .readout import Readout, best_of, best_readout
+from .readout import Readout, learn_readouts, question_of, scores_of
+from .reasons import strongest_vertices
 from .sequences import are_sequences, causal_levels
-from .task import Outcome, check_outcomes, choose_task, outcomes_of
+from .splits import Split
+from .stack import sample_for_stack, stack_for, with_weights
+from .task import Answers, Outcome, answers_of, check_read_with, outcomes_of
 
-_FEWEST_LEVELS = 3
-_FEWEST_HITS = 4
-_HELD_OUT_BY = {
-    "graphs": "each graph left out with its copies",
-    "cases": "each graph left out alone, as all are copies of a few",
-    "vertices": "each vertex left out",
-    "parts": "a third of the graphs left out at a time",
-    "forward": "later steps predicted from earlier ones",
-}
+if TYPE_CHECKING:
+    import pandas
+
+_NEAREST_NAMED = 3
 
 
 class Explanation(NamedTuple):
@@ -46,105 +54,324 @@ class Explanation(NamedTuple):
     scores: Float[np.ndarray, " n"]
 
 
+def learn(
+    graphs: Graphs,
+    *,
+    seed: int,
+    of: Answers | None = None,
+    per: Per | None = None,
+    split: str = "random",
+    kernel: Kernel | None = None,
+    decide: Decision | None = None,
+    sample_weight: ArrayLike | None = None,
+    **settings: Any,
+) -> "Predictor":
+    """Train the stack of maps that suits the data, and a `Predictor` on it.
+
+    `seed` and any other `settings`, such as `grid`, are `fit`'s. The rest are the predictor's.
+    """
+    per, _ = answers_of(None, graphs, of, per)
+    _check_choices(kernel, decide)
+    mapped, weights = graphs, _weights(graphs, per, sample_weight)
+    if (is_test := Split.parse(split).test_set(graphs, per)) is not None:
+        mapped, weights = with_weights(
+            graphs, per, weights, np.unique(owners_of(graphs, per, np.flatnonzero(~is_test)))
+        )
+    mapped, weights = sample_for_stack(mapped, per, weights)
+    model = fit(mapped, seed=seed, sample_weight=weights, **stack_for(graphs, per) | settings)
+    choices = {"of": of, "per": per, "split": split, "kernel": kernel, "decide": decide}
+    return Predictor(model, graphs, sample_weight=sample_weight, **choices)  # type: ignore[arg-type]
+
+
 class Predictor:
     """Kernel ridge regression on a trained map's hits. docs/predicting.md describes it.
 
-    The penalty, and whether to leave out the top two levels of a deep stack, are chosen on held-out data. A prediction
-    for a step of a sequence depends on that step and its past alone.
+    With several answers, `table` has them all, and `predictor[name]` is the predictor of one. A prediction for a step
+    of a sequence depends on that step and its past alone.
 
     Args:
         model: a map, or a stack.
         graphs: those to learn from. Graphs and vertices with no class or target are left out.
-        of: "targets" or "classes"; by default targets, if there are any.
+        of: "targets", "classes" or "both"; by default targets, if there are any.
         per: "graph" or "vertex"; by default graphs, unless the classes are the vertices' own or only
             vertices have targets.
-        kernel: "minmax", "linear" or "sqrt"; by default held-out data chooses that too.
-        spread: as in `embed`. By default 0, or 1 if that does better where numbers have few vertices to a unit.
+        split: what is held out: "random", "scaffold", "group:COLUMN", "time:COLUMN", or a column of train and test.
+        kernel: "minmax", "linear" or "sqrt"; by default held-out data chooses.
+        spread: as in `embed`. By default held-out data chooses, where labels have numbers.
+        decide: "likeliest" for the most probable class, or "balanced" to decide at the base rates. By default the
+            first, unless that collapses to the commonest class and there are no weights.
         sample_weight: how much each graph, or each vertex, counts in the fit and in `held_out`.
 
     Attributes:
-        of, per, kernel, levels, spread: what was chosen.
-        classes: sorted, or None for targets.
-        held_out: the scores, as `score` gives them, of predictions for data that was left out of the fit. A
-            supervised map has seen the classes, so its accuracy is NaN.
-        held_out_by: how it was left out, in words.
+        model: the levels that it reads. Give it to `read` as `like`.
+        per, kernel, levels, spread: what was chosen.
+        held_out_by, speaks_for: in words, what was left out, and the kind of new data that `held_out` stands for.
     """
+
+    model: Model
+    per: Per
+    held_out_by: str
+    speaks_for: str
+    _is_causal: bool
+    _readouts: dict[str, Readout]
+    _items: Int[np.ndarray, " n"]
+    """The training graphs or vertices, by their places in the data. A read-out's `items` are places in this."""
+    _names: list[str]
+    """Of each of those."""
+    _seen: Seen
 
     def __init__(
         self,
         model: Model,
         graphs: Graphs,
         *,
-        of: Outcome | None = None,
+        of: Answers | None = None,
         per: Per | None = None,
+        split: str = "random",
         kernel: Kernel | None = None,
         spread: float | None = None,
+        decide: Decision | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> None:
         check_model(model)
-        self.of, self.per = choose_task(graphs, of, per)
-        if kernel is not None:
-            check_choice("the kernel", kernel, get_args(Kernel))
-        outcomes, known = outcomes_of(graphs, self.of, self.per)
-        masses = None if sample_weight is None else as_weights(sample_weight, len(known))
-        known = known if masses is None else known & (masses > 0)
-        if known.sum() < 2:
-            raise error_in(graphs, f"to learn from, at least two need {self.of}, one for each {self.per}")
-        check_outcomes(model, graphs, self.of, self.per)
-        self._causal = self.per == "vertex" and are_sequences(graphs)
-        model = causal_levels(model, graphs.source) if self._causal else model
-        holdout, outcomes = holdout_for(graphs, self.per, outcomes, known), outcomes[known]
-        holdout = holdout if masses is None else holdout.with_masses(masses[known])
-        kernels, n_levels = [kernel] if kernel else get_args(Kernel), len(model.levels)
+        _check_choices(kernel, decide)
+        self.per, answers = answers_of(model, graphs, of, per)
+        parting, masses = Split.parse(split), _weights(graphs, self.per, sample_weight)
+        is_test = parting.test_set(graphs, self.per)
+        learned = _to_learn_from(graphs, self.per, answers, masses, is_test)
+        items = np.flatnonzero(np.any(list(learned.values()), axis=0))
 
-        def readout_with(spread: float) -> Readout:
-            rows = Features(model, graphs, self.per, spread, self._causal).rows[known]
-            widths = [rows.shape[1]]
-            if self.per == "graph" and n_levels - 2 >= _FEWEST_LEVELS:
-                widths.append((n_levels - 2) * model.lattice.n_units)
-            return best_readout(rows, outcomes, kernels, widths, holdout)
+        varies = any(_varies_within_graphs(graphs, self.per, answers[name][0], own) for name, own in learned.items())
+        holdout = parting.holdout(graphs, self.per, items, varies)
+        if masses is not None:
+            holdout, decide = holdout.with_masses(masses[items]), decide or "likeliest"
+        questions = []
+        for name, own in learned.items():
+            places = np.flatnonzero(own[items])
+            if not holdout.weights[places].any():
+                raise error_in(graphs, f"the split holds out no {self.per} whose {name} is known")
+            questions.append(question_of(answers[name][0][own], places, holdout.take(places)))
 
-        spreads = _spreads(model, graphs) if spread is None else [spread]
-        readouts = [readout_with(own) for own in spreads]
-        self._readout = best_of(readouts)
-        self.spread = spreads[readouts.index(self._readout)]
-        self.kernel, self.classes = self._readout.kernel, self._readout.classes
-        self.levels = self._readout.width // model.lattice.n_units if self.per == "graph" else n_levels
-        self._model, self._guess = model.level(self.levels - 1), _trivial_guess(outcomes, np.ones(len(outcomes)))
-        self.held_out = _scores(self._readout.held_out, outcomes, _held_out_guess(outcomes, holdout), holdout.weights)
-        self.held_out_by = _HELD_OUT_BY[holdout.scheme]
-        if "supervised" in model.settings and self.of == "classes":
-            self.held_out["accuracy"] = np.nan
-            self.held_out_by = "nothing to hold out, as the map was trained with the classes; score a test set"
+        self._is_causal = self.per == "vertex" and are_sequences(graphs)
+        model = causal_levels(model, graphs.source) if self._is_causal else model
+        with progress("learning the read-out"):
+            features = Features(model, graphs, self.per, 0.0, self._is_causal)
+            candidates = candidates_for(features, items, kernel, spread)
+            self._readouts = dict(zip(answers, learn_readouts(candidates, questions, decide), strict=True))
+        setting = self._first.setting
+        top = model.level(setting.width // model.lattice.n_units - 1) if self.per == "graph" else model
+        self.model = on_every_level(top, settings={**top.settings, "reading": reading_of(graphs)})
+        self._items, self._names = items, _names_of(graphs, self.per, items)
+        owners = np.unique(owners_of(graphs, self.per, items))
+        self._seen = Seen.of(model, graphs if len(owners) == len(graphs) else graphs[owners])
+
+        self.held_out_by, self.speaks_for = holdout.how, holdout.speaks_for
+        if is_test is not None:
+            self._score_test_set(features.spread_by(setting.spread).rows[:, : setting.width], answers, is_test)
+            self.held_out_by = f"the test set of the column {parting.column} left out of all learning"
+            self.speaks_for = "data that stands to the training set as that test set does"
+        if "supervised" in model.settings:
+            self._withdraw_class_scores()
 
     def __repr__(self) -> str:
-        return f"Predictor({self.of} per {self.per}, kernel {self.kernel}, {self.levels} level(s))"
+        what = self.of if len(self._readouts) == 1 else f"{len(self._readouts)} answers"
+        return f"Predictor({what} per {self.per}, kernel {self.kernel}, {self.levels} level(s))"
+
+    def __getitem__(self, answer: str) -> Self:
+        check_choice("the answer", answer, self.answers)
+        one = copy.copy(self)
+        one._readouts = {answer: self._readouts[answer]}
+        return one
+
+    @property
+    def answers(self) -> list[str]:
+        """The names of the classes and targets that it predicts."""
+        return list(self._readouts)
+
+    @property
+    def kernel(self) -> Kernel:
+        return self._first.setting.kernel
+
+    @property
+    def spread(self) -> float:
+        return self._first.setting.spread
+
+    @property
+    def levels(self) -> int:
+        return len(self.model.levels)
+
+    @property
+    def of(self) -> Outcome:
+        return "targets" if self._only.classes is None else "classes"
+
+    @property
+    def classes(self) -> list[Any] | None:
+        """Sorted, or None for a target."""
+        return self._only.classes
+
+    @property
+    def decide(self) -> Decision | None:
+        """None for a target."""
+        odds = self._only.odds
+        return odds and ("balanced" if odds.handicaps.any() else "likeliest")
+
+    @property
+    def held_out(self) -> dict[str, float]:
+        """As `score`, for data that was left out of the fit. NaN for classes that a supervised map has seen."""
+        return self._only.held_out
 
     def predict(self, graphs: Graphs) -> Shaped[np.ndarray, " items"]:
         """Classes or numbers."""
-        return self._readout.predict(self._features(graphs).rows)
+        return self._only.predict(self._features(graphs).rows)
+
+    def probabilities(self, graphs: Graphs) -> Float[np.ndarray, "items C"]:
+        """For each of `classes`, calibrated on held-out data."""
+        return self._odds.probabilities(self.scores(graphs))
+
+    def margins(self, graphs: Graphs) -> Float[np.ndarray, "items C"]:
+        """For each of `classes`, the logit that decides: the highest is predicted."""
+        return self._odds.margins(self.scores(graphs))
 
     def scores(self, graphs: Graphs) -> Float[np.ndarray, "items C"]:
         """For each of `classes`, near 1 for the right one; or the numbers, as one column."""
-        return self._readout.scores(self._features(graphs).rows)
+        return self._only.scores(self._features(graphs).rows)
+
+    def table(self, graphs: Graphs) -> "pandas.DataFrame":
+        """The columns of `somsd predict`: the ids; `prediction`, then `low` and `high` or `p_CLASS`; `familiarity`."""
+        rows, columns, closest = self._features(graphs).rows, dict[str, np.ndarray](), []
+        readouts = list(self._readouts.values())
+        for name, own, scores in zip(self.answers, readouts, scores_of(readouts, rows), strict=True):
+            nearest, chances = own.nearest(rows), own.odds and own.odds.probabilities(scores)
+            prefix = f"{name}_" if len(readouts) > 1 else ""
+            columns |= {
+                prefix + key: value for key, value in _columns(own, own.decide(scores), chances, nearest).items()
+            }
+            closest.append(nearest.similarities[:, 0])
+        familiarity = np.max(closest, axis=0)
+        if novelties := self._novelties(graphs):
+            familiarity[list(novelties)] = 0
+            _warn_of_novelties(graphs, self.per, novelties)
+        return _frame(ids_of(graphs, self.per) | columns | {"familiarity": familiarity})
+
+    def held_out_table(self) -> "pandas.DataFrame":
+        """The `truth`, and the columns of `table`, for each training graph or vertex as if it were new.
+
+        The index has their places in the data. Under a split in time, the first half is not among them.
+        """
+        own = self._only
+        nearest = own.nearest(None)
+        columns = {"truth": own.named(own.truth), **_columns(own, own.held, own.held_chances, nearest)}
+        table = _frame(columns | {"familiarity": nearest.similarities[:, 0]}).set_index(self._items[own.items])
+        return table[own.pool.folds > 0] if own.pool.is_forward else table
 
     def score(self, graphs: Graphs) -> dict[str, float]:
-        """`accuracy`, or `rmse` and `mae`, each beside that of always guessing the commonest class or the mean."""
-        outcomes, known = outcomes_of(graphs, self.of, self.per)
+        """`rmse` and `mae`; or `accuracy`, `balanced_accuracy`, `auc`, `average_precision` and `brier`.
+
+        Each stands beside that of always guessing the mean or the base rates, such as `trivial_rmse`.
+        """
+        check_read_with(graphs, self.of, self.answers[0])
+        outcomes, known = outcomes_of(graphs, self.of, self.per, self.answers[0])
         if not known.any():
             raise error_in(graphs, f"there are no {self.of} to score against, one for each {self.per}")
-        return _scores(self.predict(graphs)[known], outcomes[known], self._guess)
+        return self._only.score(self._features(graphs).rows[known], outcomes[known])
 
     def explain(self, graphs: Graphs, class_: Any = None) -> Explanation:
         """Each vertex's share in the predicted number, or in the score of a class: by default the predicted one."""
-        features = self._features(graphs)
-        scores = self._readout.scores(features.rows)
-        outputs = outputs_for(scores, self.classes, class_)
-        shares = features.vertex_shares(self._readout.shares(features.rows, outputs))
-        return Explanation(shares, self._readout.constant[outputs], scores[np.arange(len(scores)), outputs])
+        return self._explain(self._features(graphs), class_)[0]
+
+    def nearest(self, graphs: Graphs, k: int = _NEAREST_NAMED) -> Nearest:
+        """For each graph or vertex, the `places` in the training data of the k most alike, and their `similarities`."""
+        check_whole("k", k, 1, len(self._only.items))
+        found = self._only.pool.nearest(self._features(graphs).rows, k)
+        return found._replace(places=self._items[self._only.items[found.places]])
+
+    def reasons(self, graphs: Graphs) -> list[str]:
+        """For each graph or vertex, in words: what is new in it, which vertices count most, and its nearest."""
+        own, features = self._only, self._features(graphs)
+        nearest, novelties = own.pool.nearest(features.rows, _NEAREST_NAMED), self._novelties(graphs)
+        parts = [
+            [f"never seen in training: {novelties[k]}"] if k in novelties else [] for k in range(len(nearest.places))
+        ]
+        if self.per == "graph" and graphs.n_vertices > len(graphs):
+            why, outputs = self._explain(features, None)
+            scales = np.sqrt(own.guess * (1 - own.guess) if own.classes else own.truth.var(keepdims=True))[outputs]
+            for texts, output, (up, down) in zip(
+                parts, outputs, strongest_vertices(graphs, why.shares, scales), strict=True
+            ):
+                heads = (f"for {own.classes[output]}", "against") if own.classes else ("raised by", "lowered by")
+                texts += [f"{head}: {text}" for head, text in zip(heads, (up, down), strict=True) if text]
+                texts += [] if up or down else ["no vertex counts for much"]
+        truth = own.named(own.truth)
+        for texts, places, alike in zip(parts, *nearest, strict=True):
+            listed = [
+                f"{self._names[own.items[place]]} is {truth[place]:{'' if own.classes else '.4g'}} ({value:.0%} alike)"
+                for place, value in zip(places, alike, strict=True)
+                if value >= 0.005
+            ]
+            texts.append(f"nearest: {', '.join(listed)}" if listed else "like nothing in training")
+        return ["; ".join(texts) for texts in parts]
+
+    def anonymous(self) -> Self:
+        """The same predictor, with the training graphs' places in the data instead of their ids and SMILES."""
+        other = copy.copy(self)
+        other._names = [f"{self.per} {item}" for item in self._items]
+        return other
+
+    @property
+    def _first(self) -> Readout:
+        return next(iter(self._readouts.values()))
+
+    @property
+    def _only(self) -> Readout:
+        if len(self._readouts) > 1:
+            cure = f"use table, or take one as in predictor[{self.answers[0]!r}]"
+            raise InputError(f"the predictor has {len(self._readouts)} answers; {cure}")
+        return self._first
+
+    @property
+    def _odds(self) -> Odds:
+        if self._only.odds is None:
+            raise InputError("a target has no probabilities; its intervals are the columns low and high of table")
+        return self._only.odds
 
     def _features(self, graphs: Graphs) -> Features:
-        return Features(self._model, graphs, self.per, self.spread, self._causal)
+        return Features(self.model, graphs, self.per, self.spread, self._is_causal)
+
+    def _explain(self, features: Features, class_: Any) -> tuple[Explanation, Int[np.ndarray, " n"]]:
+        """With the column of the scores that each row explains."""
+        own = self._only
+        scores = own.scores(features.rows)
+        outputs = outputs_for(scores if own.odds is None else own.odds.margins(scores), own.classes, class_)
+        shares = features.vertex_shares(own.shares(features.rows, outputs))
+        return Explanation(shares, own.fit.constant[outputs], scores[np.arange(len(scores)), outputs]), outputs
+
+    def _novelties(self, graphs: Graphs) -> dict[int, str]:
+        """By the place of a graph or vertex, what it holds that the training data did not."""
+        found = self._seen.novelties(self.model, graphs)
+        if self.per == "vertex":
+            return found
+        by_graph: dict[int, dict[str, None]] = {}
+        for row in sorted(found):
+            by_graph.setdefault(int(graphs.graph_index[row]), {})[found[row]] = None
+        return {graph: ", ".join(list(texts)[:3]) for graph, texts in by_graph.items()}
+
+    def _score_test_set(self, rows: csr_array, answers: Mapping[str, Any], is_test: Bool[np.ndarray, " items"]) -> None:
+        for name, (outcomes, known) in answers.items():
+            own, tested = self._readouts[name], known & is_test
+            own.held_out.update(own.score(rows[tested], outcomes[tested]))
+
+    def _withdraw_class_scores(self) -> None:
+        for own in self._readouts.values():
+            if own.classes:
+                own.held_out.update({name: np.nan for name in own.held_out if not name.startswith("trivial_")})
+                self.held_out_by = "nothing to hold out, as the map was trained with the classes; score a test set"
+                self.speaks_for = "no new data"
+
+
+def ids_of(graphs: Graphs, per: Per) -> dict[str, np.ndarray]:
+    if per == "graph":
+        return {"graph": graphs.graph_ids}
+    return {"graph": graphs.graph_ids[graphs.graph_index], "vertex": graphs.vertex_ids}
 
 
 def outputs_for(scores: Float[np.ndarray, "n C"], classes: list[Any] | None, class_: Any) -> Int[np.ndarray, " n"]:
@@ -156,53 +383,66 @@ def outputs_for(scores: Float[np.ndarray, "n C"], classes: list[Any] | None, cla
     return np.full(len(scores), classes.index(class_))
 
 
-def linear_explanation(
-    features: Features,
-    weighted: csr_array,
-    weights: Float[np.ndarray, "C F"],
-    intercepts: Float[np.ndarray, " C"],
-    outputs: Int[np.ndarray, " n"],
-) -> Explanation:
-    """Of a linear model on `weighted`, which has the cells of the features' rows."""
-    cells = weighted.tocoo().astype(np.float64)
-    cells.data *= weights[outputs[cells.row], cells.col]
-    return Explanation(
-        features.vertex_shares(cells.tocsr()), intercepts[outputs], cells.sum(axis=1) + intercepts[outputs]
-    )
+def _check_choices(kernel: Kernel | None, decide: Decision | None) -> None:
+    if kernel is not None:
+        check_choice("the kernel", kernel, get_args(Kernel))
+    if decide is not None:
+        check_choice("decide", decide, get_args(Decision))
 
 
-def _spreads(model: Model, graphs: Graphs) -> list[float]:
-    """Where near numbers each have a unit to themselves, only the units' places say that they are near."""
-    is_sparse = graphs.label_width and graphs.n_vertices < _FEWEST_HITS * model.lattice.n_units
-    return [0.0, 1.0] if is_sparse else [0.0]
+def _weights(graphs: Graphs, per: Per, given: ArrayLike | None) -> Float[np.ndarray, " items"] | None:
+    return None if given is None else as_weights(given, len(graphs) if per == "graph" else graphs.n_vertices)
 
 
-def _trivial_guess(outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(1,) the mean, or the commonest class and of equals the first that occurs."""
-    if outcomes.dtype != object:
-        return np.average(outcomes, weights=weights, keepdims=True)
-    numbers = class_numbers(outcomes, sorted_classes(outcomes))
-    return outcomes[[np.bincount(numbers, weights)[numbers].argmax()]]
+def _to_learn_from(
+    graphs: Graphs, per: Per, answers: Mapping[str, Any], masses: np.ndarray | None, is_test: np.ndarray | None
+) -> dict[str, Bool[np.ndarray, " items"]]:
+    """For each answer, where it is known, has weight, and is not of the test set."""
+    learned = {}
+    for name, (outcomes, known) in answers.items():
+        if is_test is not None and not (known & is_test).any():
+            raise error_in(graphs, f"the split's test set has no {per} whose {name} is known")
+        learned[name] = known & (True if masses is None else masses > 0) & (True if is_test is None else ~is_test)
+        if learned[name].sum() < 2:
+            what = name if len(answers) > 1 else "classes" if outcomes.dtype == object else "targets"
+            raise error_in(graphs, f"to learn from, at least two need {what}, one for each {per}")
+    return learned
 
 
-def _held_out_guess(outcomes: np.ndarray, holdout: Holdout) -> np.ndarray:
-    """(n,) or (1,). Only time holds it out: without one of two equal classes' graphs, it would always be wrong."""
-    if holdout.scheme != "forward":
-        return _trivial_guess(outcomes, holdout.weights)
-    guesses = outcomes.copy()
-    for learned, held in holdout.splits():
-        guesses[held] = _trivial_guess(outcomes[learned], np.ones(learned.sum()))
-    return guesses
+def _varies_within_graphs(graphs: Graphs, per: Per, outcomes: np.ndarray, known: np.ndarray) -> bool:
+    owners, outcomes = owners_of(graphs, per, np.flatnonzero(known)), outcomes[known]
+    return bool(np.any((owners[1:] == owners[:-1]) & (outcomes[1:] != outcomes[:-1])))
 
 
-def _scores(
-    predicted: np.ndarray, truth: np.ndarray, guess: np.ndarray, weights: np.ndarray | None = None
-) -> dict[str, float]:
-    scores = {}
-    for prefix, given in ("", predicted.astype(truth.dtype)), ("trivial_", guess):
-        if truth.dtype == object:
-            scores[f"{prefix}accuracy"] = float(np.average(given == truth, weights=weights))
-        else:
-            scores[f"{prefix}rmse"] = float(np.sqrt(np.average((given - truth) ** 2, weights=weights)))
-            scores[f"{prefix}mae"] = float(np.average(np.abs(given - truth), weights=weights))
-    return scores
+def _names_of(graphs: Graphs, per: Per, items: np.ndarray) -> list[str]:
+    """How reasons name these graphs or vertices: by their ids, and a molecule by its SMILES too."""
+    names = as_texts(graphs.graph_ids)[owners_of(graphs, per, items)]
+    if per == "vertex":
+        return ("graph " + names + " at " + as_texts(graphs.vertex_ids[items])).tolist()
+    smiles = smiles_attribute(graphs.graph_attributes)
+    return (
+        "graph " + names if smiles is None else names + " " + as_texts(graphs.graph_attributes[smiles][items])
+    ).tolist()
+
+
+def _columns(readout: Readout, decided: np.ndarray, chances: Any, nearest: Nearest) -> dict[str, np.ndarray]:
+    if readout.classes is None:
+        margins = readout.half_widths(decided, nearest)
+        return {"prediction": decided, "low": decided - margins, "high": decided + margins}
+    return {"prediction": readout.named(decided)} | {
+        f"p_{name}": chances[:, k] for k, name in enumerate(readout.classes)
+    }
+
+
+def _frame(columns: dict[str, np.ndarray]) -> "pandas.DataFrame":
+    import pandas  # It is slow to import.
+
+    return pandas.DataFrame(columns)
+
+
+def _warn_of_novelties(graphs: Graphs, per: Per, novelties: dict[int, str]) -> None:
+    first = min(novelties)
+    graph = graphs.graph_ids[owners_of(graphs, per, np.array(first))]
+    count = f"{len(novelties):,} {'graph(s)' if per == 'graph' else 'vertices'}"
+    cause = f"{count} hold what the training data did not, such as {novelties[first]} in graph {graph}"
+    warnings.warn(str(error_in(graphs, f"{cause}; their familiarity is 0")), stacklevel=3)

@@ -1,6 +1,7 @@
 """What is to be predicted: the classes or the targets, of graphs or of vertices, and whether they can be."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, get_args
 
@@ -13,17 +14,42 @@ from .._data.checks import error_in
 from .._data.classes import Per, are_of_vertices, classes_by_vertex, sorted_classes, voters
 from .._data.graphs import Graphs
 from .._data.joining import check_graphs
-from .._data.notes import outcome_names
+from .._data.notes import names_of_answers, outcome_names, with_notes
+from .._labels.outcomes import with_shared_targets
 from .._model.model import Model, spec_of
 
 Outcome = Literal["classes", "targets"]
+Answers = Literal["classes", "targets", "both"]
 
 _FEWEST_TO_COMPARE = 10
 """Fewer outcomes could equal a column by chance."""
+_FEWEST_IDS = 20
 _MOST_FRACTIONAL_CLASSES, _MOST_WHOLE_CLASSES = 10, 20
 
 
-def choose_task(graphs: Graphs, of: Outcome | None, per: Per | None) -> tuple[Outcome, Per]:
+def answers_of(
+    model: Model | None, graphs: Graphs, of: Answers | None, per: Per | None
+) -> tuple[Per, dict[str, tuple[Shaped[np.ndarray, " items"], Bool[np.ndarray, " items"]]]]:
+    """Whose they are; and by name, each class or target as `outcomes_of` gives it. They pass `check_outcomes`."""
+    if of is not None:
+        check_choice("of", of, get_args(Answers))
+    kinds = get_args(Outcome) if of == "both" else [choose_task(graphs, of, per)[0]]
+    answers = {}
+    for kind in kinds:
+        for name in answer_names(graphs, kind):
+            if name in answers:
+                raise error_in(graphs, f"{name} cannot be both a class and a target")
+            own = with_answer(graphs, kind, name)
+            _, per = choose_task(own, kind, per, name if len(kinds) * len(answer_names(graphs, kind)) > 1 else None)
+            check_outcomes(model, own, kind, per)
+            answers[name] = outcomes, known = outcomes_of(own, kind, per)
+            if kind == "classes":
+                _check_not_ids(graphs, name, outcomes[known])
+    return per or "graph", answers
+
+
+def choose_task(graphs: Graphs, of: Outcome | None, per: Per | None, name: str | None = None) -> tuple[Outcome, Per]:
+    """The one rule for what is predicted. `name` is the answer's, for a message."""
     check_graphs(graphs)
     if of is None:
         of = "targets" if has_targets(graphs) else "classes"
@@ -32,15 +58,51 @@ def choose_task(graphs: Graphs, of: Outcome | None, per: Per | None) -> tuple[Ou
         of_vertices = are_of_vertices(graphs) if of == "classes" else np.isnan(graphs.targets).all()
         per = "vertex" if of_vertices else "graph"
     check_choice("per", per, get_args(Per))
-    if not outcomes_of(graphs, of, per)[1].any():
-        other: Per = "vertex" if per == "graph" else "graph"
-        remedy = (
-            f"give --per {other}, in Python per="
-            if outcomes_of(graphs, of, other)[1].any()
-            else "name them with --class or --target"
-        )
-        raise error_in(graphs, f"no {per} has any {of}; {remedy}")
-    return of, per
+    if outcomes_of(graphs, of, per)[1].any():
+        return of, per
+    other: Per = "vertex" if per == "graph" else "graph"
+    if outcomes_of(graphs, of, other)[1].any():
+        whose = "vertices'" if per == "graph" else "graphs'"
+        cause = f"no {per} has any {name or of}, as they are the {whose}; give --per {other}, in Python per={other!r}"
+    else:
+        cause = f"no {per} has any {name or of}; name them with --class or --target"
+    raise error_in(graphs, cause)
+
+
+def answer_names(graphs: Graphs, of: Outcome) -> list[str]:
+    """That of the graphs' own classes or targets, then those of any further ones, which are attributes."""
+    own, *others = names_of_answers(graphs, of) or ["class" if of == "classes" else "target"]
+    return [own, *(name for name in others if name in graphs.graph_attributes or name in graphs.attributes)]
+
+
+def check_read_with(graphs: Graphs, of: Outcome, name: str) -> None:
+    """Refuse to score an answer against another, where the data has both."""
+    check_graphs(graphs)
+    read_with = [own.casefold() for own in names_of_answers(graphs, of)]
+    if read_with and name.casefold() not in read_with and name in {*graphs.graph_attributes, *graphs.attributes}:
+        role, option = ("class", "class_") if of == "classes" else ("target", "target")
+        raise error_in(graphs, f"the data's {role} is {answer_names(graphs, of)[0]}; read it with {option}={name!r}")
+
+
+def with_one_answer(graphs: Graphs) -> Graphs:
+    """Without any further classes and targets."""
+    return with_notes(
+        graphs,
+        class_names=names_of_answers(graphs, "classes")[:1],
+        target_names=names_of_answers(graphs, "targets")[:1],
+    )
+
+
+def with_answer(graphs: Graphs, of: Outcome, name: str) -> Graphs:
+    """The graphs with this answer as their own, if it is one of the further ones."""
+    if name not in answer_names(graphs, of)[1:]:
+        return graphs
+    per: Per = "graph" if name in graphs.graph_attributes else "vertex"
+    values = (graphs.graph_attributes if per == "graph" else graphs.attributes)[name]
+    if of == "classes":
+        return with_notes(graphs.with_classes(values, per), class_names=(name,))
+    graphs = graphs.with_targets(None).with_targets(None, "vertex").with_targets(values, per)
+    return with_notes(graphs if per == "graph" else with_shared_targets(graphs), target_names=(name,))
 
 
 def has_targets(graphs: Graphs) -> bool:
@@ -48,10 +110,11 @@ def has_targets(graphs: Graphs) -> bool:
 
 
 def outcomes_of(
-    graphs: Graphs, of: Outcome, per: Per
+    graphs: Graphs, of: Outcome, per: Per, name: str = ""
 ) -> tuple[Shaped[np.ndarray, " items"], Bool[np.ndarray, " items"]]:
-    """Floats, or classes as objects; and where they are known."""
+    """Floats, or classes as objects; and where they are known. Of several answers, `name` says which."""
     check_graphs(graphs)
+    graphs = with_answer(graphs, of, name)
     if of == "targets":
         targets = graphs.targets if per == "graph" else graphs.vertex_targets
         return targets, ~np.isnan(targets)
@@ -89,6 +152,15 @@ def check_not_in_label(
             f"it: somsd train {shlex.quote(graphs.source or 'DATA')} --{role} {shlex.quote(name)} -o MODEL, with no "
             f"--label that names it. In Python, read with {option}={name!r}, or leave that column out of the labels",
         )
+
+
+def _check_not_ids(graphs: Graphs, name: str, classes: np.ndarray) -> None:
+    """A class with one member can never be predicted for it when it is held out, and costs a column all the same."""
+    counts = Counter(classes.tolist())
+    n_alone = sum(count == 1 for count in counts.values())
+    if len(counts) >= _FEWEST_IDS and n_alone > len(classes) / 2:
+        cause = f"{n_alone:,} of the {len(classes):,} values of {name} occur once, so they are ids and no classes"
+        raise error_in(graphs, f"{cause}; name a column with a few classes, or search with somsd similar")
 
 
 def _check_discrete(graphs: Graphs, classes: np.ndarray) -> None:

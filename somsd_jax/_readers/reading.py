@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.errors import InputError, check_choice, check_type
@@ -15,6 +16,7 @@ from .._base.team import Team
 from .._data.checks import error_in
 from .._data.columns import KEY
 from .._data.graphs import Graphs
+from .._data.notes import with_notes
 from .._labels.building import Choices, Names, finished
 from .._model.model import Model, spec_of
 from .detection import READERS
@@ -35,8 +37,9 @@ def read(
     label: Names | None = None,
     edge_label: Names | None = None,
     categorical: Names = (),
-    class_: str | None = None,
-    target: str | None = None,
+    class_: Names | None = None,
+    target: Names | None = None,
+    aside: Names = (),
     names: Mapping[str, Mapping[Any, str] | Sequence[str]] | None = None,
     reverse: bool | None = None,
     undirected: bool | None = None,
@@ -54,6 +57,7 @@ def read(
     Args:
         path: or a table in memory: a data frame, an array with a vector in each row, or a list of SMILES.
         like: a model, whose training data gives the defaults of the labels, `categorical`, `names` and `reverse`.
+            That of a `Predictor` also gives those of `smiles`, `undirected`, `ordered` and `format`.
         format: somsd, brackets, inex, conllu, newick, xml, graphml, gml, gexf, json, records, python, tu or sdf; for a
             table parents, edges, series, vectors or smiles. By default the name or the content tells, but never for
             series.
@@ -61,7 +65,9 @@ def read(
             place of the format's own; () for none.
         categorical: attributes of those labels whose numbers are categories.
         class_: the attribute of the graphs or the vertices that is the class; "folder" for a file's subfolder.
-        target: the attribute of the graphs or the vertices that is a number to predict.
+        target: the attribute of the graphs or the vertices that is a number to predict. Of a list of classes or of
+            targets, all but the first stay attributes, and a `Predictor` learns them too.
+        aside: attributes to keep out of the default label, such as the column of a split.
         names: names for coded categories, as in `Graphs.with_names`.
         reverse: turn every edge around.
         undirected: read every edge as undirected. One that is listed both ways is one edge.
@@ -87,9 +93,13 @@ def read(
     if encoding is not None:
         _check_encoding(encoding)
     choices = Choices.of(label, edge_label, categorical, class_, target, bool(reverse))
-    choices = replace(choices, undirected=undirected, ordered=ordered)
+    check_type("like", like, Model | None, "a Model, such as predictor.model")
+    given = {"smiles": smiles, "undirected": undirected, "ordered": ordered, "format": format}
+    reading = _with_remembered(given, like, "" if is_in_memory else Path(path).suffix)  # type: ignore[arg-type]
+    smiles, undirected, ordered, format = map(reading.get, given)
+    aside = (aside,) if isinstance(aside, str) else tuple(aside)
+    choices = replace(choices, undirected=undirected, ordered=ordered, aside=aside)
     if like is not None:
-        check_type("like", like, Model, "a Model")
         reverse = like.settings.get("reverse") if reverse is None else reverse
         choices = replace(choices, like=spec_of(like), reverse=bool(reverse))
     are_records = format is None and choices.like is not None and KEY in choices.like.labelling.category_names
@@ -104,10 +114,29 @@ def read(
             graphs, is_share = read_folder(Path(path), choices, options, team)
         else:
             raise InputError(f"{path}: in a folder, nodes.csv goes with edges.csv by itself; leave out --vertex-table")
-        graphs = _named(finished(graphs, choices), names, like, class_)
+        graphs = _named(finished(graphs, choices), names, like, choices.class_)
+        graphs = with_notes(graphs, reading=smiles_column(graphs) | reading)
         if not is_share and len(graphs) < team.size:
             raise error_in(graphs, f"{len(graphs)} graph(s) cannot be shared among {team.size} processes")
         return graphs if is_share or team.size == 1 else graphs[team.share(len(graphs))]
+
+
+def smiles_column(graphs: Graphs) -> dict[str, str]:
+    """The option that reads molecules from the column that these came from, if they are molecules."""
+    own = graphs.graph_attributes
+    if "smiles" not in own:
+        return {}
+    return {"smiles": next((name for name in own if np.array_equal(own[name], own["smiles"])), "smiles")}
+
+
+def _with_remembered(given: Mapping[str, Any], like: Model | None, ending: str) -> dict[str, Any]:
+    """The options that are set. A format is remembered for files whose names end alike."""
+    remembered = dict(like.settings.get("reading", {})) if like else {}
+    if remembered.pop("ending", None) != ending:
+        remembered.pop("format", None)
+    reading = remembered | {name: value for name, value in given.items() if value is not None}
+    reading |= {name: bool(reading[name]) for name in ("undirected", "ordered") if name in reading}
+    return reading | {"ending": ending} if "format" in reading else reading
 
 
 def _named(graphs: Graphs, names: Any, like: Model | None, class_: str | None) -> Graphs:

@@ -10,7 +10,7 @@ from .._data.graphs import Graphs, vertex_columns
 from .._data.joining import concatenate
 from .._labels.building import Choices, Names, builder, finished
 from .molecules import from_rdkit
-from .reading import read
+from .reading import read, smiles_column
 from .source import Hints
 from .tables import frames, kinds
 from .tables import smiles as smiles_files
@@ -44,10 +44,7 @@ def columns_of_samples(X: Any, graphs: Graphs) -> dict[str, Any]:
     names = vertex_columns(graphs).names
     if not graphs.n_slots and graphs.directed and names:
         return {"label": names, "categorical": graphs.category_names}
-    if "smiles" in graphs.graph_attributes and not isinstance(X, Graphs):
-        own = graphs.graph_attributes
-        return {"smiles": next(name for name in own if np.array_equal(own[name], own["smiles"]))}
-    return {}
+    return {} if isinstance(X, Graphs) else smiles_column(graphs)
 
 
 def _read_frame(frame: Any, label: Names | None = None, categorical: Names = (), smiles: str | None = None) -> Graphs:

@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
 import somsd_jax as somsd
@@ -64,7 +65,7 @@ def test_the_classifier_takes_the_graphs_own_classes(trees):
     fitted = SomClassifier(FEATURES, LogisticRegression()).fit(trees)
     assert fitted.predict(trees[:2]).tolist() == ["up", "down"]
     assert fitted.predict_proba(trees).shape == (18, 2)
-    assert not hasattr(SomClassifier(), "predict_proba")
+    assert not hasattr(SomClassifier(classifier=LinearSVC()), "predict_proba")
     with refused("each of the 1 graphs needs a class"):
         SomClassifier().fit(somsd.Graphs.from_arrays([1]))
 

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 import somsd_jax as somsd
 from somsd_jax._prediction.holdout import Holdout
-from somsd_jax._prediction.readout import Readout
+from somsd_jax._prediction.readout import best_readout
 from somsd_jax._readers.samples import columns_of_samples, graphs_of_samples
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 from tests.support import refused
@@ -52,7 +52,7 @@ def test_text_with_gaps_is_a_category():
         assert (graphs.categories.ravel().tolist(), graphs.category_names) == (["a", ""], ("kind",))
 
 
-@pytest.mark.parametrize("options", [{}, {"kernel": "minmax"}])
+@pytest.mark.parametrize("options", [{}, {"classifier": RidgeClassifier()}])
 def test_weights_decide_between_equal_rows(options):
     for heavy in 0, 1:
         y = np.arange(18) // 9
@@ -66,10 +66,10 @@ def test_a_weight_in_the_read_out_is_a_repeat():
     rng = np.random.default_rng(0)
     rows, y, counts = csr_array(rng.integers(1, 4, (12, 5))), rng.normal(size=12), np.arange(12) % 3 + 1
     copies = np.repeat(np.arange(12), counts)
-    weighted = Readout(rows, y, "minmax", Holdout("graphs", np.arange(12), counts * 1.0, masses=counts * 1.0))
-    repeated = Readout(rows[copies], y[copies], "minmax", Holdout("graphs", copies, np.ones(24)))
+    weighted = best_readout(rows, y, ["minmax"], holdout=Holdout(np.arange(12), counts * 1.0, counts * 1.0))
+    repeated = best_readout(rows[copies], y[copies], ["minmax"], holdout=Holdout(copies, np.ones(24), np.ones(24)))
     np.testing.assert_allclose(weighted.predict(rows), repeated.predict(rows), atol=1e-5)
-    assert weighted.error == pytest.approx(repeated.error)
+    assert weighted.held_out == pytest.approx(repeated.held_out)
 
 
 @pytest.mark.parametrize("classifier", [RidgeClassifier(), SVC(kernel="linear")])

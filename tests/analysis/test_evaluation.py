@@ -45,7 +45,7 @@ def test_several_roots_vote(line):
 
 
 def test_accuracy_without_classes_says_which_set_lacks_them(line):
-    with refused("no graph of the training set has one"):
+    with refused("no graph has any classes"):
         somsd.evaluate(line, points([0]), points([0], "a"))
     with refused("no graph of the test set has one"):
         somsd.evaluate(line, points([0], "a"), points([0]))
@@ -100,7 +100,7 @@ def test_bad_monitors_are_refused(dags):
 
 @pytest.mark.parametrize("function", [somsd.evaluate, somsd.embed, somsd.save, somsd.export])
 def test_swapped_arguments_are_refused(dags, model, function):
-    with refused("the model must be a Model; got Graphs"):
+    with refused("must be a Model.*; got Graphs"):
         function(dags, model)
 
 

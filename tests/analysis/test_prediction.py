@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 import scipy.sparse
 from sklearn.base import clone
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_union
 
 import somsd_jax as somsd
 from somsd_jax import Context, Graphs, Predictor
-from somsd_jax._prediction import readout
+from somsd_jax._prediction import ridge, tuning
 from somsd_jax._prediction.kernels import similarities
 from somsd_jax._units.markers import _log_tail
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
@@ -74,30 +75,37 @@ def test_the_kernels(kernel):
 
 @pytest.mark.parametrize("most_exact", [5000, 10], ids=["exact", "landmarks"])
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_held_out_predictions_are_those_of_refitting(kernel, most_exact, monkeypatch):
-    monkeypatch.setattr(readout, "_PENALTIES", np.array([0.1]))
-    monkeypatch.setattr(readout, "MOST_EXACT", most_exact)
-    rows, y = counts(0), np.random.default_rng(0).normal(size=40)
-    found = readout.Readout(scipy.sparse.csr_array(rows), y, kernel)
-    landmarks = found._landmarks.toarray()
-    offset = np.mean(landmarks.any(axis=1)) if kernel != "minmax" and most_exact == 10 else None
-    offset = offset or by_definition(kernel, landmarks, landmarks).diagonal().mean()
-    gram = by_definition(kernel, rows, rows) + offset
+def test_a_fit_and_its_folds_left_out_are_those_of_the_formula(kernel, most_exact, monkeypatch):
+    monkeypatch.setattr(ridge, "MOST_EXACT", most_exact)
+    rng = np.random.default_rng(0)
+    rows, y, all_folds = counts(0), rng.normal(size=40), (np.arange(40), rng.integers(9, size=40))
+    sparse = scipy.sparse.csr_array(rows)
+    if most_exact == 10:
+        monkeypatch.setattr(ridge, "_MOST_LANDMARKS", 8)
+    fit, left_out = ridge.Ridge(kernel, sparse, y[:, None], np.ones(40)).solve(0.1, *all_folds)
+    landmarks = rows[fit.landmarks]
+    offset = by_definition(kernel, landmarks, landmarks).diagonal().mean()
+    across, among = (by_definition(kernel, own, landmarks) + offset for own in (rows, landmarks))
+    gram = across @ np.linalg.pinv(among) @ across.T
 
     def refitted(kept):
         weights = np.linalg.solve(gram[np.ix_(kept, kept)] + 0.1 * offset * np.eye(kept.sum()), y[kept] - y.mean())
         return gram[:, kept] @ weights + y.mean()
 
-    np.testing.assert_allclose(found.held_out, [refitted(np.arange(40) != i)[i] for i in range(40)], atol=2e-3)
-    np.testing.assert_allclose(found.predict(scipy.sparse.csr_array(rows)), refitted(np.ones(40, bool)), atol=2e-3)
+    for folds, found in zip(all_folds, left_out, strict=True):
+        np.testing.assert_allclose(found[:, 0], [refitted(folds != folds[i])[i] for i in range(40)], atol=0.01)
+    found = ridge.weighted_sums(kernel, sparse, sparse[fit.landmarks], fit.weights) + fit.constant
+    np.testing.assert_allclose(found[:, 0], refitted(np.ones(40, bool)), atol=0.01)
 
 
-def test_few_landmarks_still_learn(rings, pooled, monkeypatch):
-    for name, value in {"MOST_EXACT": 20, "_MOST_LANDMARKS": 40, "_FEWEST_LANDMARKS": 1, "_SAMPLE": 20}.items():
-        monkeypatch.setattr(readout, name, value)
+def test_samples_and_few_landmarks_still_learn(rings, pooled, monkeypatch):
+    for name, value in {"MOST_EXACT": 20, "_MOST_LANDMARKS": 40, "_FEWEST_LANDMARKS": 1}.items():
+        monkeypatch.setattr(ridge, name, value)
+    monkeypatch.setattr(tuning, "_FOR_SETTING", 20)
+    monkeypatch.setattr(tuning, "_FOR_PENALTY", 30)
     predictor = Predictor(pooled, rings[0], of="classes")
-    assert predictor._readout._landmarks.shape[0] <= 41
-    assert predictor.score(rings[1])["accuracy"] > 0.9
+    assert len(predictor._only.fit.landmarks) == 40
+    assert min(predictor.score(rings[1])["accuracy"], predictor.held_out["accuracy"]) > 0.9
 
 
 @pytest.mark.parametrize("spread", [0, 1])
@@ -113,15 +121,6 @@ def test_the_shares_add_up_and_point_at_the_planted_pair(rings, pooled, of, kern
     np.testing.assert_allclose(np.bincount(test.graph_index, why.shares) + why.constants, why.scores, atol=1e-3)
     strongest = [own.argmax() for own in np.split(why.shares, test.offsets[1:-1])[::2]]
     assert set(strongest) <= {0, 1} or (of, kernel) == ("targets", "sqrt")  # That kernel must guess the size.
-
-
-def test_the_linear_classifier_is_explained_too(rings):
-    train, test = rings
-    fitted = SomClassifier(SomTransformer(**SETTINGS)).fit(train)
-    why = fitted.explain(test, "inert")
-    np.testing.assert_allclose(
-        np.bincount(test.graph_index, why.shares) + why.constants, fitted.decision_function(test), atol=1e-5
-    )
 
 
 @pytest.mark.parametrize("of", ["classes", "targets"])
@@ -156,11 +155,11 @@ def beside_nitrogen(graphs):
     return np.bincount(graphs.edges.parent, graphs.categories[graphs.edges.child, 0] == "N")
 
 
-@pytest.mark.parametrize("kernel", [None, "minmax"])
-def test_vertices_are_classified_from_some_of_them(rings, kernel):
+@pytest.mark.parametrize("classifier", [None, RidgeClassifier()])
+def test_vertices_are_classified_from_some_of_them(rings, classifier):
     train, test = rings
     known = [name if v % 3 else None for v, name in enumerate(np.where(beside_nitrogen(train), "near", "far"))]
-    fitted = SomClassifier(SomTransformer(**SETTINGS), kernel=kernel, per="vertex").fit(train, known)
+    fitted = SomClassifier(SomTransformer(**SETTINGS), classifier, per="vertex").fit(train, known)
     assert (fitted.classes_.tolist(), fitted.score(train, known)) == (["far", "near"], 1)
     assert fitted.score(test, np.where(beside_nitrogen(test), "near", "far")) > 0.99
     assert fitted.features_.transform(test).shape == (test.n_vertices, len(fitted.features_.get_feature_names_out()))
@@ -202,7 +201,7 @@ def test_any_transformer_serves_the_linear_classifier(rings):
 def test_large_data_is_mapped_in_parts_and_trains_the_default_stack_by_a_sample(rings, pooled, monkeypatch):
     whole = Predictor(pooled, rings[0]).predict(rings[1])
     monkeypatch.setattr("somsd_jax._prediction.features._VERTICES_AT_ONCE", 150)
-    monkeypatch.setattr("somsd_jax.estimators._MOST_VERTICES", 300)
+    monkeypatch.setattr("somsd_jax._prediction.stack._MOST_VERTICES", 300)
     np.testing.assert_array_equal(Predictor(pooled, rings[0]).predict(rings[1]), whole)
     fitted = SomRegressor().fit(rings[0])
     assert fitted.features_.model_.lattice.n_units < 200  # The default for all 1,200 vertices is about 350.

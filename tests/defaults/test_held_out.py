@@ -12,8 +12,7 @@ from sklearn.pipeline import make_pipeline
 import somsd_jax as somsd
 from somsd_jax import Batch, Context, Graphs, Monitor, Predictor
 from somsd_jax._cli import main
-from somsd_jax._prediction import holdout, readout
-from somsd_jax._prediction.kernels import similarities
+from somsd_jax._prediction import holdout, ridge
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 from tests.support import DATA, refused
 
@@ -122,7 +121,7 @@ def of_trees(trees):
 @pytest.mark.parametrize("most_exact", [5000, 30], ids=["exact", "landmarks"])
 @pytest.mark.parametrize(("of", "per"), [(of, per) for of in ("classes", "targets") for per in ("graph", "vertex")])
 def test_copies_do_not_raise_the_held_out_score(trees, of_trees, of, per, most_exact, monkeypatch):
-    monkeypatch.setattr(readout, "MOST_EXACT", most_exact)
+    monkeypatch.setattr(ridge, "MOST_EXACT", most_exact)
     once = Predictor(of_trees, trees, of=of, per=per, kernel="minmax").held_out
     for parts in [trees] * 2, [trees] * 6, [trees, *[trees[:3]] * 30]:
         again = Predictor(of_trees, somsd.concatenate(parts), of=of, per=per, kernel="minmax").held_out
@@ -168,20 +167,6 @@ def test_graphs_that_keep_coming_are_learned_and_a_few_such_are_scored(trees, of
 def test_a_map_that_learned_the_classes_gets_no_held_out_accuracy(dags):
     model = somsd.fit(dags, **SMALL, supervised=True)
     assert np.isnan(Predictor(model, dags).held_out["accuracy"])
-
-
-@pytest.mark.parametrize("most_exact", [5000, 10], ids=["exact", "landmarks"])
-def test_a_fold_is_left_out_as_by_refitting(most_exact, monkeypatch):
-    monkeypatch.setattr(readout, "_PENALTIES", np.array([0.1]))
-    monkeypatch.setattr(readout, "MOST_EXACT", most_exact)
-    rng = np.random.default_rng(0)
-    rows = scipy.sparse.csr_array(1.0 + rng.poisson(1, (25, 6))[rng.integers(25, size=60)])
-    y, folds = rng.normal(size=60), rng.integers(12, size=60)
-    found = readout.Readout(rows, y, "minmax", holdout.Holdout("graphs", folds, np.ones(60))).held_out
-    gram = similarities("minmax", rows, rows) + 1.0
-    for held in (folds == fold for fold in range(12)):
-        weights = np.linalg.solve(gram[~held][:, ~held] + 0.1 * np.eye(np.sum(~held)), y[~held] - y.mean())
-        np.testing.assert_allclose(found[held], gram[held][:, ~held] @ weights + y.mean(), atol=2e-3)
 
 
 def test_random_classes_score_about_a_half(trees, of_trees):
@@ -256,9 +241,9 @@ def test_a_nested_parameter_changes_that_one_setting_of_the_default_stack(trees,
             clone(estimator).fit(graphs)
         return stopped.value.args[0]
 
-    monkeypatch.setattr("somsd_jax.estimators.fit", stop)
+    monkeypatch.setattr("somsd_jax.estimators._transformer.fit", stop)
     ring = Graphs.from_edges(list("abc"), [(0, 1), (1, 2), (2, 0)], directed=False, classes=["p"], targets=[1])
-    for usual in SomRegressor(), SomClassifier(), SomClassifier(kernel="minmax"), SomClassifier(per="vertex"):
+    for usual in SomRegressor(), SomClassifier(), SomClassifier(per="vertex"):
         for graphs in trees, ring:
             for name, value in ("seed", 3), ("slots", None), ("context", Context(levels=4)):
                 changed = clone(usual).set_params(features=None, **{f"features__{name}": value})
@@ -268,11 +253,11 @@ def test_a_nested_parameter_changes_that_one_setting_of_the_default_stack(trees,
 
 def test_a_quantity_is_no_class_and_one_is_one(trees, of_trees):
     for y in trees.targets, trees.targets.astype(str), np.arange(60) * 1000.0:
-        for estimator in SomClassifier(), SomClassifier(kernel="minmax"):
+        for estimator in SomClassifier(), SomClassifier(classifier=LogisticRegression()):
             with refused("continuous"):
                 estimator.fit(trees, y)
     with refused("continuous"):
         Predictor(of_trees, trees.with_classes(trees.targets), of="classes")
-    for kernel in None, "minmax":
-        fitted = SomClassifier(SomTransformer(**ROOMY), kernel=kernel).fit(trees, [0, 1, 0.0, 1.0] * 15)
+    for classifier in None, LogisticRegression():
+        fitted = SomClassifier(SomTransformer(**ROOMY), classifier).fit(trees, [0, 1, 0.0, 1.0] * 15)
         assert fitted.classes_.tolist() == [0, 1]

@@ -78,7 +78,7 @@ def test_the_vertices_of_the_karate_club_are_classified_one_by_one():
     assert (club.classes.tolist(), result.per, result.predicted.shape) == ([None], "vertex", (34,))
     assert result.accuracy == somsd.evaluate(model, club, club)["accuracy"] == best / 34 < 1
     assert somsd.sweep(club, seeds=[0], grids=[(5, 4)], contexts=[POOLED["context"]], test=club)["accuracy"].max() < 1
-    with refused("no graph has one"):
+    with refused("no graph has any classes, as they are the vertices'"):
         somsd.classify(model, club, club, per="graph")
     with refused("these classes are the vertices'"):
         somsd.estimators.SomClassifier().fit(club)

@@ -97,7 +97,7 @@ def read_header(header: Any) -> dict[str, Any]:
     if header["version"] < 4:
         header["sorts_children"] = False
     header["labelling"] = {"means": header["labelling"]["centres"], "gapped": [], "flags": []} | header["labelling"]
-    _check_form(header, _FORM, "header")
+    check_form(header, _FORM, "header")
     check_whole("its slots", header["slots"], 0)
     check_whole("its epochs", header["settings"].get("epochs", 0), 0)
     check_whole("its count of levels", len(header["levels"]), 1, header["context"]["levels"])
@@ -164,7 +164,7 @@ def _labelling(header: Mapping[str, Any], vectors: list[np.ndarray | None]) -> L
 def _edge_labelling(stored: Any) -> EdgeLabelling | None:
     if stored is None:
         return None
-    _check_form(stored, _EDGE_FORM, "edge label")
+    check_form(stored, _EDGE_FORM, "edge label")
     stored = stored | {"vocabularies": map(tuple, stored["vocabularies"])}
     found = EdgeLabelling(**{name: tuple(stored[name]) for name in _EDGE_FORM})
     is_whole = len(found.label_names) == len(found.centres) == len(found.scales)
@@ -174,13 +174,13 @@ def _edge_labelling(stored: Any) -> EdgeLabelling | None:
     return found
 
 
-def _check_form(value: Any, form: Any, place: str) -> None:
+def check_form(value: Any, form: Any, place: str) -> None:
     if not isinstance(value, type(form) if isinstance(form, list | dict) else form):
         raise ValueError(f"its {place} is {reprlib.repr(value)}")
     if isinstance(form, list):
         for item in value:
-            _check_form(item, form[0], place)
+            check_form(item, form[0], place)
     elif isinstance(form, dict):
         for key, inner in form.items():
             for name in value if key is str else [key]:
-                _check_form(value[name], inner, name)
+                check_form(value[name], inner, name)

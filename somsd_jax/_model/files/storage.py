@@ -12,14 +12,13 @@ from typing import Any
 import jax.numpy as jnp
 import numpy as np
 
-from ..._base.errors import InputError, check_type
+from ..._base.errors import InputError
 from ..._base.files import PathLike, is_overblown, is_stream, read_bytes, write_bytes
 from ..._base.replacing import MODEL, check_output
 from ..._data.checks import FLOAT32_MAX
 from ..._inputs.lattice import Lattice, MatrixLattice
-from ..._inputs.table import Distance
 from ...core import Som
-from ...core._internal import Context, n_groups
+from ...core._internal import n_groups
 from ..model import Model, spec_of
 from . import somsd_map
 from .model_header import OtherModel, header_of, progress_of, read_header, spec_from
@@ -34,27 +33,9 @@ def save(model: Model, path: PathLike) -> None:
     write_bytes(path, content)
 
 
-def load(
-    path: PathLike,
-    *,
-    label_width: int | None = None,
-    lattice: Lattice | None = None,
-    distance: Distance | None = None,
-    context: Context | None = None,
-) -> Model:
-    """Read a model file, or a map of the authors' C program.
-
-    Args:
-        path: the file; its content decides the format.
-        label_width: the p of the data. The C program's maps need it, since they do not record where the
-            label ends. Other files ignore it.
-        lattice, distance, context: any parts of your own that the model was trained with. A file holds no code, but
-            a few of their results, against which they are checked.
-    """
-    check_type("lattice", lattice, Lattice | None, "a Lattice")
-    check_type("context", context, Context | None, "a Context")
-    parts = {"lattice": lattice, "distance": distance, "context": context}
-    return parse(read_bytes(path), path, label_width, {role: part for role, part in parts.items() if part is not None})
+def load(path: PathLike, *, label_width: int | None = None) -> Model:
+    """For the commands, which can give no parts of the user's own. Of a predictor's file, it is the map."""
+    return parse(read_bytes(path), path, label_width)
 
 
 def as_bytes(model: Model, *, is_checkpoint: bool = False) -> bytes:
@@ -81,23 +62,23 @@ def parse(content: bytes, path: PathLike, label_width: int | None = None, parts:
         if parts:
             raise InputError(f"{path}: a map of the authors' program has no {' or '.join(parts)} of your own")
         return somsd_map.parse(content, path, label_width)
-    with _naming_damage(path):
+    with naming_damage(path):
         return _model(_Archive(content), path, parts)
 
 
 def header_in(content: bytes, path: PathLike) -> dict[str, Any]:
-    with _naming_damage(path):
+    with naming_damage(path):
         return read_header(_Archive(content).header)
 
 
 @contextmanager
-def _naming_damage(path: PathLike) -> Iterator[None]:
+def naming_damage(path: PathLike, kind: str = "model") -> Iterator[None]:
     try:
         yield
     except OtherModel as error:
         raise InputError(f"{path}: {error}") from None
     except _DAMAGE as error:
-        raise InputError(f"{path}: the model file is damaged, truncated or not a model ({error})") from None
+        raise InputError(f"{path}: the {kind} file is damaged, truncated or not a {kind} ({error})") from None
 
 
 class _Archive:

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from jaxtyping import Shaped
 
+from ..._base.errors import InputError
 from ..._labels.values import is_number, numbers_in_names, shown, to_number, untyped
 from .numbers import style_of
 from .sheet import Sheet
@@ -56,6 +57,19 @@ def ranks_in_time(sheet: Sheet, texts: list[str], series: Sequence[Hashable]) ->
         if np.any(steps > 0) and np.any(steps < 0):
             raise sheet.source.error(None, f"the times have no dates, and are out of order or pass midnight; {_ADVICE}")
     return np.unique(readings[0], return_inverse=True)[1].tolist()
+
+
+def moments_of(texts: list[str]) -> Shaped[np.ndarray, " n"]:
+    """Numbers or dates, to sort by. An error says what is wrong with them."""
+    numbers = np.array([to_number(text) for text in texts])
+    if not np.isnan(numbers).any():
+        return numbers
+    readings, n_read = _readings(texts)
+    if not readings:
+        raise InputError(f"{shown(texts[n_read])} is no number and no date that is spelled like the others; {_ADVICE}")
+    if any(np.any(np.argsort(other, kind="stable") != np.argsort(readings[0], kind="stable")) for other in readings):
+        raise InputError(f"nothing shows which is the day and which the month or year; {_ADVICE}")
+    return readings[0]
 
 
 def number_of_part(text: str) -> float:
