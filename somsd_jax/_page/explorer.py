@@ -9,6 +9,7 @@ from .._base.progress import progress
 from .._base.replacing import PAGE, check_output
 from .._data.graphs import Graphs
 from .._model.model import Model
+from .._prediction.predictor import Predictor
 from .document import document
 from .findings import Findings
 from .sampling import packed_within
@@ -17,7 +18,7 @@ MEGABYTES = 10
 
 
 def write_report(
-    model: Model,
+    model: Model | Predictor,
     graphs: Graphs,
     path: PathLike,
     *,
@@ -30,6 +31,9 @@ def write_report(
     It holds the ids, labels, classes, targets, words and SMILES, and of the other attributes only those in `show`.
     Where the graphs would not fit into `megabytes`, the page holds the most unusual, the most typical and a sample of
     the rest, and says so. `n_clusters` is as in `cluster`.
+
+    A predictor adds its predictions, held out for the graphs that it learned from. Of several answers the page has the
+    first; `predictor[name]` chooses another.
     """
     check_output(path, PAGE)
     write_bytes(path, _page(model, graphs, show, n_clusters, megabytes).encode())
@@ -40,7 +44,7 @@ class Explorer:
 
     def __init__(
         self,
-        model: Model,
+        model: Model | Predictor,
         graphs: Graphs,
         *,
         show: str | Iterable[str] = (),
@@ -63,7 +67,9 @@ class Explorer:
         )
 
 
-def _page(model: Model, graphs: Graphs, show: str | Iterable[str], n_clusters: int | None, megabytes: int) -> str:
+def _page(
+    model: Model | Predictor, graphs: Graphs, show: str | Iterable[str], n_clusters: int | None, megabytes: int
+) -> str:
     check_whole("megabytes", megabytes, 1)
     room = megabytes * 10**6 - len(document("").encode())
     with progress("making the page"):

@@ -15,14 +15,16 @@ from .._drawing.depiction import ELEMENT_COLOURS, kind_of
 from .._model.model import Model
 from .._model.scores import score_levels
 from .._outliers.outliers import outliers_of_levels
+from .._prediction.predictor import Predictor
 from .._prediction.task import Outcome, choose_task
 from .._search.space import spreading_mask
 from .._units.contents import contents_of
 from .._units.markers import Marker, markers_of_levels, surest_alike
 from .._units.regions import cluster_level
-from .holdings import as_model_reads, holdings_of
+from .holdings import holdings_of, shown_of
 from .lattice import lattice_data
 from .levels import unit_data
+from .predictions import Predictions
 
 _TYPICAL = 9
 _MOST_CLASSES = 1000
@@ -38,8 +40,10 @@ class Findings:
         units: for each level, the part of the page's `Level` that no sample changes.
     """
 
-    def __init__(self, model: Model, graphs: Graphs, n_clusters: int | None, show: str | Iterable[str] = ()) -> None:
-        graphs = as_model_reads(model, graphs)
+    def __init__(
+        self, learned: Model | Predictor, graphs: Graphs, n_clusters: int | None, show: str | Iterable[str] = ()
+    ) -> None:
+        model, predictor, graphs = shown_of(learned, graphs)
         levels = score_levels(model, graphs, warn=True)
         self.holdings = holdings_of(graphs, show)
         self.model, self.graphs, self.kind = model, graphs, kind_of(graphs)
@@ -61,6 +65,7 @@ class Findings:
             of_classes = self._markers("classes") if self.has_few_classes else []
             self.markers = of_classes + self._markers("targets")
             self.places, self.units = atlas.result().places, list(units)
+        self.predictions = predictor and Predictions(predictor, graphs, self.kind == "molecule")
 
     def overview(self) -> dict[str, Any]:
         """The page's `PageData`, less the levels and the graphs."""

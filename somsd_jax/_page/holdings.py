@@ -16,6 +16,8 @@ from .._drawing.depiction import kind_of, words_of
 from .._inputs.labelling import with_label_of
 from .._labels.labels import find_attribute
 from .._model.model import Model, spec_of
+from .._prediction.predictor import Predictor
+from .._prediction.review import with_measured
 from .._prediction.task import has_targets
 
 _OF_A_FORMULA = "element", "charge", "hydrogens", "chirality", "isotope"
@@ -38,7 +40,15 @@ class Holdings(NamedTuple):
     left_out: list[str]
 
 
-def as_model_reads(model: Model, graphs: Graphs) -> Graphs:
+def shown_of(learned: Model | Predictor, graphs: Graphs) -> tuple[Model, Predictor | None, Graphs]:
+    """The map, any predictor with its first answer alone, and the graphs as those read them."""
+    if not isinstance(learned, Predictor):
+        return learned, None, _as_model_reads(learned, graphs)
+    predictor = learned[learned.answers[0]]
+    return predictor.model, predictor, with_measured(predictor, _as_model_reads(predictor.model, graphs))
+
+
+def _as_model_reads(model: Model, graphs: Graphs) -> Graphs:
     """With the model's label. Any other column of the graphs' label is one more attribute."""
     labelling = spec_of(model).labelling
     check_type("the graphs", graphs, Graphs, "Graphs, such as somsd.concatenate makes of a list")
@@ -50,7 +60,7 @@ def as_model_reads(model: Model, graphs: Graphs) -> Graphs:
 
 
 def holdings_of(graphs: Graphs, show: str | Iterable[str]) -> Holdings:
-    """Of graphs from `as_model_reads`."""
+    """Of graphs from `shown_of`."""
     is_molecule = kind_of(graphs) == "molecule"
     label = _with_legends(graphs.label_names + graphs.category_names, graphs.category_names, graphs.attributes)
     edge_label = _with_legends(graphs.edge_category_names, graphs.edge_category_names, graphs.edge_attributes)

@@ -60,11 +60,14 @@ def _edges_from(graphs: Graphs, rows: np.ndarray) -> np.ndarray:
 
 
 def _by_priority(findings: Findings) -> np.ndarray:
-    """The graphs in the order in which a sample takes them: the unusual, each unit's most typical, then any."""
+    """The graphs in the order in which a sample takes them: the unusual, cliffs, the most typical, then any."""
     scores, owners = findings.outliers.scores, findings.graphs.graph_index
     unusual = np.argsort(-scores, kind="stable")[: int(np.ceil(_UNUSUAL * len(scores)))]
     typical = owners[np.concatenate([rows[:1] for level in findings.typical[::-1] for rows in level])]
-    listed = np.concatenate([unusual, typical, np.random.default_rng(0).permutation(len(scores))])
+    cliffs = [g for *pair, _ in findings.predictions.cliffs for g in pair] if findings.predictions else []
+    listed = np.concatenate(
+        [unusual, np.array(cliffs, int), typical, np.random.default_rng(0).permutation(len(scores))]
+    )
     return listed[np.sort(np.unique(listed, return_index=True)[1])]
 
 
@@ -81,12 +84,15 @@ class _Sample:
     def data(self, drawn: Formulas | None) -> dict[str, Any]:
         """`drawn` is of all the rows of molecules. The page lays other kinds out when it shows them."""
         findings, graphs, rows = self._findings, self._graphs, self._rows
+        predictions = findings.predictions
+        predicted = predictions.columns(self._chosen, rows) if predictions else []
         edge_texts = np.empty(0, object) if drawn else texts_of_rows(shown_edge_categories(graphs))
         # Steps from the row or the atom before repeat from graph to graph, and so pack far better than places.
         moves = np.diff(np.rint(64 * drawn.places[rows]).astype(int), axis=0, prepend=0) if drawn else None
         return {
             "levels": [self._level(number) for number in range(len(findings.contents))],
-            "variables": variables_of(graphs, findings.holdings, findings.class_per),
+            "variables": variables_of(graphs, findings.holdings, findings.class_per, predicted),
+            "prediction": predictions and predictions.data(self._chosen),
             "graphs": self._graph_columns(),
             "vertices": {
                 "ids": _ids(graphs.vertex_ids.tolist()),

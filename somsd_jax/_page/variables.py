@@ -19,11 +19,14 @@ _LONGEST_TEXT = 120
 """Of a vertex's attribute. One of XML can hold a whole picture."""
 _PAGES_OWN = "class", "region", "main region", "outlier score", "vertices", "label", "id", "unit"
 
+Titled = tuple[str, str, Per, Column]
+"""A column, with its key and its title."""
 
-def variables_of(graphs: Graphs, holdings: Holdings, class_per: Per) -> list[dict[str, Any]]:
+
+def variables_of(graphs: Graphs, holdings: Holdings, class_per: Per, predicted: list[Titled]) -> list[dict[str, Any]]:
     """The page's `Variable`s. Their titles differ, even without their case, as a query names them so."""
     variables, taken = [], set(_PAGES_OWN)
-    for key, title, per, column in _columns(graphs, holdings, class_per):
+    for key, title, per, column in _columns(graphs, holdings, class_per, predicted):
         if values := _values(column, len(graphs) if per == "graph" else graphs.n_vertices, per):
             while title.lower() in taken:
                 title += f" ({per})"
@@ -32,12 +35,13 @@ def variables_of(graphs: Graphs, holdings: Holdings, class_per: Per) -> list[dic
     return variables
 
 
-def _columns(graphs: Graphs, holdings: Holdings, class_per: Per) -> Iterator[tuple[str, str, Per, Column]]:
+def _columns(graphs: Graphs, holdings: Holdings, class_per: Per, predicted: list[Titled]) -> Iterator[Titled]:
     target = target_name(graphs) or "Target"
     yield "target:graph", target, "graph", Column(graphs.targets)
     yield "target:vertex", target, "vertex", Column(graphs.vertex_targets)
     if class_per == "vertex":
         yield "class:vertex", "Class", "vertex", Column(graphs.vertex_classes)
+    yield from predicted
     for name in holdings.of_graphs:
         yield f"graph:{name}", name, "graph", graphs.graph_attributes.columns[name]
     if graphs.categories.shape[1] + graphs.label_width > 1:

@@ -83,9 +83,10 @@ def marked(dags):
 
 @pytest.fixture(scope="session")
 def prose(sentences, grammar, tmp_path_factory):  # noqa: F811
-    """The usual sentences twice, so that they have markers, and the odd one."""
+    """The usual sentences twice, so that they have markers, and the odd one; with a predictor."""
     path = tmp_path_factory.mktemp("explorer") / "prose.html"
-    somsd.write_report(grammar, somsd.concatenate([sentences[:20], sentences]), path)
+    graphs = somsd.concatenate([sentences[:20], sentences])
+    somsd.write_report(somsd.Predictor(grammar, graphs, kernel="minmax"), graphs, path)
     return path
 
 

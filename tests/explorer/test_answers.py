@@ -160,6 +160,13 @@ def test_a_marker_is_titled_by_its_part_shown_once_and_has_one_share(visit, pros
     assert saved_texts(page, "unit")[0] == f"{surest.sketch} · unit ({surest.x}, {surest.y})"
 
 
+def test_a_pair_of_measured_and_predicted_classes_selects_its_graphs(visit, prose):
+    page = visit(prose)
+    assert each(page, f"{part('Measured')} .row") == ["a, right 100%20", "b, right 100%20"]
+    page.click(f"{part('Measured')} .row >> nth=1")
+    assert set(each(page, "#graph-list bdi")) == {f"s{g}" for g in range(1, 20, 2)}
+
+
 def test_too_many_classes_get_no_markers(sentences, grammar, monkeypatch):
     monkeypatch.setattr(findings, "_MOST_CLASSES", 1)
     overview = findings.Findings(grammar, somsd.concatenate([sentences[:20], sentences]), None).overview()

@@ -6,6 +6,7 @@ import { Store } from "./data/store.js";
 import { unpack } from "./data/unpack.js";
 import { showGraphPanel } from "./panels/graph.js";
 import { showMarkers } from "./panels/markers.js";
+import { showPredictor } from "./panels/predictor.js";
 import { showSelection } from "./panels/selection.js";
 import { showShell } from "./panels/shell.js";
 import { showUnitPanel } from "./panels/unit.js";
@@ -14,8 +15,17 @@ import { showMap } from "./views/map.js";
 
 try {
   const store = new Store(new Dataset(await unpack(byId("data").textContent)));
-  // The shell is first, since the figures read their colours from the theme that it sets.
-  for (const show of [showShell, showMap, showAtlas, showUnitPanel, showGraphPanel, showSelection, showMarkers])
+  // The shell needs to know the tabs, and the figures read their colours from the theme that the shell sets.
+  for (const show of [
+    showPredictor,
+    showShell,
+    showMap,
+    showAtlas,
+    showUnitPanel,
+    showGraphPanel,
+    showSelection,
+    showMarkers,
+  ])
     show(store);
   byId("main").ariaBusy = "false";
 } catch (error) {

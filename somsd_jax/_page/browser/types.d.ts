@@ -73,6 +73,29 @@ interface Marker {
   p: number;
 }
 
+interface Cliff {
+  high: number;
+  low: number;
+  similarity: number;
+}
+
+/** A predictor's columns are among the variables. */
+interface Prediction {
+  answer: string;
+  per: "graph" | "vertex";
+  isMeasured: boolean;
+  /** Of two classes, the one that the shares speak for. */
+  sharesOf: string | null;
+  heldOutBy: string;
+  speaksFor: string;
+  /** How many of all the graphs, or vertices, it learned from, and how many not. */
+  learned: number;
+  new: number;
+  heldOutScores: Record<string, number>;
+  newScores: Record<string, number>;
+  cliffs: Cliff[];
+}
+
 interface LatticeData {
   width: number;
   height: number;
@@ -106,6 +129,7 @@ interface PageData {
   levels: Level[];
   markers: Marker[];
   variables: Variable[];
+  prediction: Prediction | null;
   graphs: {
     ids: string[];
     sizes: Whole;
@@ -158,6 +182,11 @@ interface State {
   vertex: number;
   find: string;
   lasso: string;
+  /** The plane that the atlas's figure shows, and the one in which the lasso was drawn; see `planeOf`. */
+  plane: string;
+  lassoPlane: string;
+  /** What the graph's panel lists while no graph is open: "cliffs", or else the selection. */
+  sheet: string;
   mapZoom: string;
   atlasZoom: string;
   /** The figure that is shown alone; on a small screen "none" too. */
@@ -185,6 +214,8 @@ interface Colouring {
   names?: string[];
   /** Every name gets a colour, however many there are. */
   isRegions?: boolean;
+  /** 0 is the middle of its colours. */
+  isSigned?: boolean;
   isLogarithmic?: boolean;
   /** The values are shares, to be compared with this one. */
   base?: number;

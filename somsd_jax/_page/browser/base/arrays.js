@@ -94,3 +94,14 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export function sum(values) {
   return values.reduce((total, value) => total + value, 0);
 }
+
+/**
+ * The size that all but a fiftieth of the values stay within, NaN apart; 1 if that is 0.
+ * @param {ArrayLike<number>} values
+ */
+export function usualSize(values) {
+  const sizes = Float32Array.from(values, Math.abs)
+    .filter((size) => size >= 0)
+    .sort();
+  return sizes[Math.floor(0.98 * sizes.length)] || 1;
+}

@@ -30,13 +30,25 @@ export function commonPieces(data, graph, other) {
   while (free.length) {
     const ranks = new Map(free.map(({ one, own }, rank) => [`${one} ${own}`, rank]));
     const grown = free.slice(0, SEEDS).map(({ one, own }) => grownFrom(data, one, own, ranks));
-    const piece = grown[cheapest(grown.length, (i) => -grown[i].size)];
+    const piece = grown[cheapest(grown.length, (i) => -sizeOfPiece(data, grown[i]))];
     if (pieces.length && piece.size < LEAST_PIECE) break;
     pieces.push(piece);
     const taken = new Set(piece.values());
     free = free.filter(({ one, own }) => !piece.has(one) && !taken.has(own));
   }
   return pieces;
+}
+
+/**
+ * Its atoms, and the bonds that both have between those.
+ * @param {Dataset} data
+ * @param {Pairing} piece
+ */
+function sizeOfPiece(data, piece) {
+  const bonds = data.edgesAmong([...piece.keys()]);
+  return (
+    piece.size + bonds.filter(({ from, to }) => bondBetween(data, piece.get(from) ?? -1, piece.get(to) ?? -1)).length
+  );
 }
 
 /**

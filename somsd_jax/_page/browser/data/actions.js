@@ -34,8 +34,12 @@ export function openIn(store, pane, changes) {
  * @param {"unit" | "graph"} pane
  */
 export function closePanel(store, pane) {
+  const sheet = store.state.graph < 0 ? "" : store.state.sheet;
   const hadFocus = byId(pane).contains(document.activeElement);
-  store.update({ ...(pane === "unit" ? { unit: -1, from: -1, region: -1 } : { graph: -1, vertex: -1 }), pane: "" });
+  store.update({
+    ...(pane === "unit" ? { unit: -1, from: -1, region: -1 } : { graph: -1, vertex: -1, sheet }),
+    pane: "",
+  });
   if (hadFocus) openers[pane]?.focus();
 }
 
@@ -68,8 +72,8 @@ export function showGraph(store, graph, more = {}) {
 /**
  * A new selection takes the place of the graph that is shown.
  * @param {Store} store
- * @param {Partial<Pick<State, "find" | "lasso" | "tab">>} changes
+ * @param {Partial<Pick<State, "find" | "lasso" | "lassoPlane" | "tab">>} changes
  */
 export function select(store, changes, run = "") {
-  store.update({ ...changes, graph: -1, vertex: -1, pane: run ? "lists" : "graph" }, run);
+  store.update({ ...changes, graph: -1, vertex: -1, sheet: "", pane: run ? "lists" : "graph" }, run);
 }

@@ -8,10 +8,12 @@ const PLAIN = /** @type {const} */ ([
   "atlasColour",
   "find",
   "lasso",
+  "plane",
+  "lassoPlane",
+  "sheet",
   "mapZoom",
   "atlasZoom",
   "view",
-  "tab",
   "marked",
   "sort",
   "order",
@@ -38,6 +40,7 @@ export function readAddress(data, hash) {
   const texts = Object.fromEntries(PLAIN.map((name) => [name, given.get(name) ?? ""]));
   return {
     .../** @type {Pick<State, (typeof PLAIN)[number]>} */ (texts),
+    tab: given.get("tab") ?? firstTab(data),
     level,
     only: whole("only", Infinity),
     unit: data.lattice.named(given.get("unit") ?? ""),
@@ -64,6 +67,7 @@ export function writeAddress(data, state) {
     copy: copy > 0 && copy,
     vertex: vertex >= 0 && data.vertexId(vertex),
     only: only >= 0 && only,
+    tab: state.tab !== firstTab(data) && state.tab,
     ...Object.fromEntries(PLAIN.map((name) => [name, state[name] || false])),
     pane: paneOf(state) !== paneOf({ ...state, pane: "" }) && state.pane,
   };
@@ -71,13 +75,16 @@ export function writeAddress(data, state) {
   return `#${String(new URLSearchParams(given)).replaceAll("%2C", ",").replaceAll("%3A", ":")}`;
 }
 
+/** @type {(data: Dataset) => string} */
+const firstTab = (data) => (data.page.prediction ? "predictor" : "");
+
 /**
  * The one panel that a small screen shows.
  * @param {State} state
  */
-export function paneOf({ pane, graph, unit, region, find, tab }) {
+export function paneOf({ pane, graph, unit, region, find, tab, sheet }) {
   if (["lists", "unit", "graph"].includes(pane)) return pane;
-  if (graph >= 0) return "graph";
+  if (graph >= 0 || sheet) return "graph";
   return unit < 0 && region < 0 && (find || tab) ? "lists" : "unit";
 }
 

@@ -9,6 +9,9 @@ import { regionNames, valuesOf, variablesOf } from "./variables.js";
 export const PLURALS = { graph: "graphs", vertex: "vertices" };
 const GROUPS = { graph: "Of the graphs", vertex: "Of the vertices" };
 
+/** @type {(variable: Variable) => string} */
+const groupOf = ({ key, per }) => (key.startsWith("prediction:") ? "Of the predictor" : GROUPS[per]);
+
 /** @type {(group: string, key: string, title: string, make: () => Omit<Colouring, "title">) => ColouringChoice} */
 const choice = (group, key, title, make) => ({ group, key, title, make: () => ({ title, ...make() }) });
 
@@ -34,13 +37,14 @@ export function mapColourings(data, level) {
     ...classColourings(data, level),
     ...indices.map(({ key, title, values }) => choice("Indices", key, title, () => ({ values }))),
     ...variables.map((variable) =>
-      choice(GROUPS[variable.per], variable.key, variable.title, () => {
+      choice(groupOf(variable), variable.key, variable.title, () => {
         const items = (/** @type {number} */ unit) =>
           variable.per === "graph" ? data.holders(level, unit) : data.members(level, unit);
         const over = `a unit's ${PLURALS[variable.per]}${data.isSample ? " in the sample" : ""}`;
         return {
           values: data.lattice.units.map((unit) => summary(data, variable, items(unit))),
           names: variable.names,
+          isSigned: variable.key === "prediction:share",
           note: `${variable.names ? "the commonest among" : "the mean of"} ${over}`,
         };
       }),
@@ -86,9 +90,11 @@ export function totalOf(entries) {
  * @param {number} level
  */
 export function atlasColourings(data, level) {
-  const variables = variablesOf(data, level).filter(({ per, names }) => per === "graph" || !names);
+  const variables = variablesOf(data, level).filter(
+    ({ key, per, names }) => (per === "graph" || !names) && key !== "prediction:share",
+  );
   return variables.map((variable) =>
-    choice(GROUPS[variable.per], variable.key, variable.title, () =>
+    choice(groupOf(variable), variable.key, variable.title, () =>
       variable.per === "graph"
         ? { values: valuesOf(data, variable), names: variable.names, isRegions: variable.key === "cluster" }
         : {

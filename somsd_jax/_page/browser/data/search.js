@@ -2,6 +2,7 @@
 
 /** @import { Dataset } from "./dataset.js" */
 import { range } from "../base/arrays.js";
+import { planeOf } from "./predictions.js";
 import { NotUnderstood, readQuery } from "./query.js";
 import { sortingOf, valuesOf } from "./variables.js";
 
@@ -17,9 +18,9 @@ export function selectGraphs(data, state) {
   if (namesakes.length) return { graphs: namesakes, meaning: `the id ${data.graphs.ids[namesakes[0]]}`, problem: "" };
   try {
     const { holds, meaning } = text ? readQuery(data, state.level, text) : { holds: () => true, meaning: "" };
-    const corners = cornersOf(state.lasso);
+    const [corners, { place }] = [cornersOf(state.lasso), planeOf(data, state.lassoPlane)];
     const graphs = range(data.count).filter(
-      (graph) => holds(graph) && (!state.lasso || isInside(data.place(graph), corners)),
+      (graph) => holds(graph) && (!state.lasso || isInside(place(graph), corners)),
     );
     const both = [meaning, state.lasso && "in the lasso"].filter(Boolean).join(", ");
     return { graphs: sortedGraphs(data, state, graphs), meaning: both, problem: "" };

@@ -11,7 +11,7 @@ const ADDRESS_DELAY_MS = 150;
 const hasAddress = location.protocol !== "about:";
 
 /** @type {(keyof State)[]} What the selection and its order depend on. */
-export const SELECTING = ["find", "lasso", "level", "sort", "order"];
+export const SELECTING = ["find", "lasso", "lassoPlane", "level", "sort", "order"];
 
 export class Store {
   /** @type {{keys: (keyof State)[], draw: (state: State) => void}[]} */

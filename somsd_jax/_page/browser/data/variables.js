@@ -27,6 +27,8 @@ export function variablesOf(data, level) {
   return all.slice(graphs.classes.some((number) => number >= 0) ? 0 : 1);
 }
 
+const FIRST_SORTINGS = ["target:graph", "prediction:value", "score"];
+
 /** @type {Variable | undefined} */
 let elementVariable;
 
@@ -49,12 +51,13 @@ function elementsOf(data) {
 }
 
 /**
- * The numbers that the lists can show and sort by. The first is the default: the target, or else the outlier score.
+ * The numbers that the lists can show and sort by. The first is the default.
  * @param {Dataset} data
  */
 export function sortings(data) {
   const numbers = variablesOf(data, 0).filter(({ per, names }) => per === "graph" && !names);
-  return [...numbers.filter(({ key }) => key !== "size"), ...numbers.filter(({ key }) => key === "size")];
+  const rank = (/** @type {Variable} */ { key }) => FIRST_SORTINGS.indexOf(key) + 1 || Infinity;
+  return numbers.sort((a, b) => rank(a) - rank(b) || 0);
 }
 
 /**

@@ -6,6 +6,7 @@ import { html } from "../base/dom.js";
 import { shortened, widthOf } from "../base/text.js";
 import { textAt } from "../data/dataset.js";
 import { arrowHead } from "./paths.js";
+import { sharePaint } from "./shares.js";
 
 const ARC_STEP = 13;
 
@@ -57,14 +58,20 @@ export function layDependencies(data, rows) {
  * @param {number} graph
  * @param {Marks} marks
  */
-export function runningText(data, graph, { seen, focus, cause }, most = Infinity) {
+export function runningText(data, graph, { seen, focus, cause, isPainted }, most = Infinity) {
   const words = data.rows(graph).filter((row) => data.text(row));
   const anchor = Math.max(words.indexOf(focus ?? cause ?? -1), 0) || words.findIndex((row) => seen?.has(row));
   const start = Math.max(0, Math.min(anchor - Math.floor(most / 3), words.length - most));
   const line = html("span", { class: "sentence", dir: "auto" }, start > 0 && "… ");
+  const paint = isPainted ? sharePaint(data) : undefined;
   for (const row of words.slice(start, start + most)) {
     const text = data.text(row);
-    const word = row === cause ? html("span", { class: "odd" }, text) : text;
+    const share = paint?.(row);
+    const style = share
+      ? `background: color-mix(in srgb, ${share.colour} ${100 * share.opacity}%, transparent)`
+      : undefined;
+    const word =
+      row === cause || share ? html("span", { class: row === cause ? "word odd" : "word", style }, text) : text;
     line.append(seen?.has(row) ? html("mark", { class: row === focus ? "focus" : undefined }, word) : word, " ");
   }
   if (start + most < words.length) line.append("…");

@@ -7,6 +7,7 @@ import { widthOf } from "../base/text.js";
 import { layMolecule } from "./molecule.js";
 import { layNetwork } from "./network.js";
 import { layDependencies } from "./sentence.js";
+import { sharePaint } from "./shares.js";
 import { layTree } from "./tree.js";
 
 /**
@@ -14,6 +15,8 @@ import { layTree } from "./tree.js";
  * @property {number} [focus]
  * @property {Set<number>} [seen] what the unit of the focus sees
  * @property {number} [cause] the unusual vertex
+ * @property {Set<number>} [differing] from another molecule
+ * @property {boolean} [isPainted] with the vertices' shares of the prediction, if there is one
  * @property {number} [like] a molecule to align it with
  */
 
@@ -36,7 +39,7 @@ export function drawGraph(data, graph, marks, room) {
   const layout = layOut(data, rows, room, marks.like);
   const box = boxAround(layout, rows);
   const scale = clamp(scaleToFit(box, room), data.page.kind === "molecule" ? 0.5 : LEAST_SCALE, 1.35);
-  const picture = painted(layout, marks, box);
+  const picture = painted(data, layout, marks, box);
   picture.setAttribute("width", String(scale * (box[2] - box[0])));
   picture.setAttribute("height", String(scale * (box[3] - box[1])));
   return { picture, drawn: rows.length };
@@ -69,7 +72,7 @@ export function drawThumbnail(data, graph, marks = {}) {
   const scale = Math.min(scaleToFit(box, THUMBNAIL), isCropped ? LEAST_SCALE : 1.1);
   const [x, y] = [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2];
   const [dx, dy] = [Math.max(box[2] - x, (0.36 * THUMBNAIL[0]) / scale), THUMBNAIL[1] / 2 / scale];
-  return painted(layout, marks, [x - dx, y - dy, x + dx, y + dy]);
+  return painted(data, layout, marks, [x - dx, y - dy, x + dx, y + dy]);
 }
 
 /**
@@ -121,11 +124,17 @@ function boxAround({ nodes, edges }, rows) {
 }
 
 /**
+ * @param {Dataset} data
  * @param {Layout} layout
  * @param {Marks} marks
  * @param {Box} box
  */
-function painted({ nodes, edges, look }, { focus, seen, cause }, [left, top, right, bottom]) {
+function painted(
+  data,
+  { nodes, edges, look },
+  { focus, seen, cause, differing, isPainted },
+  [left, top, right, bottom],
+) {
   const isAtoms = look === "molecule";
   const isSeen = (/** @type {number[]} */ ...rows) => rows.every((row) => seen?.has(row));
   const faded = (/** @type {number[]} */ ...rows) => (seen && !isSeen(...rows) ? "unseen" : "");
@@ -137,10 +146,19 @@ function painted({ nodes, edges, look }, { focus, seen, cause }, [left, top, rig
     return svg("rect", { class: kind, x: node.x - dx, y: node.y - dy, width: 2 * dx, height: 2 * dy, rx: dy });
   };
 
+  const isLit = (/** @type {number[]} */ ...rows) => rows.every((row) => (differing ?? seen)?.has(row));
   const highlights = [
-    ...edges.filter(({ from, to }) => isSeen(from, to)).map(({ path, spine }) => svg("path", { d: spine ?? path })),
-    ...[...nodes].filter(([row]) => isSeen(row)).map(([, node]) => pill(node, 2, "")),
+    ...edges.filter(({ from, to }) => isLit(from, to)).map(({ path, spine }) => svg("path", { d: spine ?? path })),
+    ...[...nodes].filter(([row]) => isLit(row)).map(([, node]) => pill(node, differing ? 5 : 2, "")),
   ];
+  const paint = isPainted && sharePaint(data);
+  /** @type {(row: number, node: LaidVertex) => Child} */
+  const share = (row, node) => {
+    if (!paint) return null;
+    const [{ colour, opacity }, shape] = [paint(row), pill(node, isAtoms ? 5 : 1, "share")];
+    shape.style.cssText = `fill: ${colour}; opacity: ${opacity}`;
+    return shape;
+  };
   const lines = edges.map(({ from, to, path, dashes, head, label }) =>
     svg("g", { class: `edge ${faded(from, to)}` }, [
       path && svg("path", { d: path }),
@@ -155,6 +173,7 @@ function painted({ nodes, edges, look }, { focus, seen, cause }, [left, top, rig
     return svg("g", { class: kinds, "data-row": row, style: colour && `--own: ${colour}` }, [
       row === cause && pill(node, 5, "cause"),
       pill(node, isAtoms ? 2 : 0, "body"),
+      share(row, node),
       text && svg("text", { x, y }, [text]),
       beside?.text && svg("text", { x: x + beside.dx, y: y + beside.dy, class: "beside" }, [beside.text]),
       stereo && svg("text", { x: x + stereo.dx, y: y + stereo.dy, class: "stereo" }, [stereo.text]),
@@ -162,8 +181,13 @@ function painted({ nodes, edges, look }, { focus, seen, cause }, [left, top, rig
     ]);
   });
   const viewBox = `${left} ${top} ${right - left} ${bottom - top}`;
-  return svg("svg", { class: `structure ${look}`, viewBox, "aria-hidden": true }, [
-    svg("g", { class: "highlight" }, highlights),
-    ...(isAtoms ? [...vertices, ...lines] : [...lines, ...vertices]),
-  ]);
+  return svg(
+    "svg",
+    {
+      class: `structure ${look} ${paint ? "painted" : ""} ${differing ? "differences" : ""}`,
+      viewBox,
+      "aria-hidden": true,
+    },
+    [svg("g", { class: "highlight" }, highlights), ...(isAtoms ? [...vertices, ...lines] : [...lines, ...vertices])],
+  );
 }

@@ -6,6 +6,7 @@
 import { html, replace } from "../base/dom.js";
 import { counted, dotted, formatted } from "../base/text.js";
 import { showGraph } from "../data/actions.js";
+import { predicted, predictionText, sharesText } from "../data/predictions.js";
 import { pinnedToLevel } from "../data/query.js";
 import { SELECTING } from "../data/store.js";
 import { factsOf } from "../data/variables.js";
@@ -13,6 +14,7 @@ import { graphPreview } from "../drawing/previews.js";
 import { runningText } from "../drawing/sentence.js";
 import { drawGraph } from "../drawing/structure.js";
 import { drawingAsSvg, FILE_ROOM } from "../views/saving.js";
+import { cliffList, cliffsSheet } from "./cliffs.js";
 import { card, copyable, gallery, listRow, note, pagedList, part } from "./lists.js";
 import { Panel } from "./panel.js";
 import { outcomeFacts } from "./selection.js";
@@ -27,8 +29,8 @@ export function showGraphPanel(store) {
   const [drawing, vertexFacts] = [html("div", { id: "drawing" }), html("div", { id: "vertex" })];
 
   const panel = new Panel(store, "graph");
-  store.watch(["graph", ...SELECTING], ({ graph, vertex }) => {
-    if (graph < 0) return panel.show(selectionSheet(store));
+  store.watch(["graph", "sheet", ...SELECTING], ({ graph, vertex, sheet }) => {
+    if (graph < 0) return panel.show(sheet && data.page.prediction ? cliffsSheet(store) : selectionSheet(store));
     panel.show({
       key: String(graph),
       place: { graph, vertex },
@@ -38,7 +40,7 @@ export function showGraphPanel(store) {
       picture: () => graphFile(store),
     });
   });
-  store.watch(["graph", "vertex", "view", "pane", ...SELECTING], ({ graph, vertex }) => {
+  store.watch(["graph", "vertex", "sheet", "view", "pane", ...SELECTING], ({ graph, vertex }) => {
     if (graph < 0) return;
     drawInto(drawing, store);
     const facts = factsOf(
@@ -66,7 +68,8 @@ function chooseVertex(store, vertex) {
  */
 function selectionSheet(store) {
   const { data, state, selection } = store;
-  const place = { graph: -1, vertex: -1, find: pinnedToLevel(data, state), lasso: state.lasso };
+  const { lasso, lassoPlane } = state;
+  const place = { graph: -1, vertex: -1, sheet: "", find: pinnedToLevel(data, state), lasso, lassoPlane };
   if (store.hasSelection) {
     const contents = [
       note(dotted(selection.meaning, ...outcomeFacts(store, selection.graphs))),
@@ -98,8 +101,11 @@ function selectionSheet(store) {
  */
 function graphCard(store, graph, remark, marks = {}) {
   const { data } = store;
-  return card(graphPreview(data, graph, marks), data.graphName(graph), dotted(data.outcome(graph), remark), () =>
-    showGraph(store, graph),
+  return card(
+    graphPreview(data, graph, { isPainted: marks.cause === undefined, ...marks }),
+    data.graphName(graph),
+    dotted(data.outcome(graph), predictionText(data, graph), remark),
+    () => showGraph(store, graph),
   );
 }
 
@@ -110,7 +116,9 @@ function graphCard(store, graph, remark, marks = {}) {
  */
 function marksOf({ data, state: { graph, vertex, level } }) {
   const cause = data.oddVertex(graph);
-  return vertex < 0 ? { cause } : { cause, focus: vertex, seen: data.seen(level, vertex) };
+  return vertex < 0
+    ? { cause, isPainted: Boolean(predicted(data, "share")) }
+    : { cause, focus: vertex, seen: data.seen(level, vertex) };
 }
 
 /** @param {Store} store */
@@ -122,6 +130,8 @@ function graphFile(store) {
   const captions = [
     dotted(data.graphs.ids[graph], data.outcome(graph)),
     data.smiles(graph),
+    predictionText(data, graph, true),
+    marks.isPainted && sharesText(data, graph),
     marks.cause !== undefined && `Ringed: ${data.reason(graph)}`,
     unit && `Marked: vertex ${data.vertexName(vertex)}, and what its unit ${unit} sees`,
   ];
@@ -161,8 +171,10 @@ function graphContents(store, drawing, vertexFacts) {
     graph,
   );
   const nearest = data.nearest(graph);
+  const cliffs = data.page.prediction?.cliffs.filter(({ high, low }) => high === graph || low === graph) ?? [];
   return [
     html("p", { class: "facts" }, ...facts.map((fact) => fact && html("span", {}, fact))),
+    data.page.prediction?.per === "graph" && html("p", { class: "finding" }, predictionText(data, graph, true)),
     drawing,
     vertexFacts,
     !data.graphs.ordinary[graph] &&
@@ -171,6 +183,7 @@ function graphContents(store, drawing, vertexFacts) {
         html("p", { class: "reason" }, data.reason(graph)),
         line([data.cause(graph), 0]),
       ),
+    cliffs.length > 0 && part("Its activity cliffs", cliffList(store, cliffs)),
     nearest.length > 0 &&
       part(
         "Nearest graphs",
@@ -210,6 +223,7 @@ function drawInto(drawing, store) {
   replace(drawing, [
     data.page.kind === "sentence" && html("p", {}, runningText(data, graph, marks)),
     frame,
+    marks.isPainted && note(sharesText(data, graph)),
     data.smiles(graph) && html("p", { class: "smiles" }, copyable(data.smiles(graph))),
     drawn < size &&
       note(

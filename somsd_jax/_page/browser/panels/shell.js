@@ -66,7 +66,7 @@ function showSwitches(store) {
   for (const button of panes) button.onclick = () => store.update({ pane: button.value });
   for (const button of figures)
     button.onclick = () => store.update({ view: button.ariaPressed === "true" ? "none" : button.value });
-  store.watch(["view", "pane", "graph", "unit", "region", "find", "tab"], (state) => {
+  store.watch(["view", "pane", "graph", "unit", "region", "find", "tab", "sheet"], (state) => {
     Object.assign(document.documentElement.dataset, { view: state.view, pane: paneOf(state) });
     for (const button of panes) button.ariaPressed = String(button.value === paneOf(state));
     for (const button of figures) button.ariaPressed = String(button.value === state.view.replace("map", ""));
@@ -79,12 +79,12 @@ function showSwitches(store) {
  */
 function onKey(store, event) {
   const field = /** @type {HTMLInputElement} */ (byId("find"));
-  const { graph, unit, region, find, lasso } = store.state;
+  const { graph, unit, region, find, lasso, sheet } = store.state;
   if (event.key === "/" && event.target !== field) {
     field.focus();
     field.select();
   } else if (event.key !== "Escape") return;
-  else if (graph >= 0) closePanel(store, "graph");
+  else if (graph >= 0 || sheet) closePanel(store, "graph");
   else if (find || lasso) store.update({ find: "", lasso: "", pane: "" });
   else if (unit >= 0 || region >= 0) closePanel(store, "unit");
   event.preventDefault();

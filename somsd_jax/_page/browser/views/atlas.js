@@ -2,15 +2,17 @@
 
 /** @import { Store } from "../data/store.js" */
 /** @import { Viewport } from "./viewport.js" */
-import { boxOf, cheapest, clamp, detour, range } from "../base/arrays.js";
+import { cheapest, clamp, detour, range } from "../base/arrays.js";
 import { announce, html, svg, themeColour } from "../base/dom.js";
 import { dotted } from "../base/text.js";
 import { closePanel, select, showGraph } from "../data/actions.js";
 import { atlasColourings } from "../data/colourings.js";
+import { predictionText } from "../data/predictions.js";
 import { cornersOf } from "../data/search.js";
 import { through } from "../drawing/paths.js";
 import { graphPreview } from "../drawing/previews.js";
 import { Figure } from "./figure.js";
+import { equalityMarks, intervalEnds, layPlane, showPlaneMenu } from "./planes.js";
 
 /** @typedef {{graphs: number[], size: number, opacity: number, colour?: string, outline?: string}} PointLayer */
 
@@ -23,9 +25,11 @@ const LEAST_ROUND = 1.8;
 /** @param {Store} store */
 export function showAtlas(store) {
   const { data } = store;
-  const { places } = data.graphs;
-  const points = range(data.count).map((graph) => data.place(graph));
-  const [left, low, right, high] = boxOf(points);
+  let { isAtlas, points, box } = layPlane(data, store.state.plane);
+  store.watch(["plane"], ({ plane }) => {
+    ({ isAtlas, points, box } = layPlane(data, plane));
+  });
+  showPlaneMenu(store);
   // Data is often sorted by class, and the last would cover the others.
   const shuffled = range(data.count).sort((a, b) => ((a * 0.618034) % 1) - ((b * 0.618034) % 1));
   const canvas = html("canvas");
@@ -39,24 +43,34 @@ export function showAtlas(store) {
   let nearest = [];
   let paintedFor = "";
 
+  const isPlaced = (/** @type {number} */ graph) => !Number.isNaN(points[graph][0]);
+
   const figure = new Figure(store, "atlas", {
-    box: boxOf(points, 0.04 * Math.max(right - left, high - low) || 1),
+    get box() {
+      return box;
+    },
+    usual: () => (isAtlas ? ["prediction:error", "prediction:value"] : ["prediction:familiarity"]),
+    title: () => (isAtlas ? "" : "predicted against measured"),
     choices: (level) => atlasColourings(data, level),
     choose: (graph) => (graph < 0 ? closePanel(store, "graph") : showGraph(store, graph)),
     tip: (graph) => [
       html("b", {}, data.graphs.ids[graph]),
       html("span", {}, figure.valueText(graph)),
-      ...graphPreview(data, graph),
+      html("small", {}, dotted(data.outcome(graph), predictionText(data, graph))),
+      ...graphPreview(data, graph, { isPainted: true }),
     ],
     itemAt,
     draw,
     step,
     lasso,
-    chosen: (next, before) => chosenGraphs(next, before).map((graph) => points[graph]),
+    chosen: (next, before) =>
+      chosenGraphs(next, before)
+        .filter(isPlaced)
+        .map((graph) => points[graph]),
   });
   figure.plot.prepend(canvas);
-  store.watch(["level", "atlasColour", "theme", "unit", "find", "lasso"], arrange);
-  store.watch(["level", "atlasColour", "theme", "unit", "find", "lasso", "graph"], explain);
+  store.watch(["level", "atlasColour", "theme", "unit", "find", "lasso", "lassoPlane", "plane"], arrange);
+  store.watch(["level", "atlasColour", "theme", "unit", "find", "lasso", "lassoPlane", "plane", "graph"], explain);
   store.watch(["graph"], ({ graph }) => {
     nearest = graph < 0 ? [] : data.nearest(graph);
   });
@@ -87,7 +101,8 @@ export function showAtlas(store) {
     const others = store.hasSelection ? "not selected" : `not on ${name}`;
     if (unit >= 0 && held.outline) keys.push({ text: `on ${name}`, colour: ink, shape: "ring" });
     if (unlit.graphs.length) keys.push({ text: others, colour: themeColour("unlit"), shape: "dot" });
-    if (graph >= 0 && data.count > 1) keys.push({ text: "to the nearest graphs", colour: ink, shape: "line" });
+    if (graph >= 0 && data.count > 1)
+      keys.push({ text: isAtlas ? "to the nearest graphs" : "its 90% interval", colour: ink, shape: "line" });
     const query = (/** @type {number} */ value) =>
       `${colouring.title}: ${colouring.isRegions ? value : colouring.names?.[value]}`;
     const picked = scale.keys.find(({ value }) => value !== undefined && query(value) === find)?.value ?? -1;
@@ -151,7 +166,8 @@ export function showAtlas(store) {
       paint(view);
       paintedFor = wanted;
     }
-    const corners = (unfinished ?? cornersOf(store.state.lasso)).map(view.toPixel);
+    const { lasso: drawn, lassoPlane, plane } = store.state;
+    const corners = (unfinished ?? cornersOf(lassoPlane === plane ? drawn : "")).map(view.toPixel);
     const look = {
       fill: themeColour("accent"),
       "fill-opacity": 0.07,
@@ -159,18 +175,22 @@ export function showAtlas(store) {
       "stroke-dasharray": "4 3",
     };
     const loop = corners.length > 0 && svg("path", { d: `${through(corners)}z`, ...look });
-    return [svg("svg", view.window, [...discs, loop, ...chosenMarks(view)]), view.axes([1, 1], 0)];
+    return [
+      svg("svg", view.window, [...(isAtlas ? [] : equalityMarks(data, view)), ...discs, loop, ...chosenMarks(view)]),
+      view.axes([1, 1], 0),
+    ];
   }
 
   /**
-   * A ring on the graph that is shown, and a line to each of its nearest.
+   * A ring on the graph that is shown, and a line to each of its nearest, or along its interval.
    * @param {Viewport} view
    */
   function chosenMarks(view) {
     const { graph } = store.state;
-    if (graph < 0) return [];
+    if (graph < 0 || !isPlaced(graph)) return [];
     const [cx, cy] = view.toPixel(points[graph]);
-    const lines = nearest.map((other) => through([[cx, cy], view.toPixel(points[other.graph])]));
+    const ends = isAtlas ? nearest.map((other) => points[other.graph]) : intervalEnds(data, graph, points[graph][0]);
+    const lines = ends.map((end) => through([[cx, cy], view.toPixel(end)]));
     const ring = { cx, cy, r: radiusIn(view) + 5, fill: "none" };
     return [
       svg("path", { d: lines.join(""), stroke: themeColour("ink"), opacity: 0.6 }),
@@ -182,7 +202,7 @@ export function showAtlas(store) {
   /** @type {(view: Viewport, pixel: Point, isTouch: boolean) => number} */
   function itemAt(view, pixel, isTouch) {
     const [[x, y], reach] = [view.toPlane(pixel), (isTouch ? 22 : 10) / view.scale];
-    const squared = (/** @type {number} */ graph) => (places[2 * graph] - x) ** 2 + (places[2 * graph + 1] - y) ** 2;
+    const squared = (/** @type {number} */ graph) => (points[graph][0] - x) ** 2 + (points[graph][1] - y) ** 2;
     // Equal graphs lie on one another, and the one on top is meant. So the layers go from the top.
     const stacked = layers.flatMap(({ graphs }) => graphs).reverse();
     return stacked[cheapest(stacked.length, (i) => squared(stacked[i]), reach ** 2)] ?? -1;
@@ -198,9 +218,10 @@ export function showAtlas(store) {
   /** @param {Point} direction */
   function step(direction) {
     const { graph } = store.state;
+    const isFree = graph < 0 || !isPlaced(graph);
     /** @type {Point} */
-    const from = graph < 0 ? [(left + right) / 2, (low + high) / 2] : points[graph];
-    const next = cheapest(data.count, (other) => detour(from, points[other], direction, graph < 0 ? -Infinity : 0));
+    const from = isFree ? [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2] : points[graph];
+    const next = cheapest(data.count, (other) => detour(from, points[other], direction, isFree ? -Infinity : 0));
     if (next < 0) return;
     store.update({ graph: next, vertex: -1, pane: "graph" }, "keys");
     announce(dotted(`Graph ${data.graphs.ids[next]}`, figure.valueText(next)));
@@ -215,6 +236,7 @@ export function showAtlas(store) {
     const kept = corners.filter((_, i) => i % Math.ceil(corners.length / MOST_CORNERS) === 0);
     const digits = clamp(Math.ceil(Math.log10(figure.view.scale)) + 1, 0, 10);
     select(store, {
+      lassoPlane: store.state.plane,
       lasso: kept
         .flat()
         .map((length) => Number(length.toFixed(digits)))

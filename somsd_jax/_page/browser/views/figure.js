@@ -21,7 +21,9 @@ const ZOOM_KEYS = { "+": 1.6, "=": 1.6, "-": 1 / 1.6, 0: 0 };
  * What a figure shows. Its items are units or graphs, and -1 is none.
  * @typedef {object} Content
  * @property {Box} box
- * @property {(level: number) => ColouringChoice[]} choices the first is the default
+ * @property {(level: number) => ColouringChoice[]} choices
+ * @property {() => string[]} [usual] the keys of the choices to try as the default, before the first
+ * @property {() => string} [title] of what it shows, for a file
  * @property {SVGElement} [backdrop] in the plane's coordinates; it is moved, and not drawn again
  * @property {(view: Viewport, isForFile: boolean) => Child[]} draw
  * @property {(view: Viewport, pixel: Point, isTouch: boolean) => number} itemAt
@@ -59,7 +61,7 @@ export class Figure {
     this.colouring = { title: "", values: [] };
     this.scale = scaleOf(this.colouring);
 
-    store.watch([this.colourKey, "level", "theme"], (state) => this.#recolour(state));
+    store.watch([this.colourKey, "level", "theme", "plane"], (state) => this.#recolour(state));
     store.watch([this.zoomKey], () => this.redraw());
     store.addFollower((next, before) => this.#follow(content.chosen(next, before)));
     new ResizeObserver(() => this.redraw()).observe(this.plot);
@@ -112,7 +114,8 @@ export class Figure {
   /** @param {State} state */
   #recolour(state) {
     const choices = this.content.choices(state.level);
-    const chosen = choices.find(({ key }) => key === state[this.colourKey]) ?? choices[0];
+    const wanted = [state[this.colourKey], ...(this.content.usual?.() ?? [])];
+    const [chosen = choices[0]] = wanted.flatMap((own) => choices.filter(({ key }) => key === own));
     const menu = /** @type {HTMLSelectElement} */ (byId(`${this.name}-colour`));
     if (!menu.length) {
       for (const [label, own] of Map.groupBy(choices, ({ group }) => group)) {
@@ -191,7 +194,7 @@ export class Figure {
     const { data, state, selection, hasSelection } = this.store;
     const { view } = this;
     const level = data.levels.length > 1 && this.name === "map" && `level ${state.level}`;
-    const title = dotted(data.page.title, level, this.colouring.title);
+    const title = dotted(data.page.title, level, this.content.title?.(), this.colouring.title);
     const chosen = dotted(
       state.unit >= 0 && `unit ${data.lattice.name(state.unit)}`,
       state.region >= 0 && `region ${state.region}`,

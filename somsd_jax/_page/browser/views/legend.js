@@ -1,6 +1,6 @@
 // A figure's legend, on the page and in a saved picture.
 
-import { clamp } from "../base/arrays.js";
+import { clamp, range } from "../base/arrays.js";
 import { html, svg, themeColour } from "../base/dom.js";
 import { shortened, widthOf } from "../base/text.js";
 
@@ -27,15 +27,17 @@ function rampBar({ colours, ticks }, opacity) {
   const step = RAMP_WIDTH / colours.length;
   const bands = colours.map((fill, i) => svg("rect", { x: i * step, width: step + 0.5, height: 9, fill }));
   const ink = themeColour("ink");
-  let taken = -Infinity;
-  // Every tick has a line, and its number if there is room.
-  const texts = ticks.map(([share, text]) => {
+  const labels = ticks.map(([share, text]) => {
     const half = 0.46 * widthOf(text);
-    const x = clamp(share * RAMP_WIDTH, half, RAMP_WIDTH - half);
-    if (x - half < taken + 5) return null;
-    taken = x + half;
-    return svg("text", { x, y: 23, "font-size": 11, "text-anchor": "middle", fill: ink }, [text]);
+    return { text, half, x: clamp(share * RAMP_WIDTH, half, RAMP_WIDTH - half) };
   });
+  // Every tick has a line, and every second or third its number if there is no room for all.
+  const spaced = range(ticks.length, 1)
+    .map((stride) => labels.filter((_, i) => i % stride === 0))
+    .find((some) => some.every(({ x, half }, i) => !i || x - half > some[i - 1].x + some[i - 1].half + 4));
+  const texts = (spaced ?? []).map(({ x, text }) =>
+    svg("text", { x, y: 23, "font-size": 11, "text-anchor": "middle", fill: ink }, [text]),
+  );
   const lines = ticks.map(([share]) => `M${0.5 + share * (RAMP_WIDTH - 1)} 9v4`).join("");
   return [svg("g", { opacity }, bands), svg("path", { d: lines, stroke: ink }), ...texts];
 }

@@ -1,6 +1,6 @@
 // From a colouring's values to colours, and to what its legend says.
 
-import { commonest, extent, range } from "../base/arrays.js";
+import { clamp, commonest, extent, range, usualSize } from "../base/arrays.js";
 import { themeColour } from "../base/dom.js";
 import { formatted, percent } from "../base/text.js";
 import { nameColour, RAMPS, rampColour } from "../drawing/colours.js";
@@ -53,8 +53,8 @@ function nameScale({ values, isRegions }, names) {
  * @param {Colouring} colouring
  * @returns {Scale}
  */
-function numberScale({ values, isLogarithmic, base }) {
-  const stops = base === undefined ? RAMPS.rising : RAMPS.diverging;
+function numberScale({ values, isLogarithmic, isSigned, base }) {
+  const stops = base === undefined && !isSigned ? RAMPS.rising : RAMPS.diverging;
   const colours = range(RAMP_STEPS + 1).map((step) => rampColour(stops, step / RAMP_STEPS));
   const at = (/** @type {number} */ share) => colours[Math.round(share * RAMP_STEPS)];
   if (base !== undefined) {
@@ -69,7 +69,7 @@ function numberScale({ values, isLogarithmic, base }) {
     return { colour: (share) => at(0.5 + side(share) / 2), text: percent, keys: [], ramp: { colours, ticks } };
   }
 
-  const [low, high] = extent(values);
+  const [low, high] = isSigned ? [-usualSize(values), usualSize(values)] : extent(values);
   const digits = range(MOST_DIGITS - 2, 3).find((count) => formatted(low, count) !== formatted(high, count));
   const text = (/** @type {number} */ value) => formatted(Math.abs(value) < 1e-9 * (high - low) ? 0 : value, digits);
   if (low > high) return { colour: at, text, keys: [] };
@@ -80,7 +80,7 @@ function numberScale({ values, isLogarithmic, base }) {
   const round = isLogarithmic ? powersWithin(low, high) : roundWithin(low, high);
   /** @type {[number, string][]} */
   const ticks = (round.length > 1 ? round : [low, high]).map((value) => [share(value), text(value)]);
-  return { colour: (value) => at(share(value)), text, keys: [], ramp: { colours, ticks } };
+  return { colour: (value) => at(clamp(share(value), 0, 1)), text, keys: [], ramp: { colours, ticks } };
 }
 
 /** @type {(low: number, high: number) => number[]} */
