@@ -26,7 +26,7 @@ def _rule(setup: Setup, epochs: int = 200, decay: str = "exponential") -> somsd.
 
 
 def _sweep(setup: Setup, **settings: object) -> pd.DataFrame:
-    return setup.sweep(setup.ships._replace(test=None), contexts=[STACK], **settings)
+    return setup.sweep(setup.ships._replace(test=None), contexts=[STACK], recipe="papers", **settings)
 
 
 def _draw_measures(table: pd.DataFrame, x: str, by: str, **band: Any) -> Figure:
@@ -97,7 +97,7 @@ def _trees(shapes: pd.Series) -> somsd.Graphs:
 def compute_figure(setup: Setup) -> pd.DataFrame:
     """A row for each unit in use, and for each vertex of two trees. It holds shapes, but none of the labels."""
     graphs, (width, height) = setup.ships.train, setup.grid(24, 16)
-    model = somsd.fit(graphs, seed=0, grid=(width, height), rule=_rule(setup), mu=MU, context=STACK)
+    model = somsd.fit(graphs, seed=0, grid=(width, height), rule=_rule(setup), mu=MU, context=STACK, recipe="papers")
     encodings, children, rows = model.encode_levels(graphs), graphs.children(), []
     shapes = np.array([json.dumps(_shape(children, v), separators=(",", ":")) for v in range(graphs.n_vertices)])
     for level, found in enumerate(encodings):

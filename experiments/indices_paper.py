@@ -37,7 +37,9 @@ PANELS = {
 def compute_field(setup: Setup) -> pd.DataFrame:
     """The unit with the largest immediate receptive field."""
     graphs, (width, height) = setup.generated.train, setup.grid(60, 30)
-    model = somsd.fit(graphs, seed=0, grid=(width, height), rule=somsd.Online(epochs=setup.epochs(20)), mu=0.05)
+    model = somsd.fit(
+        graphs, seed=0, grid=(width, height), rule=somsd.Online(epochs=setup.epochs(20)), mu=0.05, recipe="papers"
+    )
     winners = model.encode(graphs)
     unit = indices.receptive_variance(graphs, winners, width * height, 0).counts.argmax()
     _, slots, children = (column[winners[graphs.edges.parent] == unit] for column in graphs.edges)
@@ -68,7 +70,7 @@ def summarise_field(table: pd.DataFrame) -> pd.DataFrame:
 
 def _histories(setup: Setup, mus: Sequence[float], seeds: range) -> pd.DataFrame:
     """A row for each μ1 inside the norm, seed and epoch, from a `vmap` over the scan of `core.train`."""
-    data = core.prepare(setup.generated.train)
+    data = core.prepare(setup.generated.train, recipe="papers")
     test = core.prepare(setup.generated.test, like=data)
     grid, rule = setup.grid(90, 45), somsd.Online(epochs=setup.epochs(20))
     keys = jax.vmap(jax.random.key)(np.array(seeds))
@@ -143,7 +145,7 @@ def compute_sizes(setup: Setup) -> pd.DataFrame:
     grids = [setup.grid(width, width // 2) for width in range(20, 61, 4)]
     options = {"seeds": setup.seeds(3), "grids": grids, "rules": [somsd.Online(epochs=setup.epochs(20))]}
     return pd.concat(
-        setup.sweep(setup.generated, mus=[read(0.05)], **options).assign(reading=name)
+        setup.sweep(setup.generated, mus=[read(0.05)], recipe="papers", **options).assign(reading=name)
         for name, read in READINGS.items()
     )
 

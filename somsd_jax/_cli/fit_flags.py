@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from .._inputs.lattice import Topology
 from .._model.restarts import Restarts
-from ..core._internal import KINDS, NAMES, Batch, Form, Online, Shape
+from ..core._internal import KINDS, NAMES, Batch, Form, Online, RecipeName, Shape
 from .arguments import Parser, grid, names, numbers
 from .labels import Add, add_label_flags
 
@@ -14,6 +14,7 @@ from .labels import Add, add_label_flags
 def add_fit_flags(parser: Parser, adder: Callable[[Any], Add] = lambda group: group.add_argument) -> None:
     """`adder` gives the function that adds a flag to a group."""
     add = adder(parser.add_argument_group("the map"))
+    add("--recipe", choices=get_args(RecipeName), default="auto", help="papers: their start, rule and schedules")
     add("--grid", type=grid, metavar="WxH", help="default: about 10 x sqrt(vertices) units")
     add("--lattice", choices=get_args(Topology), help="default: hexagonal")
     add("--periodic", action="store_true", help="join opposite edges into a torus")
@@ -22,20 +23,20 @@ def add_fit_flags(parser: Parser, adder: Callable[[Any], Add] = lambda group: gr
         "--slots",
         type=_number_or_auto,
         metavar="O|auto",
-        help="further children are folded (default: the data's, up to 1024)",
+        help="further children are folded (default: the data's, up to 1024; 3 for long lists)",
     )
     add("--strict", action="store_true", help="refuse such children, now and when the model is used")
     add_label_flags(adder(parser.add_argument_group("what is learned from the labels")))
 
     add = adder(parser.add_argument_group("the rule"))
-    add("--rule", choices=("batch", "online"), help="default: batch, unless the context suits online")
+    add("--rule", choices=("batch", "online"), help="default: batch, unless the context or the recipe has online")
     add("--epochs", type=int, metavar="N", help=f"for each level (default: {Batch.epochs}; online {Online.epochs})")
     add("--neighbourhood", choices=NAMES, default="gaussian", help="default: gaussian")
     add("--radius", type=float, metavar="R", help="where the radius starts")
     add("--final-radius", type=float, metavar="R", help="where it ends")
-    add("--radius-decay", choices=get_args(Shape), help="default: exponential; online linear")
-    add("--rate", type=float, metavar="A", help="where the online rule's rate starts (default: 1)")
-    add("--final-rate", type=float, metavar="A", help="where it ends (default: exp(-4) of its start)")
+    add("--radius-decay", choices=get_args(Shape), help="default: exponential")
+    add("--rate", type=float, metavar="A", help="where the online rule's rate starts (default: 0.25)")
+    add("--final-rate", type=float, metavar="A", help="where it ends (default: 0.1)")
     add("--rate-decay", choices=get_args(Shape), help="default: gaussian")
 
     add("--supervised", nargs="?", const="append", choices=(*get_args(Form), "none"), help="train with the classes")

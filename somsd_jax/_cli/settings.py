@@ -34,7 +34,8 @@ def fit_settings(arguments: Namespace, graphs: Graphs, start: Any) -> dict[str, 
     context = context_from(arguments, "parents" if is_chosen else usual_context(graphs))
     model_context = context or (spec_of(like).context if like else Context())
     return {
-        "rule": rule_from(arguments, rule_for(model_context)),
+        "recipe": arguments.recipe,
+        "rule": rule_from(arguments, rule_for(model_context, arguments.recipe)),
         "grid": lattice_from(arguments, int(processes().total(graphs.n_vertices)), model_context, like),
         "mu": mu_from(arguments),
         "context": context,
@@ -67,9 +68,7 @@ def restarts_from(arguments: Namespace) -> Restarts:
 
 
 def start_from(arguments: Namespace) -> Any:
-    if arguments.start in (None, "random"):
-        return None
-    return "pca" if arguments.start == "pca" else load(arguments.start)
+    return arguments.start if arguments.start in (None, "random", "pca") else load(arguments.start)
 
 
 def lattice_from(arguments: Namespace, n_vertices: int, context: Context, like: Model | None) -> Lattice:

@@ -120,6 +120,8 @@ def _choices(arguments: Namespace, graphs: Graphs, starts: dict[str | None, Any]
 
     tried = [fit_settings(own, graphs, starts[own.start]) for own in _combinations(arguments)]
     shown = {name for name in ("slots", "strict", "start", "supervised", "restarts") if getattr(arguments, name)}
+    if len(arguments.recipe or ()) > 1:
+        shown.add("recipe")
     if any(settings["labels"] != Labels() for settings in tried):
         shown.add("labels")
     for settings, seed in itertools.product(tried, range(arguments.seed, arguments.seed + arguments.seeds)):

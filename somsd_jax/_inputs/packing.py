@@ -92,8 +92,8 @@ def pack_inputs(
 def repacked(first: Inputs, frozen: Sequence[np.ndarray | Product], layout: Layout, search: Search) -> Inputs:
     """On the host, a first level's inputs with these runs of columns as their frozen context, merged anew."""
     table, rows, links, masses = jax.device_get((first.table, first.rows, first.links, first.masses))
-    classes = None if table.classes is None else table.classes[rows]
-    vertices = Vertices((Taken(table.features, rows), *frozen), table.categories[rows], masses, classes)
+    classes, emphasis = (None if own is None else own[rows] for own in (table.classes, table.emphasis))
+    vertices = Vertices((Taken(table.features, rows), *frozen), table.categories[rows], masses, classes, emphasis)
     heights = _heights(table)[rows]
     kinds = identify_substructures(first_of_equals(vertices), _as_edges(links), heights)
     table, rows = jax.device_put(tabulate(layout, search, vertices, links, kinds, heights))
@@ -115,7 +115,8 @@ def retabulated(inputs: Inputs, kinds: np.ndarray, start: int = 0) -> tuple[Tabl
     rows, own = np.asarray(inputs.rows)[part], slice(offsets[part.start], offsets[part.stop])
     links = Links(offsets[start : part.stop + 1] - own.start, slots[own], targets[own] - start, shares[own])
     masses = None if inputs.masses is None else np.asarray(inputs.masses)[part]
-    vertices = Vertices((table.features[rows],), table.categories[rows], masses)
+    emphasis = None if table.emphasis is None else table.emphasis[rows]
+    vertices = Vertices((table.features[rows],), table.categories[rows], masses, emphasis=emphasis)
     return tabulate(table.layout, table.search, vertices, links, kinds, table.ends[rows])
 
 

@@ -19,6 +19,8 @@ MAX_PATHS = 2000
 Slots = int | Literal["auto"] | None
 
 _MOST_PLACES, _SLOTS_FOR_LISTS, _SHARE_IN_LISTS = 8, 3, 0.02
+_SPREAD_OF_LISTS = 0.2
+"""The least standard deviation of their lengths, as a share of the mean."""
 
 
 def automatic_slots(graphs: Graphs) -> int:
@@ -31,8 +33,20 @@ def automatic_slots(graphs: Graphs) -> int:
     )
 
 
-def child_slots(graphs: Graphs, slots: int, strict: bool) -> Edges:
-    return _fold(graphs, graphs.edges, slots, strict, "child", "--slots")
+def has_long_lists(graphs: Graphs) -> bool:
+    """Whether many children belong to wide vertices whose widths vary, as those of lists do and of records do not."""
+    widths = graphs.out_degrees[graphs.out_degrees > _MOST_PLACES].astype(float)
+    count, total, squares, edges = processes().total(
+        [len(widths), widths.sum(), widths @ widths, len(graphs.edges.slot)]
+    )
+    if total - count * _MOST_PLACES <= _SHARE_IN_LISTS * edges:
+        return False
+    return bool(squares / count > (1 + _SPREAD_OF_LISTS**2) * (total / count) ** 2)
+
+
+def child_slots(graphs: Graphs, slots: int, strict: bool, is_expected: bool) -> Edges:
+    """`is_expected` says that the model was made to fold, so that folding is no cause for a warning."""
+    return _fold(graphs, graphs.edges, slots, strict, "child", "--slots", is_expected)
 
 
 def parent_slots(graphs: Graphs, slots: int, strict: bool) -> Edges:
@@ -43,7 +57,9 @@ def parent_slots(graphs: Graphs, slots: int, strict: bool) -> Edges:
     return _fold(graphs, upward, slots, strict, "parent", "--parent-slots")
 
 
-def _fold(graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, flag: str) -> Edges:
+def _fold(
+    graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, flag: str, is_expected: bool = False
+) -> Edges:
     """Neighbours beyond the last slot join it."""
     beyond = np.flatnonzero(edges.slot >= slots)
     if not len(beyond):
@@ -62,7 +78,7 @@ def _fold(graphs: Graphs, edges: Edges, slots: int, strict: bool, kind: str, fla
         f"{where}, {len(beyond)} {kind} links lie beyond the model's {slots} {kind} slots; "
         "they are folded into the last, which holds their mean place"
     )
-    notify(graphs, cause, n_wide, first)
+    notify(graphs, cause, 0 if is_expected else n_wide, first)
     return edges._replace(slot=np.minimum(edges.slot, slots - 1))
 
 

@@ -112,10 +112,17 @@ class Table:
     """The rows before the padding."""
     classes: Int[AnyArray, " D"]
     """For supervised training, each row's class, from 1, or 0 for none. Otherwise None."""
+    emphasis: Float[AnyArray, " D"]
+    """How hard each of a row's vertices pulls on the map; None for all alike. Errors and hits ignore it."""
     chunk_size: int = field(metadata={"static": True})
     """How many rows of one height XLA searches together."""
     layout: Layout = field(metadata={"static": True})
     search: Search = field(default=Search(), metadata={"static": True})
+
+    @property
+    def pulls(self) -> Float[AnyArray, " D"]:
+        """Each row's weight in a batch update."""
+        return self.counts if self.emphasis is None else self.counts * self.emphasis
 
 
 def as_links(edges: Edges, n_rows: int) -> Links:
@@ -159,6 +166,7 @@ def tabulate(
         padded(np.repeat(np.cumsum(runs), runs), n_rows),
         np.int32(len(chosen)),
         None if vertices.classes is None else padded(vertices.classes[chosen], n_rows),
+        None if vertices.emphasis is None else padded(vertices.emphasis[chosen], n_rows),
         size,
         layout,
         search,
@@ -199,6 +207,7 @@ def grown(table: Table, n_rows: int, n_edges: int, chunk_size: int) -> Table:
         owners=padded(table.owners, n_edges),
         ends=padded(table.ends, n_rows),
         classes=None if table.classes is None else padded(table.classes, n_rows),
+        emphasis=None if table.emphasis is None else padded(table.emphasis, n_rows),
         chunk_size=chunk_size,
     )
 

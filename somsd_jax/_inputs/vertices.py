@@ -42,6 +42,7 @@ class Vertices(NamedTuple):
     categories: np.ndarray
     masses: np.ndarray | None = None
     classes: np.ndarray | None = None
+    emphasis: np.ndarray | None = None
 
 
 def features_of(vertices: Vertices, chosen: np.ndarray, n_rows: int) -> np.ndarray:

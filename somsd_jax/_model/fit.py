@@ -15,9 +15,9 @@ from .._inputs.labels import Labels
 from .._inputs.lattice import Lattice
 from .._inputs.slots import Slots
 from .._inputs.table import Backend, Distance
-from ..core._internal import Batch, Context, Mu, Online, Supervised
+from ..core._internal import Batch, Context, Mu, Online, RecipeName, Supervised
 from .checkpoints import Checkpoints
-from .files.earlier import with_defaults_of
+from .files.earlier import recipe_of, with_defaults_of
 from .loop import Watcher, check_monitors, is_trial, n_epochs, run_to_end
 from .memory import check_memory
 from .model import Model, rows_of
@@ -29,6 +29,7 @@ def fit(
     graphs: Graphs,
     *,
     seed: int | jax.Array,
+    recipe: RecipeName = "auto",
     grid: tuple[int, int] | Lattice | None = None,
     rule: Batch | Online | None = None,
     mu: Mu = None,
@@ -38,7 +39,7 @@ def fit(
     strict: bool = False,
     distance: Distance | None = None,
     backend: Backend = "auto",
-    start: Literal["pca"] | Model | ArrayLike | None = None,
+    start: Literal["pca", "random"] | Model | ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     supervised: Supervised | bool | None = None,
     restarts: int | Restarts = 1,
@@ -53,21 +54,23 @@ def fit(
     Args:
         graphs: the training data.
         seed: from 0 to 2³² − 1, or a JAX key; every PRNG key of the run is derived from it.
+        recipe: where the settings that are left out come from. "auto" suits them to the data. "papers" has the
+            papers' random start, online rule and schedules, and every vertex pulls alike.
         grid: (W, H) for a hexagonal map, or a `Lattice`. By default about 10·√V units.
-        rule: `Batch()` or `Online()`; by default the one that suits the context.
+        rule: `Batch()` or `Online()`; by default the one that suits the context and the recipe.
         mu: the weights. By default automatic. A number A means (A, 1 − A); a tuple is (μ1, μ2) or
             (μ1, μ2, μ3); a `Decay` or an optax schedule gives μ1 by epoch; `AdaptiveMu()` steers it.
         context: the contextual model; by default plain SOM-SD, or a pooled one for data with cycles, with labels
             on its edges, or whose children have no order.
         labels: how the vocabulary and the scaling are learned; by default `Labels()`.
-        slots: the child slots, o; by default the data's, up to 1,024, and with "auto" fewer for wide trees.
-            Further children are folded into the last.
+        slots: the child slots, o; by default the data's, up to 1,024, or 3 where children come in long lists.
+            "auto" never has more than 8. Further children are folded into the last.
         strict: refuse such children, now and when the model is used.
         distance: a function `(x, codebook, weights) -> (N,)` that chooses the winners. Updates stay means.
         backend: "numba" for the CPU kernel, or "jax". "auto" takes the kernel wherever it can run, on a CPU, unless
             the environment has SOMSD_KERNEL=off.
-        start: "pca" for the labels' principal plane; the first level's codebook, (N, K); or a `Model` to go on from,
-            which brings its grid, labels, context and μ, and makes the radius and the rate start small.
+        start: "pca" for the labels' principal plane; "random"; the first level's codebook, (N, K); or a `Model` to go
+            on from, which brings its grid, labels, context and μ, and makes the radius and the rate start small.
         sample_weight: how much each graph counts, (G,), or each vertex, (V,).
             Under the batch rule, whole weights equal repeats.
         supervised: True or `Supervised(...)`, to train with the graphs' classes.
@@ -88,9 +91,11 @@ def fit(
         team.agree({"resume": bool(resume)})
         if resume:
             graphs, labels = with_defaults_of(checkpoint, graphs, labels)
+            recipe, rule = recipe_of(checkpoint, recipe, rule)
         run = Run(
             graphs,
             seed,
+            recipe=recipe,
             grid=grid,
             rule=rule,
             mu=mu,

@@ -67,7 +67,7 @@ def _epochs(run: Run, data: Packed, begun: tuple[Model, ...], monitors: Sequence
     if processes().shard and isinstance(rule, Batch):
         rule = ShardedBatch(rule, spec, run.graphs)
     state = init(run.key, spec, rule, run.rule.epochs, data)
-    state = replace(state, maps=started(state.maps, run.start, spec, run.examples))
+    state = replace(state, maps=started(state.maps, run.codebooks))
     below: tuple[Model, ...] = ()
     for number, (mu, described_mu) in enumerate(zip(run.plans, run.described_mus, strict=True)):
         level, rows = open_level(state, data, number), tuple[Row, ...]()

@@ -22,20 +22,24 @@ from ..core._internal import (
     Context,
     Mu,
     Online,
+    RecipeName,
     Spec,
     Supervised,
     as_examples,
     as_key,
+    choose_recipe,
     describe_examples,
     describe_key,
     describe_mu,
     describe_parts,
+    describe_recipe,
     describe_rule,
     kind_of,
     learn_spec,
     plan_mu,
     prepare_for,
     rule_for,
+    slots_of_recipe,
     uses_kernel,
     with_defaults,
     with_supervision,
@@ -43,7 +47,7 @@ from ..core._internal import (
 from .model import Model
 from .restarts import Restarts, as_restarts, key_of_restart
 from .sharding import check_can_shard
-from .start import brought_by, checked_start, describe_start
+from .start import brought_by, codebooks_of, describe_start, with_start
 
 
 class Run:
@@ -57,6 +61,7 @@ class Run:
         graphs: Graphs,
         seed: Any,
         *,
+        recipe: RecipeName = "auto",
         grid: tuple[int, int] | Lattice | None = None,
         rule: Batch | Online | None = None,
         mu: Mu = None,
@@ -76,24 +81,30 @@ class Run:
         if isinstance(start, Model):
             self.spec = brought_by(start, grid, context, labels, slots, distance, strict, backend)
         else:
+            slots = slots_of_recipe(recipe, self.graphs, slots, strict)
             spec = learn_spec(self.graphs, context, labels, slots, strict, examples.masses)
             usual = default_grid(int(team.total(examples.n_vertices)), kind_of(spec.context).most_units)
             self.spec = spec.on(as_lattice(usual if grid is None else grid), distance, backend)
-        self.rule = with_defaults(rule_for(self.spec.context, rule), self.spec, goes_on=isinstance(start, Model))
-        self.start, epochs = checked_start(start, self.spec), self.rule.epochs
+        self.recipe = with_start(choose_recipe(recipe, self.spec, self.graphs), start)
+        rule = rule_for(self.spec.context, recipe, rule)
+        self.rule = with_defaults(rule, self.spec, self.recipe, goes_on=isinstance(start, Model))
+        self.codebooks, epochs = codebooks_of(start, self.spec), self.rule.epochs
         if team.shard:
             check_can_shard(self.rule, examples.supervised is not None)
         if self.restarts and team.size > 1:
             raise InputError("restarts are ranked on all the graphs, which no single process holds; use one process")
 
-        plan = plan_mu(mu, self.spec, epochs)
+        plan = plan_mu(mu, self.spec, self.recipe, epochs)
         self.plans, self.described_mus = [plan] * self.spec.n_levels, [describe_mu(mu, epochs)] * self.spec.n_levels
         if isinstance(start, Model) and mu is None:
             self.plans = [plan._replace(given=np.tile(level.mu, (epochs, 1))) for level in start.levels]
             self.described_mus = [list(level.mu) for level in start.levels]
 
         self.settings: dict[str, Any] = describe_examples(examples, self.spec)
-        self.settings |= {"seed": describe_key(self.key), "mu": self.described_mus[-1], **describe_start(self.start)}
+        self.settings |= {"seed": describe_key(self.key), "mu": self.described_mus[-1]}
+        self.settings |= describe_recipe(self.recipe, self.spec, self.graphs) | describe_start(
+            self.recipe, self.codebooks
+        )
         self.settings |= describe_rule(self.rule, self.spec, int(team.total(self.graphs.n_vertices)))
         obstacles = with_supervision(self.rule, examples.supervised, 0).obstacles(self.spec.lattice)
         self.settings["backend"] = "numba" if uses_kernel(self.spec.search, obstacles) else "jax"
@@ -108,7 +119,7 @@ class Run:
     def prepare(self) -> Packed:
         """A sweep holds many runs, so none keeps its data."""
         is_adaptive = self.plans[0].target is not None
-        return prepare_for(self.spec, self.examples, depth=int(is_adaptive), with_shapes=False)
+        return prepare_for(self.spec, self.recipe, self.examples, depth=int(is_adaptive), with_shapes=False)
 
     def restarted(self, restart: int) -> "Run":
         run = copy(self)
@@ -131,4 +142,5 @@ def identity_of(spec: Spec, settings: Mapping[str, Any]) -> dict[str, Any]:
     found = {**settings, **spec.describe(), **labels, **parts}
     found.pop("backend", None)  # A run may move to another device.
     found.pop("kept", None)  # The other settings decide it.
+    found.pop("recipe", None)  # What it chose stands beside it.
     return json.loads(json.dumps(found))

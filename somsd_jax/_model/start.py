@@ -2,52 +2,42 @@
 
 import hashlib
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import jax
 import numpy as np
-import scipy.sparse
-from jaxtyping import Float
 
 from .._base.conversion import as_numbers
 from .._base.errors import InputError, check_type
-from .._base.team import processes
-from .._inputs.labelling import Coded
 from .._inputs.labels import LARGEST_LABEL, Labels
-from .._inputs.lattice import Lattice, MatrixLattice, places_of
 from .._inputs.table import Backend
 from ..core import Som
-from ..core._internal import Context, Examples, Spec
+from ..core._internal import Context, Recipe, Spec
 from .model import Model, spec_of
 
-Start = Literal["pca"] | list[np.ndarray]
-"""Or the codebooks of the first levels, of which there may be none."""
 
-
-def checked_start(start: Any, spec: Spec) -> Start:
-    """From what `fit` got."""
-    if isinstance(start, str):
-        if start != "pca":
-            raise InputError(f"start must be 'pca', a Model or a codebook; got {start!r}")
-        return "pca"
+def codebooks_of(start: Any, spec: Spec) -> list[np.ndarray]:
+    """Those that `fit`'s start gives to the first levels; none, if it is a name."""
     if isinstance(start, Model):
         return [level.codebook for level in start.levels]
-    return [] if start is None else [_checked_codebook(start, spec)]
+    return [] if start is None or isinstance(start, str) else [_checked_codebook(start, spec)]
 
 
-def describe_start(start: Start) -> dict[str, str]:
-    if isinstance(start, str):
-        return {"start": start}
-    digest = hashlib.sha256(b"".join(codebook.astype("<f4").tobytes() for codebook in start))
-    return {"start": digest.hexdigest()} if start else {}
+def with_start(recipe: Recipe, start: Any) -> Recipe:
+    """For the levels that get no codebook."""
+    if isinstance(start, str) and start not in ("pca", "random"):
+        raise InputError(f"start must be 'pca', 'random', a Model or a codebook; got {start!r}")
+    return recipe if start is None else recipe._replace(starts_on_plane=isinstance(start, str) and start == "pca")
 
 
-def started(drawn: tuple[Som, ...], start: Start, spec: Spec, examples: Examples) -> tuple[Som, ...]:
-    """`drawn` is the random start, of which a principal plane keeps the context."""
-    if isinstance(start, str):
-        plane = _principal_plane(spec.labelling.apply(examples.graphs, warn=False), examples.masses, spec.lattice)
-        start = [np.hstack([plane, np.asarray(som.codebook)[:, plane.shape[1] :]], dtype=np.float32) for som in drawn]
-    given = tuple(som._replace(codebook=jax.device_put(own)) for som, own in zip(drawn, start, strict=False))
+def describe_start(recipe: Recipe, codebooks: list[np.ndarray]) -> dict[str, str]:
+    if codebooks:
+        return {"start": hashlib.sha256(b"".join(own.astype("<f4").tobytes() for own in codebooks)).hexdigest()}
+    return {"start": "pca"} if recipe.starts_on_plane else {}
+
+
+def started(drawn: tuple[Som, ...], codebooks: list[np.ndarray]) -> tuple[Som, ...]:
+    given = tuple(som._replace(codebook=jax.device_put(own)) for som, own in zip(drawn, codebooks, strict=False))
     return given + drawn[len(given) :]
 
 
@@ -86,40 +76,3 @@ def _checked_codebook(start: Any, spec: Spec) -> np.ndarray:
     if not (np.abs(codebook) <= LARGEST_LABEL).all():
         raise InputError(f"a codebook to start from must be finite, and within ±{LARGEST_LABEL:g}")
     return codebook.astype(np.float32)
-
-
-def _principal_plane(coded: Coded, masses: np.ndarray | None, lattice: Lattice) -> np.ndarray:
-    """(N, p) mean + u·√λ₁·e₁ + v·√λ₂·e₂, for u and v evenly spaced in [−1, 1], with u along the longer side."""
-    n_vertices, n_numbers = coded.numbers.shape
-    masses = np.ones(n_vertices) if masses is None else masses
-    shares = masses / processes().total(masses.sum())
-    centre = processes().total(shares @ coded.numbers)
-    one_hot = [
-        scipy.sparse.eye_array(size, format="csr")[own] for own, size in zip(coded.entries.T, coded.sizes, strict=True)
-    ]
-    labels = (
-        scipy.sparse.hstack([scipy.sparse.csr_array(coded.numbers - centre), *one_hot], format="csr")
-        if one_hot
-        else coded.numbers - centre
-    )
-    mean = processes().total(shares @ labels)
-    products = labels.T @ (labels * shares[:, None])
-    covariance = processes().total(products.toarray() if one_hot else products) - np.outer(mean, mean)
-    variances, directions = np.linalg.eigh(covariance)
-    mean[:n_numbers] += centre
-
-    plane = np.tile(mean, (lattice.n_units, 1))
-    for along, variance, direction in zip(_axes(lattice), variances[::-1], directions.T[::-1], strict=False):
-        # LAPACK's sign is arbitrary, and the map must not depend on it.
-        sign = np.sign(direction[np.abs(direction).round(9).argmax()])
-        plane += np.outer(along, sign * np.sqrt(max(variance, 0)) * direction)
-    return plane
-
-
-def _axes(lattice: Lattice) -> list[Float[np.ndarray, " N"]]:
-    """u and v."""
-    y, x = np.divmod(np.arange(lattice.n_units), lattice.width)
-    if isinstance(lattice, MatrixLattice):
-        x, y = places_of(lattice).T
-    longer_first = (x, y) if x.max() >= y.max() else (y, x)
-    return [(2 * axis - axis.max()) / (axis.max() or 1) for axis in longer_first]

@@ -45,7 +45,8 @@ def combine(
             raise InputError(f"{name} is in vary, and also given as {keyword}=; keep one")
         axes[name] = _values(f"vary[{name!r}]", values)
     axes["seed"] = _values("seeds", seeds)
-    shown = {*vary, *given}
+    # The papers' recipe gets no cell unless it varies, so that it finds the rows of earlier releases.
+    shown = {*vary, *given} - ({"recipe"} - vary.keys())
     return [
         Choice(
             fixed | {setting: value for setting, (_, value) in zip(axes, combination, strict=True)},

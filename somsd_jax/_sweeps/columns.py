@@ -6,7 +6,7 @@ BOOKKEEPING = "run", "seed", "seconds", "history", *VERSIONS
 
 # One that decides others stands before them, as a summary shows only those that tell more runs apart.
 SETTINGS = (
-    *("context", "levels", "rule", "width", "height", "topology", "periodic", "lattice", "mu"),
+    *("recipe", "context", "levels", "rule", "width", "height", "topology", "periodic", "lattice", "mu"),
     *("scale", "max_categories", "min_count", "vectors", "slots", "strict", "distance", "start", "sample_weight"),
     *("supervised", "strength", "restarts", "restarts_by", "epochs", "neighbourhood"),
     *("radius", "final_radius", "radius_decay", "rate", "final_rate", "rate_decay"),
@@ -16,7 +16,18 @@ PLACES = "level", "epoch"
 """Where in a run a row is."""
 
 OCCASIONAL = (
-    *("periodic", "lattice", "scale", "max_categories", "min_count", "vectors", "slots", "strict", "distance"),
+    *(
+        "recipe",
+        "periodic",
+        "lattice",
+        "scale",
+        "max_categories",
+        "min_count",
+        "vectors",
+        "slots",
+        "strict",
+        "distance",
+    ),
     *("start", "sample_weight", "supervised", "strength", "restarts", "restarts_by", "memory"),
     *("accuracy", "rmse", "mae", "temporal_error", "memory_depth", "history", "revision"),
 )

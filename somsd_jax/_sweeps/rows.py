@@ -49,6 +49,7 @@ def chosen_cells(choice: Choice, run: Run, graphs: Graphs) -> Row:
     cells: dict[str, dict[str, Any]] = {
         "labels": {name: getattr(labels, name) for name in ("scale", "max_categories", "min_count")}
         | ({"vectors": "for " + " ".join(map(str, labels.vectors))} if labels.vectors else {}),
+        "recipe": {"recipe": run.recipe.name},
         "slots": {"slots": run.spec.slots},
         "strict": {"strict": run.spec.strict},
         "start": {"start": start if start in ("random", "pca") else "s" + start[:8]},
@@ -57,6 +58,8 @@ def chosen_cells(choice: Choice, run: Run, graphs: Graphs) -> Row:
         "restarts": {"restarts": restarts.count, "restarts_by": restarts.by} if restarts else {"restarts": 1},
     }
     row = {name: cell for shown in cells if shown in choice.shown for name, cell in cells[shown].items()}
+    if run.settings.keys() & {"emphasis", "last_label_share"}:
+        row["recipe"] = run.recipe.name
     if type(run.spec.lattice) is not Lattice:
         row["lattice"] = describe_lattice(run.spec.lattice)
     return row | choice.names

@@ -29,7 +29,7 @@ from .._model.model import Model
 from .._model.restarts import Restarts
 from .._model.run import Run
 from .._prediction.task import has_targets
-from ..core._internal import Batch, Context, Mu, Online, Supervised, prepare_to_encode
+from ..core._internal import Batch, Context, Mu, Online, RecipeName, Supervised, prepare_to_encode
 from .choices import Choice, combine
 from .columns import NAMED, OCCASIONAL
 from .identity import describe_monitor, describe_scoring, digest, revision_cell
@@ -46,12 +46,13 @@ def sweep(
     rules: Iterable[Batch | Online | None] = (None,),
     contexts: Iterable[Context | None] = (None,),
     vary: Mapping[str, Iterable[Any]] | None = None,
+    recipe: RecipeName = "auto",
     labels: Labels | None = None,
     slots: Slots = None,
     strict: bool = False,
     distance: Distance | None = None,
     backend: Backend = "auto",
-    start: Literal["pca"] | Model | ArrayLike | None = None,
+    start: Literal["pca", "random"] | Model | ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     supervised: Supervised | bool | None = None,
     restarts: int | Restarts = 1,
@@ -70,8 +71,8 @@ def sweep(
         seeds, mus, grids, rules, contexts: the values to try for `fit`'s seed, mu, grid, rule and context.
         vary: the values to try for any setting of `fit`, such as {"slots": [2, 4]}. A dict in place of a list
             names them, in a column such as `slots_name`.
-        labels, slots, strict, distance, backend, start, sample_weight, supervised, restarts: as in `fit`, for every
-            run.
+        recipe, labels, slots, strict, distance, backend, start, sample_weight, supervised, restarts: as in `fit`, for
+            every run.
         monitors: as in `fit`; several runs may call one at the same time. `by_epoch` gives their values.
         test: graphs to classify, as in `evaluate`.
         depth: as in `evaluate`.
@@ -84,6 +85,7 @@ def sweep(
     """
     fixed: dict[str, Any] = {"labels": labels, "slots": slots, "strict": strict, "distance": distance, "start": start}
     fixed |= {"backend": backend, "sample_weight": sample_weight, "supervised": supervised, "restarts": restarts}
+    fixed["recipe"] = recipe
     check_not_forked()
     team = Team(shard)
     with team.together():

@@ -32,6 +32,7 @@ from ._neighbourhood import NAMES, Neighbourhood
 from ._packed import inputs_on
 from ._parts import describe_parts, describe_rule, is_same_part
 from ._prepare import Examples, as_examples, describe_examples, prepare_for, prepare_to_encode
+from ._recipe import Recipe, RecipeName, choose_recipe, describe_recipe, slots_of_recipe
 from ._rules import Batch, Epoch, Info, Online, Rule, plan_epochs, rule_for, tidy_after_means, with_defaults
 from ._schedules import Decay, Shape
 from ._stack import encode_stack

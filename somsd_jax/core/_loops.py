@@ -44,14 +44,16 @@ def take_turns(key: PRNGKeyArray, inputs: Inputs, rate: ArrayLike, radius: Array
     # Each graph's run of vertices is moved as a whole, which is quicker than sorting them.
     shifts = jnp.zeros_like(sizes).at[shuffled].set(jnp.cumsum(sizes[shuffled])) - jnp.cumsum(sizes)
     order = jnp.zeros_like(inputs.bottom_up).at[jnp.arange(n_turns) + shifts[inputs.graph_index]].set(inputs.bottom_up)
-    if inputs.masses is None:
+    emphasis = inputs.table.emphasis
+    if inputs.masses is None and emphasis is None:
         return Turns(order, rates, radii, jnp.ones_like(rates))
+    pulls = jnp.asarray(inputs.weights) * (1 if emphasis is None else emphasis[inputs.rows])
     # The schedule is spread over the vertices that count, so padding skips no part of it.
-    counts = inputs.masses[order] > 0
+    counts = pulls[order] > 0
     before, extra = jnp.cumsum(counts) - counts, (n_turns - counts.sum()) / counts.sum(dtype=jnp.float32)
     due = jnp.minimum(before + (before * extra).astype(before.dtype), n_turns - 1)
     # As far as its winner would move if the vertex came that many times in a row.
-    repeats = inputs.masses[order] / (inputs.masses.mean() * (1 + extra))
+    repeats = pulls[order] / (pulls.mean() * (1 + extra))
     return Turns(order, 1 - (1 - rates[due]) ** repeats, radii[due], counts * (1 + extra))
 
 

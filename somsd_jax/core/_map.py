@@ -14,6 +14,7 @@ from .._base.errors import InputError, check_whole
 from .._base.tracing import fenced, is_key
 from .._inputs.lattice import Lattice
 from .._inputs.table import Layout, Table
+from ._plane import labels_on
 
 
 class Som(NamedTuple):
@@ -61,14 +62,18 @@ def random_start(
     layout: Layout,
     lattice: Lattice,
     mu: ArrayLike | Sequence[ArrayLike],
+    plane: Float[Array, "3 p"] | None = None,
 ) -> Som:
-    """The indices paper's: numbers uniform from `low` to `high`, and context in [−1, 0]."""
-    low, high = fenced((low, high))
+    """The indices paper's: numbers uniform from `low` to `high`, and context in [−1, 0]. A `plane` sets the labels."""
+    low, high, plane = fenced((low, high, plane))
     sizes, n_context = np.array(layout.vocabularies, int), layout.n_columns - layout.label_width
     low = jnp.concatenate([low, np.zeros(sizes.sum()), np.full(n_context, -1.0)], dtype=jnp.float32)
     high = jnp.concatenate([high, np.repeat(1 / sizes, sizes), np.zeros(n_context)], dtype=jnp.float32)
     draws = jax.random.uniform(key, (lattice.n_units, layout.n_columns), jnp.float32)
-    return Som(fenced(low[None] + draws * (high - low)[None]), weights_by_column(layout, mu), lattice)
+    codebook = low[None] + draws * (high - low)[None]
+    if plane is not None:
+        codebook = codebook.at[:, : layout.label_width].set(labels_on(plane, lattice))
+    return Som(fenced(codebook), weights_by_column(layout, mu), lattice)
 
 
 def weights_by_column(layout: Layout, mu: ArrayLike | Sequence[ArrayLike]) -> Float[Array, " K"]:

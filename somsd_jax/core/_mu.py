@@ -17,18 +17,16 @@ from .._base.errors import InputError
 from .._base.tracing import AnyArray, as_real, fenced, is_traced, namespace
 from .._inputs.table import CHILDREN, Layout
 from ._checks import check_shape
-from ._contexts.blocks import sends_places
 from ._contexts.context import Context, kind_of
 from ._contexts.spec import Spec
 from ._measures.index import Index
+from ._recipe import Recipe
 from ._schedules import Decay, describe_schedule, sample
 
 _LARGEST_STEP = 3.0
 """The most that one epoch multiplies or divides μ1/μ2 by."""
 _RANGE = 1000.0
 """How far μ1/μ2 may move from its automatic value, either way, if the balance cannot be reached."""
-_LAST_LABEL_SHARE = 0.03
-"""The label's final part in a distance, against the children's. docs/training.md has the measurements."""
 
 
 @dataclass(frozen=True)
@@ -64,29 +62,29 @@ class MuPlan(NamedTuple):
     Attributes:
         given: the leading weights; none if they are automatic.
         progress: how far the automatic weights have moved, from 0 to 1.
+        last_label_share: where they take the label's share of a distance, against the children's.
         target: the balance that an adaptive μ holds.
     """
 
     given: Float[AnyArray, "*epochs m"]
     progress: Float[AnyArray, "*epochs"]
+    last_label_share: Float[AnyArray, "*epochs"]
     target: Float[AnyArray, "*epochs"] | None = None
 
 
-def plan_mu(mu: Mu, spec: Spec, epochs: int) -> MuPlan:
+def plan_mu(mu: Mu, spec: Spec, recipe: Recipe, epochs: int) -> MuPlan:
     if mu is not None and spec.live and spec.live.into == "distances" and not spec.frozen:
         raise InputError(f"the context {spec.context.name} has only the label's columns, and so takes no mu")
-    # A pooled model loses accuracy and settles less if the label's share falls, so there it stays.
-    moves = kind_of(spec.context).weights is not None or all(map(sends_places, spec.blocks))
-    progress = np.linspace(0, int(moves), epochs)
+    automatic = MuPlan(np.zeros((epochs, 0)), np.linspace(0, 1, epochs), np.full(epochs, recipe.last_label_share))
     if mu is None:
-        return MuPlan(np.zeros((epochs, 0)), progress)
+        return automatic
     if isinstance(mu, AdaptiveMu):
-        return plan_mu(mu.start, spec, epochs)._replace(target=np.full(epochs, mu.target))
+        return plan_mu(mu.start, spec, recipe, epochs)._replace(target=np.full(epochs, mu.target))
     if isinstance(mu, Decay) or callable(mu):
         first_weights = as_real(sample("scheduled mu1", mu, np.arange(epochs), epochs - 1, 1))
-        return MuPlan(_completed(first_weights[:, None]), progress)
+        return automatic._replace(given=_completed(first_weights[:, None]))
     weights = _checked(mu, spec.n_weights)
-    return MuPlan(_completed(namespace(weights).tile(weights[None], (epochs, 1))), progress)
+    return automatic._replace(given=_completed(namespace(weights).tile(weights[None], (epochs, 1))))
 
 
 def describe_mu(mu: Mu, epochs: int) -> Any:
@@ -127,9 +125,9 @@ def next_mu(
 
     `past` is the epochs done, the last μ and the last balance, which an adaptive μ reads.
     """
-    (given, progress, target), variances, (done, last, balance) = fenced((plan, variances, past))
+    (given, progress, last_label_share, target), variances, (done, last, balance) = fenced((plan, variances, past))
     spreads, own = jax.ops.segment_sum(variances, layout.groups, n_groups(layout)), kind_of(context).weights
-    rule = _automatic if own is None else partial(own, context)
+    rule = partial(_automatic, last_label_share) if own is None else partial(own, context)
     mu = _fill(given, spreads) if len(given) else rule(spreads, progress)
     if target is not None:
         # A level with no context that varies, such as a pooled stack's first, has nothing to trade.
@@ -190,12 +188,12 @@ def mu_to_squared(mu: Sequence[float]) -> tuple[float, ...]:
     return _normalised(check_weights(mu) ** 2)
 
 
-def _automatic(spreads: Float[Array, " n"], progress: ArrayLike) -> Float[Array, " n"]:
-    """μ_k² ∝ 1/D_k at first. As the run goes from 0 to 1, the label's share falls geometrically.
+def _automatic(last_label_share: Array, spreads: Float[Array, " n"], progress: ArrayLike) -> Float[Array, " n"]:
+    """μ_k² ∝ 1/D_k at first. As the run goes from 0 to 1, the label's share moves geometrically to its last.
 
-    The labels order the map early, and the structure refines it late. A group that cannot vary gets no weight.
+    A group that cannot vary gets no weight.
     """
-    shares = jnp.ones_like(spreads).at[0].set(_LAST_LABEL_SHARE**progress)
+    shares = jnp.ones_like(spreads).at[0].set(last_label_share**progress)
     mu = jnp.where(spreads > 0, jnp.sqrt(shares / spreads), 0)
     mu = jnp.where(mu.any(), mu, 1)
     return mu / mu.sum()

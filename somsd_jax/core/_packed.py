@@ -17,6 +17,7 @@ from .._inputs.table import Backend, Layout
 from ._checks import check_indices, check_shape
 from ._contexts.neighbours import Neighbours
 from ._contexts.spec import Spec
+from ._recipe import Recipe
 
 if TYPE_CHECKING:
     from ._supervision import Supervised
@@ -41,6 +42,7 @@ class Packed:
         neighbours: for each frozen block of the context.
         label_spread, plan, votes, digest: for training and its measures. `votes` is the class of each vertex that
             stands for one.
+        plane: where the labels start, if the recipe has them start on their principal plane.
         n_heights, most_links: the length of the longest path, plus 1, and the most children of a vertex.
         reading: JSON; what a model must know to read more data as this was read.
     """
@@ -54,6 +56,8 @@ class Packed:
     plan: Plan | None = None
     votes: Int[AnyArray, " V"] | None = None
     digest: UInt8[AnyArray, " n"] = None
+    plane: Float[AnyArray, "3 p"] | None = None
+    recipe: Recipe = field(default=Recipe(), metadata={"static": True})
     classes: Classes = field(default=Classes(), metadata={"static": True})
     supervised: "Supervised | None" = field(default=None, metadata={"static": True})
     is_padded: bool = field(default=False, metadata={"static": True})

@@ -34,6 +34,8 @@ from ._contexts.context import Context
 from ._contexts.neighbours import list_links
 from ._contexts.spec import Spec, as_read, learn_spec, unscaled_spec
 from ._packed import Classes, Packed, check_packed
+from ._plane import principal_plane
+from ._recipe import Recipe, RecipeName, choose_recipe, emphasis_of, slots_of_recipe
 from ._supervision import Supervised
 
 _MOST_WEIGHT = 1e12
@@ -56,6 +58,7 @@ def prepare(
     graphs: Graphs,
     context: Context | None = None,
     *,
+    recipe: RecipeName = "auto",
     labels: Labels | None = None,
     slots: Slots = None,
     strict: bool = False,
@@ -67,22 +70,25 @@ def prepare(
     """Prepare graphs for `train` or the single steps. This runs on the host, and serves any lattice and any rule.
 
     Args:
-        graphs, context, labels, slots, strict, sample_weight, supervised: as in `fit`.
+        graphs, context, recipe, labels, slots, strict, sample_weight, supervised: as in `fit`.
         depth: as in `evaluate`, by default 2: the measures can then reach C(depth − 1) and C_π(depth).
-        like: data whose context, scaling, vocabularies, slots and classes these graphs get, as a test set must.
+        like: data whose context, recipe, scaling, vocabularies, slots and classes these graphs get, as a test set must.
     """
     if depth is not None:
         check_whole("depth", depth, 1, 100)
     examples = as_examples(graphs, sample_weight, supervised)
     if like is None:
+        slots = slots_of_recipe(recipe, examples.graphs, slots, strict)
         spec = learn_spec(examples.graphs, context, labels, slots, strict, examples.masses)
-        return _with_origin(prepare_for(spec, examples, depth or 2), examples)
+        chosen = choose_recipe(recipe, spec, examples.graphs)
+        return _with_origin(prepare_for(spec, chosen, examples, depth or 2), examples)
     check_packed("like", like)
-    if (context, labels, slots, strict, supervised) != (None, None, None, False, None):
-        raise InputError("like= brings its own context, labels, slots and supervision; leave those out")
+    if (context, recipe, labels, slots, strict, supervised) != (None, "auto", None, None, False, None):
+        raise InputError("like= brings its own context, recipe, labels, slots and supervision; leave those out")
     examples = examples._replace(supervised=like.supervised)
     depth = depth or (len(like.plan.paths) if like.plan else 2)
-    return replace(_with_origin(prepare_for(like.spec, examples, depth, like.classes), examples), reading=like.reading)
+    data = prepare_for(like.spec, like.recipe, examples, depth, like.classes)
+    return replace(_with_origin(data, examples), reading=like.reading)
 
 
 def pack(
@@ -93,7 +99,7 @@ def pack(
     lattice: Lattice | None = None,
     distance: Distance | None = None,
 ) -> Packed:
-    """`prepare` for plain SOM-SD on labels as they are: nothing is scaled.
+    """`prepare` for plain SOM-SD on labels as they are: nothing is scaled, and all vertices pull alike.
 
     Args:
         graphs: the data.
@@ -105,11 +111,17 @@ def pack(
     """
     examples = as_examples(graphs, None, None)
     spec = unscaled_spec(graphs, slots, vocabularies)
-    return _with_origin(prepare_for(spec.on(lattice or spec.lattice, distance), examples, 2), examples)
+    return _with_origin(prepare_for(spec.on(lattice or spec.lattice, distance), Recipe("auto"), examples, 2), examples)
 
 
 def prepare_for(
-    spec: Spec, examples: Examples, depth: int, classes: Classes | None = None, *, with_shapes: bool = True
+    spec: Spec,
+    recipe: Recipe,
+    examples: Examples,
+    depth: int,
+    classes: Classes | None = None,
+    *,
+    with_shapes: bool = True,
 ) -> Packed:
     """`prepare`, once the spec is known. With the depth 0, nothing is listed for the measures."""
     graphs, masses, supervised = examples
@@ -118,12 +130,16 @@ def prepare_for(
         classes = classes or _classes_of(graphs)
         votes = _votes(graphs, classes)
     vertices = vertices_of(graphs, coded)._replace(masses=masses)
+    if recipe.emphasises:
+        vertices = vertices._replace(emphasis=emphasis_of(graphs))
     if supervised and classes and votes is not None:
         vertices = vertices._replace(classes=np.where(votes > len(classes.names), 0, votes))
     return replace(
         _link(spec, graphs, vertices),
         label_spread=np.float32(label_spread(coded, masses)),
         plan=make_plan(graphs, coded, depth, with_shapes=with_shapes) if depth else None,
+        plane=principal_plane(coded, masses) if recipe.starts_on_plane else None,
+        recipe=recipe,
         votes=votes,
         classes=classes or Classes(),
         supervised=supervised,

@@ -26,6 +26,7 @@ from ._idle import SMALL_RADIUS, SPLIT_RADIUS, keep_apart, split_categories
 from ._map import Som
 from ._mu import MuPlan
 from ._neighbourhood import Neighbourhood, check_neighbourhood
+from ._recipe import Recipe, RecipeName
 from ._schedules import Decay, Schedule, Setting, check_setting, complete, sample
 from ._steps import (
     Encoder,
@@ -85,12 +86,13 @@ class Batch(Rule):
 
     Attributes:
         epochs: passes over the data.
-        radius: σ. By default it shrinks geometrically from a third of the longer side to 0.2, which the last
-            epoch uses. A number sets the start; a schedule is a function of the epoch.
+        radius: σ. By default it shrinks geometrically to 0.2, which the last epoch uses, from σ₀: a third of the
+            longer side, or 0.4 of that after a start on the principal plane. A number sets the start; a schedule
+            is a function of the epoch.
         neighbourhood: "gaussian", "bubble", or a function `(squared_distance, radius) -> h`.
         update: a rule of your own in place of that mean: `(som, inputs, winners, counts, radius) -> som`. It gets
-            the D distinct inputs, (D, K), their winners, (D,), and the vertices that each stands for, (D,), which
-            is 0 for the rows that pad D to a round size.
+            the D distinct inputs, (D, K), their winners, (D,), and how much each counts, (D,): its vertices
+            times their emphasis, or 0 for the rows that pad D to a round size.
         init: `(key, som) -> state`, for an update with a state, such as an optimiser's or a key. The update then
             takes it as a last argument, and returns `(som, state)`. Each level starts with its own.
     """
@@ -136,7 +138,7 @@ class Batch(Rule):
         else:
             x, error = whole_inputs(som, table, winners), mean_label_error(som, table, winners)
             moved, memory = _own_update(
-                self.update, self.init is not None, som, (x, winners, table.counts, radius), memory
+                self.update, self.init is not None, som, (x, winners, table.pulls, radius), memory
             )
         return moved, {"winners": of_vertices(winners, inputs), "label_error": error}, memory
 
@@ -155,8 +157,8 @@ class Online(Rule):
 
     Attributes:
         epochs: passes over the data.
-        radius: σ. By default 1 + (σ₀ − 1)(1 − t/T), where σ₀ is a third of the longer side.
-        rate: α. By default α₀·exp(−4(t/T)²), where α₀ = 1.
+        radius: σ. By default it shrinks as that of `Batch` does. The recipe "papers" has 1 + (σ₀ − 1)(1 − t/T).
+        rate: α. By default it falls from 0.25 to 0.1. The recipe "papers" has α₀·exp(−4(t/T)²), where α₀ = 1.
         neighbourhood: "gaussian", "bubble", or a function `(squared_distance, radius) -> h`.
     """
 
@@ -202,19 +204,24 @@ def tidy_after_means(
     return when((steps < SPLIT_RADIUS) & ~t.is_last, partial(split_categories, inputs, winners, flags), som)
 
 
-def rule_for(context: Context, rule: Batch | Online | None = None) -> Batch | Online:
+def rule_for(context: Context, recipe: RecipeName, rule: Batch | Online | None = None) -> Batch | Online:
     check_type("rule", rule, Batch | Online | None, "Batch(...) or Online(...)")
-    return rule or (Online() if kind_of(context).online else Batch())
+    return rule or (Online() if kind_of(context).online or recipe == "papers" else Batch())
 
 
-def with_defaults(rule: Batch | Online, spec: Spec, *, goes_on: bool = False) -> Batch | Online:
-    """With those of the context, and of a run that goes on from a model."""
+def with_defaults(rule: Batch | Online, spec: Spec, recipe: Recipe, *, goes_on: bool = False) -> Batch | Online:
+    """Where a run that goes on from a model, the context or the recipe departs from the rule's own schedules."""
     step = spacing_of(spec.lattice)
     if goes_on:
         # So small that the map is kept.
         rule = _filled_in(rule, radius=Decay(0.24 * step), rate=Decay(0.05))
+    elif recipe.name == "auto" and recipe.starts_on_plane:
+        # The plane is in order already, and a wide radius would undo that.
+        rule = _filled_in(rule, radius=Decay(max(0.4 * first_radius(spec.lattice), step)))
     if kind_of(spec.context).online and isinstance(rule, Online):
         rule = _filled_in(rule, radius=Decay(end=0.15 * step, shape="exponential"), rate=Decay(0.25, 0.1))
+    elif recipe.name == "auto" and isinstance(rule, Online) and not goes_on:
+        rule = _filled_in(rule, radius=Decay(end=0.2 * step, shape="exponential"), rate=Decay(0.25, 0.1))
     return rule
 
 

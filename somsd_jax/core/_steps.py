@@ -233,7 +233,7 @@ def update_by_batch(
     """The map after `winners_and_sums`, and the mean label error before it."""
     if _takes_general_path(som, table.search):
         inputs = whole_inputs(som, table, winners)
-        moved = batch_update(som, inputs, winners, radius, counts=table.counts, neighbourhood=neighbourhood)
+        moved = batch_update(som, inputs, winners, radius, counts=table.pulls, neighbourhood=neighbourhood)
         return moved, mean_label_error(som, table, winners)
     moved, error = update_from_table(in_precision(som, jnp.float32), table, winners, live_sums, radius, neighbourhood)
     return in_precision(moved, precision_of(som)), error

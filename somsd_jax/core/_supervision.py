@@ -140,7 +140,7 @@ class Teacher:
     def after_batch(
         self, table: Table, winners: Array, lattice: Lattice, radius: ArrayLike, neighbourhood: Neighbourhood
     ) -> "Teacher":
-        votes = self.with_votes(table.classes, table.counts, winners).held
+        votes = self.with_votes(table.classes, table.pulls, winners).held
         votes, hits = smooth(lattice, votes, votes.sum(axis=1, keepdims=True), radius, neighbourhood)
         return replace(self, held=means_or(votes, hits, self.held))
 

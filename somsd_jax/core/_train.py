@@ -68,14 +68,14 @@ class Level(NamedTuple):
 
 
 def init(key: PRNGKeyArray, spec: Spec, rule: Rule, epochs: int, data: Packed) -> State:
-    """Every level at the indices paper's start."""
+    """Every level at its start."""
     low, high = label_range(data.inputs.table)
     low, high = processes().least(low).astype(np.float32), processes().most(high).astype(np.float32)
     mu = tuple(np.ones(n_groups(layout), np.float32) for layout in spec.layouts)
     maps, memory = [], []
     for number, layout in enumerate(spec.layouts):
         start_key, order_key = keys_of_level(key, number)
-        som = random_start(start_key, low, high, layout, spec.lattice, mu[number])
+        som = random_start(start_key, low, high, layout, spec.lattice, mu[number], data.plane)
         maps.append(som if spec.distance is None else SomWithDistance(*som))
         memory.append(rule.begin(order_key, som))
     winners = (np.zeros(data.n_vertices, np.int32),) * (spec.n_levels - 1)

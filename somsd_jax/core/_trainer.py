@@ -72,7 +72,7 @@ def trainer(
     backend: Backend = "auto",
     distance: Distance | None = None,
 ) -> Trainer:
-    """The trainer of any model on this lattice. The data says which model, and how many levels it has.
+    """The trainer of any model on this lattice. The data says which model, with its levels and its recipe.
 
     Args:
         lattice: a `Lattice`, or (W, H).
@@ -153,8 +153,9 @@ def _init(
 ) -> State:
     _check_prepared(data)
     spec = data.spec.on(lattice, distance, resolve(backend))
-    rule = with_defaults(rule_for(spec.context, rule), spec)
-    epochs = plan_epochs(rule, plan_mu(mu, spec, rule.epochs), lattice, data.n_vertices, np.arange(rule.epochs))
+    rule = with_defaults(rule_for(spec.context, data.recipe.name, rule), spec, data.recipe)
+    mu_plan = plan_mu(mu, spec, data.recipe, rule.epochs)
+    epochs = plan_epochs(rule, mu_plan, lattice, data.n_vertices, np.arange(rule.epochs))
     state = init(as_key(key), spec, with_supervision(rule, data.supervised, len(data.classes.names)), rule.epochs, data)
     above = tuple(blank_inputs(spec, data, number) for number in range(1, spec.n_levels))
     variances = open_level(state, data, 0).variances, *(np.zeros(own.layout.n_columns, np.float32) for own in above)
@@ -186,7 +187,8 @@ class _Update:
 
     def _of_level(self, number: int, test: Packed | None, state: State, data: Packed) -> tuple[State, dict[str, Array]]:
         spec, cache = state.spec, state.cache
-        rule = with_supervision(rule_for(spec.context, self.rule), data.supervised, len(data.classes.names))
+        unsupervised = rule_for(spec.context, data.recipe.name, self.rule)
+        rule = with_supervision(unsupervised, data.supervised, len(data.classes.names))
         check_backend(spec.search, rule.obstacles(spec.lattice))
         inputs = cache.inputs[number - 1] if number else first_inputs(spec, data)
         level = Level(inputs, cache.variances[number], keys_of_level(state.key, number)[1])

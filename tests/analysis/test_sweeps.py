@@ -56,7 +56,7 @@ def test_runs_that_differ_within_an_epoch_are_told_apart(dags):
 def test_any_setting_of_fit_can_vary(dags, tmp_path):
     weights = np.arange(len(dags)) % 3 + 1
     vary = {
-        "start": [None, "pca"],
+        "start": ["random", "pca"],
         "sample_weight": {"None": None, "007": weights},
         "restarts": [1, somsd.Restarts(2, by="E")],
         "labels": [somsd.Labels(scale="standard")],
@@ -103,7 +103,7 @@ def test_a_released_table_is_reused_whole_and_extended(tmp_path, version):
     path = shutil.copy(DATA / f"version-{version}" / "sweep.csv", tmp_path)
     stored, contexts = read_exactly(path), [None, Context("pooled", levels=2, anchors=3)]
     options = {"grids": [(5, 4)], "rules": [Batch(epochs=5), somsd.Online(epochs=2)], "contexts": contexts}
-    table = somsd.sweep(somsd.read(DATA / "small.txt"), seeds=[0, 1], **options, path=path)
+    table = somsd.sweep(somsd.read(DATA / "small.txt"), seeds=[0, 1], **options, recipe="papers", path=path)
     assert len(table) == 2 * len(stored)
     assert set(table) - set(stored) <= {"backend"}
     kept = read_exactly(path).loc[stored.index, stored.columns]
@@ -114,9 +114,12 @@ def test_a_released_table_is_reused_whole_and_extended(tmp_path, version):
 def test_a_table_of_format_version_4_is_reused_with_its_names(tmp_path):
     path = shutil.copy(DATA / "version-4" / "sweep.csv", tmp_path)
     stored, rules = read_exactly(path), {"=1+1": Batch(epochs=5), "a\rb": somsd.Online(epochs=2)}
-    table = somsd.sweep(somsd.read(DATA / "version-2" / "trees.csv"), seeds=[0], grids=[(5, 4)], rules=rules, path=path)
+    graphs, options = somsd.read(DATA / "version-2" / "trees.csv"), {"seeds": [0], "grids": [(5, 4)], "path": path}
+    table = somsd.sweep(graphs, rules=rules, recipe="papers", **options)
     assert table["rule_name"].tolist() == list(rules)
     assert table["seconds"].tolist() == stored["seconds"].tolist()
+    assert somsd.sweep(graphs, rules=[Batch(epochs=5)], **options)["recipe"].tolist() == ["auto"]
+    assert len(read_exactly(path)) == 3
 
 
 def test_a_table_is_reused_only_for_the_same_data_and_settings(dags, tmp_path):

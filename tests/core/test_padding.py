@@ -76,7 +76,7 @@ def test_a_graphs_weight_is_that_of_each_of_its_vertices(dags, rule):
 
 def test_a_vertex_of_weight_0_moves_nothing_but_is_still_read(dags):
     weights = np.where(dags.out_degrees > 0, 1.0 + dags.heights, 0)
-    model = somsd.fit(dags, seed=0, grid=(1, 1), rule=Batch(epochs=2, radius=1), sample_weight=weights)
+    model = somsd.fit(dags, seed=0, grid=(1, 1), rule=Batch(epochs=2, radius=1), sample_weight=weights, recipe="papers")
     inputs = core.build_inputs(core.pack(dags), np.zeros(dags.n_vertices, int), model.lattice)
     np.testing.assert_allclose(model.codebook[0], np.average(inputs, axis=0, weights=weights), 1e-5)
     with refused("vertex .*: a weight must be from 0"):

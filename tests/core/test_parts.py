@@ -29,7 +29,7 @@ def inputs_of(model, graphs):
     ],
 )
 def test_a_neighbourhood_and_a_lattice_shape_both_rules(dags, options, h):
-    before, after, _ = every_epoch(dags, seed=0, mu=0.6, **options)
+    before, after, _ = every_epoch(dags, seed=0, mu=0.6, recipe="papers", **options)
     inputs, winners = inputs_of(before, dags)
     pulls = np.array([[h(i, r) for r in winners] for i in range(20)])
     np.testing.assert_allclose(after.codebook, pulls @ inputs / pulls.sum(axis=1)[:, None], atol=2e-5)

@@ -32,6 +32,10 @@ def read_by_reference(name, sample, model, below, own):
     ]
 
 
+def pulls_of(name, sample):
+    return 1 if "pooled" in name else reference.emphasis(sample.children)
+
+
 def context_named(name):
     return Context(name, anchors=3 if "pooled" in name else None, sweeps=4 if "single" in name else None)
 
@@ -50,7 +54,9 @@ def test_a_stack_encodes_and_trains_as_the_reference_does(name):
         read = read_by_reference(name, sample, before, below, own)
         for (x, weights), winner in zip(read, own, strict=True):
             assert_nearest(reference.distances(x, before.codebook, weights), winner)
-        expected = reference.batch_update([x for x, _ in read], own, before.codebook, GRID, 0.8, "gaussian")
+        expected = reference.batch_update(
+            [x for x, _ in read], own, before.codebook, GRID, 0.8, "gaussian", pulls_of(name, sample)
+        )
         np.testing.assert_allclose(after.codebook, expected, atol=2e-5)
 
 
@@ -65,8 +71,11 @@ def test_the_papers_stack_trains_online_as_the_reference_does():
     read = read_by_reference("parents", sample, seen[2], [below], below)
     fixed, n = [x[:-6] for x, _ in read], len(read)
     order = online_order(sample.members, epoch=1, level=1)
+    pulls = np.array(reference.emphasis(sample.children))
+    turns = [v for members in order for v in reference.bottom_up(members, sample.children)]
+    rates = 1 - 0.7 ** (pulls[turns] / pulls.mean())
     expected, _ = reference.online_epoch(
-        fixed, sample.children, order, seen[2].codebook, read[0][1], GRID, [0.3] * n, [1.2] * n, "gaussian"
+        fixed, sample.children, order, seen[2].codebook, read[0][1], GRID, rates, [1.2] * n, "gaussian"
     )
     np.testing.assert_allclose(seen[3].codebook, expected, atol=2e-5)
 
@@ -93,7 +102,7 @@ def test_a_single_map_sweeps_and_trains_as_the_reference_does(name):
     (found,) = model.encode_levels(sample.graphs)
     assert found.winners.tolist() == sweeps[-1]
     assert found.unsettled == seen[1].history["unsettled_at_start"][1] == np.mean(np.not_equal(*sweeps[-2:]))
-    expected = reference.batch_update(inputs, sweeps[-1], model.codebook, GRID, 0.8, "gaussian")
+    expected = reference.batch_update(inputs, sweeps[-1], model.codebook, GRID, 0.8, "gaussian", pulls_of(name, sample))
     np.testing.assert_allclose(seen[1].codebook, expected, atol=2e-5)
 
 

@@ -32,6 +32,7 @@ def start():
 def test_an_appended_class_trains_in_batches_as_the_reference_does(start):
     graphs, labels, children, _, classes = partly_classed()
     options = {"seed": 0, "grid": (5, 4), "mu": MU, "start": start, "rule": Batch(epochs=4, radius=lambda _: 0.7)}
+    options["recipe"] = "papers"
     codebook, held, strength = start, np.full((20, 3), 1 / 3), class_weight(2, labels)
     models = every_epoch(graphs, **options, supervised=Supervised(strength=2))
     for model in models[:3]:
@@ -45,7 +46,7 @@ def test_an_appended_class_trains_in_batches_as_the_reference_does(start):
 def test_both_forms_train_online_as_the_reference_does(form, start):
     graphs, labels, children, members, classes = partly_classed()
     rule = Online(epochs=4, radius=lambda _: 1.1, rate=lambda _: 0.2)
-    options = {"seed": 0, "grid": (5, 4), "mu": MU, "start": start, "rule": rule}
+    options = {"seed": 0, "grid": (5, 4), "mu": MU, "start": start, "rule": rule, "recipe": "papers"}
     codebook, held = start, np.full((20, 3), (form == "append") / 3)
     strength = class_weight(0.8, labels) if form == "append" else 0.8
     models = every_epoch(graphs, **options, supervised=Supervised(form, 0.8))

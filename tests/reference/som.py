@@ -74,10 +74,17 @@ def online_epoch(labels, children, graphs_in_order, codebook, weights, grid, rat
     return codebook, winners
 
 
-def batch_update(inputs, winners, codebook, grid, radius, kind):
+def emphasis(children):
+    def size(v):
+        return 1 + sum(size(child) for child in children[v] if child is not None)
+
+    return [min(size(v), 32) ** 0.7 for v in range(len(children))]
+
+
+def batch_update(inputs, winners, codebook, grid, radius, kind, pulls=1):
     codebook = np.array(codebook, float)
     for i in range(len(codebook)):
         h = [neighbourhood(i, r, grid, radius, kind) for r in winners]
         if sum(h) > 0:
-            codebook[i] = np.average(inputs, axis=0, weights=h)
+            codebook[i] = np.average(inputs, axis=0, weights=np.multiply(h, pulls))
     return codebook

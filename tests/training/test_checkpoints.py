@@ -48,7 +48,8 @@ def test_an_interrupted_run_resumes_bit_for_bit(dags, tmp_path, options, stops):
         ({"rule": Batch(epochs=3)}, "epochs"),
         ({"context": Context(levels=2)}, "context"),
         ({"sample_weight": range(1, 9)}, "data"),
-        ({"start": "pca"}, "start"),
+        ({"start": "random"}, "radius, start"),
+        ({"recipe": "papers"}, "radius, emphasis, start"),
         ({"graphs": random_dags(0, offset=0.5).graphs}, "data"),
     ],
 )

@@ -63,7 +63,8 @@ def test_one_unit_ends_at_the_weighted_mean(rule):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"start": "random"}, "start must be 'pca', a Model or a codebook"),
+        ({"start": "plane"}, "start must be 'pca', 'random', a Model or a codebook"),
+        ({"recipe": "best"}, "the recipe must be"),
         ({"start": np.zeros((3, 3))}, r"a codebook to start from needs the shape \(20, 8\)"),
         ({"start": np.full((20, 8), np.nan)}, "must be finite"),
         ({"sample_weight": [1] * 7 + [-1]}, "a weight must be from 0 to .*; that of graph 7"),

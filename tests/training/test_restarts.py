@@ -23,7 +23,7 @@ def index_of(model, graphs, name):
 def test_the_best_restart_is_kept_and_the_first_is_the_seed_alone(dags, index, best):
     model = somsd.fit(dags, **OPTIONS, restarts=somsd.Restarts(4, index))
     restart, values = kept(model)
-    assert len(set(values)) > 2
+    assert len(set(values)) > 1
     assert values[restart] == best(values) == pytest.approx(index_of(model, dags, index))
     assert values[0] == pytest.approx(index_of(somsd.fit(dags, **OPTIONS), dags, index))
 

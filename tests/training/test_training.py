@@ -20,7 +20,7 @@ def test_the_seed_decides_the_model(dags, model):
 
 def test_an_online_run_follows_the_authors_schedules_and_the_documented_keys():
     graphs, labels, children, members = random_dags(0)
-    model = somsd.fit(graphs, seed=7, grid=(5, 4), rule=Online(epochs=3, radius=1.8, rate=0.4), mu=0.7)
+    model = somsd.fit(graphs, seed=7, grid=(5, 4), rule=Online(epochs=3, radius=1.8, rate=0.4), mu=0.7, recipe="papers")
 
     start_key, order_key = jax.random.split(jax.random.fold_in(jax.random.key(7), 0))
     codebook = core.init_som(start_key, core.pack(graphs), model.lattice, np.array([0.7, 0.3])).codebook
@@ -41,7 +41,7 @@ def test_an_online_run_follows_the_authors_schedules_and_the_documented_keys():
         (Decay(29, 1), [29, math.sqrt(29), 1]),
         (Decay(16, 1, "gaussian"), [16, 8, 1]),
         (5, [5, 1, 0.2]),
-        (None, [5 / 3, math.sqrt(1 / 3), 0.2]),
+        (None, [1, math.sqrt(0.2), 0.2]),
         (0.1, [0.1, 0.1, 0.1]),
         (optax.piecewise_constant_schedule(4.0, {1: 0.5}), [4, 2, 2]),
         (lambda _: 3, [3, 3, 3]),

@@ -9,6 +9,7 @@ from ..._data.graphs import Graphs, edge_columns
 from ..._data.joining import check_graphs
 from ..._inputs.labelling import with_label_of
 from ..._inputs.labels import Labels
+from ...core._internal import Batch, Online, RecipeName
 from ..model import Model
 from .model_header import VERSION
 from .storage import header_in, kind_of_file, parse
@@ -16,13 +17,14 @@ from .storage import header_in, kind_of_file, parse
 
 def earlier_release(path: PathLike | None) -> Model | None:
     """The checkpoint, if it is of an earlier format version. Its run may have read other default labels."""
-    return None if path is None or _earlier_header(path) is None else parse(read_bytes(path), path)
+    header = None if path is None else _header(path)
+    return None if path is None or header is None or header["version"] == VERSION else parse(read_bytes(path), path)
 
 
 def with_defaults_of(path: PathLike | None, graphs: Graphs, labels: Labels | None) -> tuple[Graphs, Labels | None]:
     """The graphs and labels that give a checkpoint's run again, if an earlier release began it with its defaults."""
-    header = processes().gather(None if path is None or processes().rank else _earlier_header(path))[0]
-    if header is None:
+    header = _shared_header(path)
+    if header is None or header["version"] == VERSION:
         return graphs, labels
     check_graphs(graphs)
     labelling = header["labelling"]
@@ -34,13 +36,24 @@ def with_defaults_of(path: PathLike | None, graphs: Graphs, labels: Labels | Non
     return replace(graphs, ordered=True), labels
 
 
+def recipe_of(
+    path: PathLike | None, recipe: RecipeName, rule: Batch | Online | None
+) -> tuple[RecipeName, Batch | Online | None]:
+    """A checkpoint that names no recipe began with the papers' start and schedules, and by default in batch."""
+    header = _shared_header(path)
+    if header is None or "recipe" in header["settings"]:
+        return recipe, rule
+    return "papers", Batch() if rule is None and header["settings"].get("rule") == "batch" else rule
+
+
 def _with_edge_label_of(graphs: Graphs, stored: dict[str, Any]) -> Graphs:
     own = edge_columns(graphs).by_name(tuple(stored["label_names"]), tuple(stored["category_names"]))
     return replace(graphs, **{f"edge_{name}": values for name, values in own._asdict().items()})
 
 
-def _earlier_header(path: PathLike) -> dict[str, Any] | None:
-    if kind_of_file(path) in (None, "other"):
-        return None
-    header = header_in(read_bytes(path), path)
-    return header if header["version"] < VERSION else None
+def _shared_header(path: PathLike | None) -> dict[str, Any] | None:
+    return processes().gather(None if path is None or processes().rank else _header(path))[0]
+
+
+def _header(path: PathLike) -> dict[str, Any] | None:
+    return None if kind_of_file(path) in (None, "other") else header_in(read_bytes(path), path)

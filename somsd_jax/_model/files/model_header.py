@@ -28,6 +28,7 @@ _FORM = {
     "directed": bool,
     "strict": bool,
     "sorts_children": bool,
+    "folds_lists": bool,
     "checkpoint": bool,
     "labelling": {
         "n_numbers": int,
@@ -66,6 +67,7 @@ def header_of(model: Model) -> dict[str, Any]:
         **spec.describe(),
         "strict": spec.strict,
         "sorts_children": spec.sorts_children,
+        "folds_lists": spec.folds_lists,
         "labelling": {name: getattr(spec.labelling, name) for name in ("n_numbers", *_LISTS)},
         "categories": [code.known for code in spec.labelling.codes],
         "edge_labelling": asdict(spec.edge_labelling) if spec.edge_labelling else None,
@@ -94,8 +96,7 @@ def read_header(header: Any) -> dict[str, Any]:
             "parts": {},
             "levels": [level | {"parted": False} for level in header["levels"]],
         }
-    if header["version"] < 4:
-        header["sorts_children"] = False
+    header = {"sorts_children": False, "folds_lists": False} | header
     header["labelling"] = {"means": header["labelling"]["centres"], "gapped": [], "flags": []} | header["labelling"]
     check_form(header, _FORM, "header")
     check_whole("its slots", header["slots"], 0)
@@ -127,7 +128,7 @@ def spec_from(
     labelling, of_edges = _labelling(header, vectors), _edge_labelling(header.get("edge_labelling"))
     try:
         context = Context(**header["context"], blocks=parts["context"].blocks if "context" in parts else None)
-        reading = {name: header[name] for name in ("slots", "directed", "strict", "sorts_children")}
+        reading = {name: header[name] for name in ("slots", "directed", "strict", "sorts_children", "folds_lists")}
         spec = Spec(context, labelling, edge_labelling=of_edges, **reading).on(lattice, parts.get("distance"))
         given = describe_parts(spec)
     except InputError as error:

@@ -58,7 +58,7 @@ def list_links(spec: Spec, graphs: Graphs) -> tuple[Edges, tuple[Neighbours, ...
     def one_step(links: str) -> Edges:
         if links == "parents":
             return parent_slots(ordered(), spec.context.parent_slots or 0, spec.strict)
-        return child_slots(ordered(), spec.slots, spec.strict)
+        return child_slots(ordered(), spec.slots, spec.strict, spec.folds_lists)
 
     @cache
     def shares() -> Float[np.ndarray, "E k"]:

@@ -41,6 +41,8 @@ class Spec:
     edge_labelling: EdgeLabelling | None = None
     sorts_children: bool = False
     """Whether its slots were trained on children that had no order of their own."""
+    folds_lists: bool = False
+    """Whether it was given fewer slots than its training data has, by the automatic rule."""
     lattice: Lattice = field(default=Lattice(1, 1))
     """The data decides the fields above, and `on` sets those from here."""
     distance: Distance | None = None
@@ -214,12 +216,14 @@ def learn_spec(
         if graphs.depth is None and not any(block.time == "live" for block in blocks):
             raise error_in(graphs, "levels 'auto' needs a longest path, and a cycle has none; give a number")
         context = replace(context, levels=int(processes().most(graphs.heights.max())) + 1)
+    in_data, folds_lists = int(processes().most(graphs.n_slots)), False
     if slots == "auto":
         has_choice = any(b.links == "children" and b.gather != "sum" and not reads_sequences(b) for b in blocks)
         slots = automatic_slots(graphs) if has_choice else None
-    slots = _slots_for(int(processes().most(graphs.n_slots)), context, blocks, slots)
+        folds_lists = slots is not None and slots < in_data
+    slots = _slots_for(in_data, context, blocks, slots)
     sorts_children = any(block.gather != "sum" for block in blocks) and bool(processes().most(lacks_order(graphs)))
-    spec = Spec(context, labelling, slots, graphs.directed, bool(strict), sorts_children=sorts_children)
+    spec = Spec(context, labelling, slots, graphs.directed, bool(strict), None, sorts_children, folds_lists)
     if (context.levels != 1 or context.sweeps) and any(block.by_edge for block in blocks):
         return replace(spec, edge_labelling=learn_edge_labels(labels, graphs, masses))
     if _edges_differ(graphs) and (graphs.depth is not None or spec.live is None):

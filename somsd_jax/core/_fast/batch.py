@@ -36,16 +36,16 @@ def update_from_table(
 
 @jax.jit
 def _totals(som: Som, table: Table, winners: Array, live_sums: Array | None) -> tuple[Array, Array]:
-    """Each unit's sums and hits, (N, K + 1), and the summed label error. A new size of table compiles only this."""
+    """Each unit's sums and hits, (N, K + 1), and the label errors' sum and count. A new table compiles only this."""
     som, table = fenced((som, table))
     layout, n_units = table.layout, som.lattice.n_units
-    features, hits = sums_in_cells(table.features, table.counts, winners, n_units)
+    features, hits = sums_in_cells(table.features, table.pulls, winners, n_units)
     numbers, frozen = jnp.split(features, [layout.n_numbers], axis=1)
     one_hot = jnp.zeros((n_units, sum(layout.vocabularies)), jnp.float32)
-    one_hot = one_hot.at[winners[:, None], table.categories].add(table.counts[:, None])
+    one_hot = one_hot.at[winners[:, None], table.categories].add(table.pulls[:, None])
     live_sums = _sums_of_places(table, winners, som.lattice) if live_sums is None else live_sums
     totals = jnp.hstack([numbers, one_hot, frozen, live_sums, hits])
-    return fenced((totals, jnp.sum(table.counts * _label_errors(som, table, winners))))
+    return fenced((totals, jnp.stack([jnp.sum(table.counts * _label_errors(som, table, winners)), table.counts.sum()])))
 
 
 @partial(jax.jit, static_argnames=("neighbourhood", "n_places"))
@@ -57,7 +57,7 @@ def _moved(
     origin[0, len(som.weights) - n_places :] = -1
     sums, hits = smooth(som.lattice, totals[:, :-1], totals[:, -1:], radius, neighbourhood)
     codebook = means_or(sums, hits, som.codebook, origin)
-    return fenced((som._replace(codebook=codebook), error / totals[:, -1].sum()))
+    return fenced((som._replace(codebook=codebook), error[0] / error[1]))
 
 
 @jax.jit
@@ -70,7 +70,7 @@ def _sums_of_places(table: Table, winners: Array, lattice: Lattice) -> Array:
     links, slots = table.links, table.layout.slots
     if not slots:
         return jnp.zeros((lattice.n_units, 0), jnp.float32)
-    cells, masses = winners[table.owners] * slots + links.slots, table.counts[table.owners] * links.shares
+    cells, masses = winners[table.owners] * slots + links.slots, table.pulls[table.owners] * links.shares
     sums, _ = sums_in_cells(read_places(winners, lattice)(links.targets), masses, cells, lattice.n_units * slots)
     return sums.reshape(lattice.n_units, -1)
 

@@ -64,7 +64,7 @@ def walk(
         # What a chunk writes past `stop`, later ones replace.
         write = partial(lax.dynamic_update_slice_in_dim, start_index=first, axis=0)
         messages, chosen, distances, errors = map(write, (found.messages, *found[:3]), by_row)
-        masses = jnp.where(rows < stop, table.counts[rows], 0)
+        masses = jnp.where(rows < stop, table.pulls[rows], 0)
         live_sums = found.live_sums.at[winners].add(masses[:, None] * x[:, layout.first_slot :])
         return stop, Walk(chosen, distances, errors, live_sums, messages)
 
