@@ -107,11 +107,12 @@ def test_regions_part_where_the_vectors_jump(rings, pooled):
 def test_the_linkage_joins_the_cheapest_neighbours(lattice):
     units, vectors = np.arange(lattice.n_units), np.random.default_rng(0).normal(size=(lattice.n_units, 3))
     masses = np.random.default_rng(1).exponential(size=lattice.n_units)
+    floor = 0.3 * np.cov(vectors.T, aweights=masses, ddof=0).trace()
     neighbours, expected = np.argwhere(lattice.squared_distance(units[:, None], units) == 1), units.copy()
 
     def cost(pair):
         one, other = (masses * (expected == cluster) for cluster in pair)
-        return one.sum() * other.sum() * np.sum(((one / one.sum() - other / other.sum()) @ vectors) ** 2)
+        return one.sum() * other.sum() * (floor + np.sum(((one / one.sum() - other / other.sum()) @ vectors) ** 2))
 
     for count in range(lattice.n_units - 1, 1, -1):
         kept, gone = min({(a, b) for a, b in expected[neighbours] if a < b}, key=cost)

@@ -7,6 +7,9 @@ from jaxtyping import Float, Int
 
 from ..._inputs.lattice import Lattice, adjacent_pairs
 
+_FLOOR = 0.3
+"""Of the variance, added to each squared distance. Two mixtures of many categories would else look equal, and join."""
+
 
 def link(
     vectors: Float[np.ndarray, "N K"], masses: Float[np.ndarray, " N"], lattice: Lattice, count: int
@@ -17,6 +20,8 @@ def link(
     their centres. Ward's cost divides that by the joint mass, which lets a large region swallow all that lies near it.
     """
     centres, masses, regions = np.array(vectors, float), np.array(masses, float), np.arange(lattice.n_units)
+    middle = np.average(centres, axis=0, weights=masses)
+    floor = _FLOOR * np.average(np.sum((centres - middle) ** 2, axis=1), weights=masses)
     neighbours: list[set[int]] = [set() for _ in regions]
     for one, other in np.column_stack(adjacent_pairs(lattice)).tolist():
         neighbours[one].add(other)
@@ -25,7 +30,7 @@ def link(
 
     def offer(region: int, step: int) -> None:
         others = list(neighbours[region])
-        costs = masses[region] * masses[others] * np.sum((centres[others] - centres[region]) ** 2, axis=1)
+        costs = masses[region] * masses[others] * (floor + np.sum((centres[others] - centres[region]) ** 2, axis=1))
         for cost, other in zip(costs.tolist(), others, strict=True):
             heapq.heappush(offers, (cost, min(region, other), max(region, other), step))
 
