@@ -10,15 +10,13 @@ import pandas as pd
 from .._base.display import printable
 from .._base.errors import check_choice, check_type, check_whole
 from .._drawing.symbols import symbol_of
+from .latex import number_in_latex, text_in_latex
 from .statistics import cell_text
 
 Style = Literal["text", "markdown", "latex"]
 
 _NOTHING = "-"
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
-_LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {sign: f"{{{sign}}}" for sign in "[]*"}
-_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 
 
 class _Column(NamedTuple):
@@ -135,11 +133,7 @@ def _markdown(columns: list[_Column]) -> str:
 
 def _latex(columns: list[_Column]) -> str:
     def escaped(text: Any, is_number: bool = False) -> str:
-        if is_number and text != _NOTHING:
-            text = re.sub(r"e\+?(-?)0*([0-9]+)", r" \\times 10^{\1\2}", text)
-            return "$" + text.replace("±", r"\pm").replace(" (", r"\ (") + "$"
-        # Two hyphens would become a dash.
-        return re.sub("-(?=-)", "-{}", printable(text).translate(str.maketrans(_LATEX)))
+        return number_in_latex(text) if is_number and text != _NOTHING else text_in_latex(text)
 
     def title(name: Any) -> str:
         return f"${name}$" if name in ("n", "p") else symbol_of(name) or escaped(name)

@@ -88,6 +88,13 @@ def test_latex_has_the_papers_symbols():
     assert "95.0 ± 5.0" in somsd.format_table(somsd.summarize(TABLE.eval("score = 100 * score"), "score"), decimals=1)
 
 
+def test_latex_has_no_sign_that_pdflatex_lacks():
+    table = pd.DataFrame({"μ₁ = 0.1": ["d ≥ 2", "σ²"], "x": [np.inf, -np.inf]})
+    lines = [" ".join(line.split()) for line in somsd.format_table(table, "latex").splitlines()]
+    assert lines[2] == r"$\mu$${}_1$ = 0.1 & x \\"
+    assert lines[4:6] == [r"d $\geq$ 2 & $\infty$ \\", r"$\sigma$${}^2$ & $-\infty$ \\"]
+
+
 @pytest.mark.parametrize(
     ("style", "expected"),
     [
