@@ -3,22 +3,14 @@
 from argparse import Namespace
 
 from .. import datasets
+from .._drawing.symbols import meaning_of
 from .._model.fit import fit
 from .._model.scores import Scores
 from .._prediction.classification import classify_encoded
 from .arguments import Commands, add_command
 from .output import print_lines, print_table, print_text
 
-_INDICES = {
-    "E_som_per_vertex": "quantization error, E_som per vertex",
-    "E_somsd_per_vertex": "label error, E_somsd per vertex",
-    "C_0": "context error, C(0)",
-    "C_pi_1": "path error, C_pi(1)",
-    "C_pi_2": "path error, C_pi(2)",
-    "e": "purity of substructures, e",
-    "E": "purity of whole graphs, E",
-    "usage": "share of units in use",
-}
+_INDICES = "E_som_per_vertex", "E_somsd_per_vertex", "C_0", "C_pi_1", "C_pi_2", "e", "E"
 
 
 def add_commands(commands: Commands) -> None:
@@ -40,8 +32,9 @@ def _demo(arguments: Namespace) -> None:
     accuracy = classify_encoded(model.som, train, on_train.winners, test, on_test).accuracy
 
     print_text(f"{len(train)} generated policemen, houses and ships, {train.n_vertices} vertices\n{model}\n")
-    rows = [(meaning, scores.value(name)) for name, meaning in _INDICES.items()]
-    print_table([*rows, (f"accuracy on {len(test)} new graphs", accuracy)])
+    rows = [(name, scores.value(name), meaning_of(name)) for name in _INDICES]
+    rows.append(("usage", scores.value("usage"), "share of the units in use"))
+    print_table([*rows, ("accuracy", accuracy, f"on {len(test)} new graphs")], ends_in_text=True)
 
     save(demo_picture(model.lattice, train, on_train.winners, arguments.seed), arguments.output)
     print_lines("", f"wrote {arguments.output}")

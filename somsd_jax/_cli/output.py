@@ -4,11 +4,12 @@ import json
 import math
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from .._base.display import printable
 from .._base.progress import line_wiped
+from .._drawing.symbols import meaning_of
 from .._evaluation import flatten
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
@@ -41,7 +42,7 @@ def print_table(rows: Sequence[Sequence[Any]], *, ends_in_text: bool = False) ->
     if ends_in_text:
         widths[-1] = 0
     for name, *values in cells:
-        print_text("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]))
+        print_text("  ".join([name.ljust(widths[0]), *map(str.rjust, values, widths[1:])]).rstrip())
 
 
 def _shown(cell: Any) -> str:
@@ -54,8 +55,9 @@ def print_report(report: dict[str, Any]) -> None:
     """What `evaluate` returns, with a column for each level."""
     columns = [flatten(level) for level in report["levels"]]
     print_table(
-        [["index", *(f"level {i}" for i in range(len(columns)))]]
-        + [[name, *(column[name] for column in columns)] for name in columns[0]]
+        [["index", *(f"level {i}" for i in range(len(columns))), "meaning"]]
+        + [[name, *(column[name] for column in columns), meaning_of(name) or ""] for name in columns[0]],
+        ends_in_text=True,
     )
     print_text(_KEY)
     for name, reason in report["levels"][0]["undefined"].items():
@@ -66,6 +68,12 @@ def print_report(report: dict[str, Any]) -> None:
         print_text("the accuracy is that of the vertices")
     if "confusion" in report:
         _print_confusion(report["accuracy"], **report["confusion"])
+
+
+def print_meanings(names: Iterable[str], mark: str = "") -> None:
+    """Of those of a table's columns that are indices. `mark` begins each line."""
+    if lines := [f"{mark}{name}: {meaning_of(name)}" for name in dict.fromkeys(names) if meaning_of(name)]:
+        print_lines("", *lines)
 
 
 def print_scores(title: str, scores: dict[str, float], *, to_error: bool = False) -> None:

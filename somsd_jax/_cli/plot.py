@@ -89,7 +89,7 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
 
     lattice = model.lattice
     side, size = 7.0, arguments.size
-    if arguments.kind in ("activity", "trace"):  # Each cell needs room for a structure.
+    if arguments.kind == "activity":  # Each cell needs room for a structure.
         side = min(max(side, 0.35 * _columns_to_fit(lattice)), 40)
     figure, ax = plots.subplots(size=size or (side, 0.72 * side))
     match arguments.kind:
@@ -137,10 +137,10 @@ def _draw(arguments: Namespace, model: Model, graphs: Graphs) -> "Figure":
                 plots.component_plane(ax, model.som, column, name=names.get(column))
         case "trace":
             graph = find_graph(graphs, arguments.graph)
-            figure, axes = _panels(len(model.levels), side, size, "--level")
+            figure, axes = _panels(len(model.levels), side if len(model.levels) == 1 else 4.2, size, "--level")
+            figure.suptitle(f"graph {printable(graph.graph_ids[0])}", fontsize="medium", parse_math=False)
             for level, (ax, found) in enumerate(zip(axes, model.encode_levels(graph), strict=True)):
-                title = f"graph {printable(graph.graph_ids[0])}, level {level}"
-                plots.trace(ax, lattice, graph, found.winners).set_title(title, parse_math=False)
+                plots.trace(ax, lattice, graph, found.winners).set_title(f"level {level}", fontsize="small", pad=3)
         case "field":
             scores = score_levels(model, graphs)[-1]
             unit = find_unit(lattice, arguments.unit) if arguments.unit else int(scores.index("C_0").counts.argmax())
@@ -163,7 +163,10 @@ def _panels(count: int, width: float, size: tuple[float, float] | None, option: 
 
     if count > _MOST_PANELS:
         raise InputError(f"{count} panels are more than the limit of {_MOST_PANELS}; choose fewer with {option}")
-    figure, _ = plots.subplots(-(-count // 3), min(count, 3), size=(width, 0.72 * width))
+    columns = min(count, 3)
+    if size:  # As many as make the panels largest.
+        columns = max(range(1, count + 1), key=lambda n: min(size[0] / n, size[1] / -(-count // n) / 0.72))
+    figure, _ = plots.subplots(-(-count // columns), columns, size=(width, 0.72 * width))
     if size:
         figure.set_size_inches(size)
     for ax in figure.axes[count:]:

@@ -7,7 +7,7 @@ import pandas as pd
 from .._base.errors import InputError, check_whole
 from .._sweeps import by_epoch, compare, format_table, summarize
 from .._sweeps.statistics import check_confidence
-from .output import print_text
+from .output import print_meanings, print_text
 
 _USUAL = "accuracy", "rmse", "E_somsd_per_vertex", "C_pi_1", "e", "E"
 
@@ -42,3 +42,5 @@ def print_summary(table: pd.DataFrame, arguments: Namespace) -> None:
     gap = "\n\n" if arguments.style == "markdown" else "\n"
     tables = (format_table(part, arguments.style, decimals=arguments.decimals) for part in parts.values())
     print_text("\n\n".join(mark + title.strip() + gap + text for title, text in zip(parts, tables, strict=True)))
+    shown = (name for part in parts.values() for name in part.columns.unique(0))
+    print_meanings(shown, "- " if arguments.style == "markdown" else mark)

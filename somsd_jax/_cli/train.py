@@ -16,7 +16,7 @@ from .._model.model import Model, rows_of
 from .arguments import Commands, add_command, check_outputs, read_data
 from .destinations import inputs_of
 from .fit_flags import add_fit_flags, add_monitor_flags
-from .output import print_lines, print_table
+from .output import print_lines, print_meanings, print_table
 from .settings import fit_settings, monitors_from, mu_from, start_from
 from .sharding import add_shard_flag, team_of
 
@@ -79,10 +79,11 @@ def _train(arguments: Namespace) -> None:
     elif monitors:
         names, rows = _history(model)
         print_table([names, *rows])
+        print_meanings(names)
     if checkpoint and kind_of_file(checkpoint) == "finished":
         Path(checkpoint).unlink()
     if not (arguments.quiet or is_stream(arguments.output)):
-        print_lines(f"wrote {arguments.output}: {model}, label error {model.history['label_error'][-1]:.6g}")
+        print_lines(f"wrote {arguments.output}: {model}, mean label error {model.history['label_error'][-1]:.6g}")
 
 
 def _history(model: Model) -> tuple[list[str], list[list[Any]]]:

@@ -120,7 +120,7 @@ def fit(
                     if not is_trial(model):
                         checkpoints.offer(model)
                     begun = model.levels
-                    bar.set_postfix(label_error=rows_of(model)[-1]["label_error"], refresh=False)
+                    bar.set_postfix({"mean label error": rows_of(model)[-1]["label_error"]}, refresh=False)
                     bar.update()
             finally:
                 checkpoints.flush()

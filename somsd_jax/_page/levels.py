@@ -19,8 +19,8 @@ _INDICES = {
     "C_0": "Variance of the children (C_0)",
     "C_pi_1": "Variance by slot (C_pi_1)",
     "C_pi_2": "Variance two steps down (C_pi_2)",
-    "e": "Purity of substructures (e)",
-    "E": "Purity of whole graphs (E)",
+    "e": "Subgraph purity (e)",
+    "E": "Graph purity (E)",
     "topographic_error": "Topographic error",
 }
 _ROUNDING = 8 * float(np.finfo(np.float32).eps)

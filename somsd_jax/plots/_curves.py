@@ -11,13 +11,13 @@ from matplotlib.ticker import MaxNLocator
 from .._base.display import printable
 from .._base.errors import InputError, check_choice
 from .._sweeps.statistics import check_confidence, hidden_settings, interval
-from ._style import add_legend, as_symbol, label_axes, series_style
+from ._style import add_curves_legend, as_symbol, as_text, label_axes, series_style, size_in_points
 
 Band = Literal["interval", "sd"]
 
 
 def training_curves(ax: Axes, history: Mapping[str, np.ndarray], names: Sequence[str] = ("label_error",)) -> Axes:
-    """Quantities of a `Model.history` by epoch."""
+    """A curve over the epochs for each of these `names` in a `Model.history`, such as those of a `Monitor`."""
     names = [names] if isinstance(names, str) else names
     _check_known("the history", ["epoch", *names], history)
     every = max(1, len(history["epoch"]) // 20)
@@ -28,8 +28,7 @@ def training_curves(ax: Axes, history: Mapping[str, np.ndarray], names: Sequence
     _label_with_symbols(ax, "epoch", names[0] if len(names) == 1 else "value")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     if len(names) > 1:
-        for text, name in zip(add_legend(ax, lines, names).get_texts(), names, strict=True):
-            text.set_text(as_symbol(name))
+        add_curves_legend(ax, lines, [as_symbol(name) for name in names])
     return ax
 
 
@@ -79,7 +78,7 @@ def sweep_curves(
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     _label_with_symbols(ax, x, y)
     if by is not None:
-        add_legend(ax, handles, [name for name, _ in groups], beside=is_text).set_title(as_symbol(by))
+        add_curves_legend(ax, handles, [as_text(name) for name, _ in groups], as_symbol(by), beside=is_text)
     return ax
 
 
@@ -101,7 +100,8 @@ def _check_unmixed(table: pd.DataFrame, keys: list[str], y: str) -> None:
 
 def _label_with_symbols(ax: Axes, x: str, y: str) -> None:
     label_axes(ax, x, y)
-    ax.set(xlabel=as_symbol(x), ylabel=as_symbol(y))
+    width, height = size_in_points(ax)
+    ax.set(xlabel=as_symbol(x, width), ylabel=as_symbol(y, 0.7 * height))  # A legend may take the rest.
 
 
 def _check_known(place: str, names: Iterable[str], known: Collection[str]) -> None:

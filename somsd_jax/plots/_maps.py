@@ -19,11 +19,21 @@ from .._data.checks import error_in
 from .._data.classes import classes_of_units, numbered_classes, voters
 from .._data.graphs import Graphs
 from .._drawing.cells import unit_cells
-from .._drawing.symbols import symbol_of
 from .._inputs.lattice import Lattice
 from ..core._internal import as_winners
 from ._colour_bars import add_colour_bar
-from ._style import COLOURS, IDLE, INK, add_legend, as_text, draw_cells, outlines, plain_text
+from ._style import (
+    COLOURS,
+    IDLE,
+    INK,
+    add_legend,
+    as_text,
+    draw_cells,
+    named_symbol,
+    outlines,
+    plain_text,
+    size_in_points,
+)
 
 _HATCHES = "", "//////", "......", "xxxxx", "||||||"
 _NOISE = 1e-6
@@ -42,10 +52,10 @@ def unit_map(
     """Colour the units by any `Index`, or by (N,) numbers. Units with nothing to measure, or NaN, are grey.
 
     Values that differ only by rounding get one colour, and so does an `Index` that is under 1e-12 a vertex everywhere.
-    A `label` that names an index, such as "C_pi_1", becomes the papers' symbol.
+    A `label` that names an index, such as "C_pi_1", becomes its plain name and the papers' symbol.
     """
     noise = _NOISE**2 * values.counts.max() if isinstance(values, indices.Index) else 0
-    return _colour_units(ax, lattice, values, symbol_of(label) or label, noise, log, cmap)
+    return _colour_units(ax, lattice, values, named_symbol(label, size_in_points(ax)[1]) or label, noise, log, cmap)
 
 
 def _colour_units(

@@ -56,7 +56,7 @@ def model_html(model: Model) -> str:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", bbox_inches="tight", dpi=90)
     image = f'<img alt="U-matrix" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">'
-    return _card(model, _table(rows, ["level", "columns", "μ", "epochs", "label error"]), image)
+    return _card(model, _table(rows, ["level", "columns", "μ", "epochs", "mean label error"]), image)
 
 
 def _card(value: Graphs | Model, *parts: str) -> str:

@@ -1,11 +1,13 @@
 """Colours, legends and the lattice's cells."""
 
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from jaxtyping import Float
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -13,10 +15,11 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from .._base.display import printable
 from .._drawing.cells import is_drawn_as_grid, unit_cells
-from .._drawing.symbols import symbol_of
+from .._drawing.symbols import plain_name, symbol_of
 from .._inputs.lattice import Lattice, period_of, squared_column_step
 
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"
@@ -26,6 +29,11 @@ MARKERS = "o", "s", "^", "D", "v", "P", "X", "*"
 IDLE, FAINT, INK = "#ececec", "#666666", "#222222"
 MARKS = "", "#ffe9a8", "#ffb340"
 """Of a vertex: none, seen by a unit, and the unit's own."""
+_SMALL_AXES = 200
+"""Their width, in points."""
+_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+_COMPACT: dict[str, Any] = {"frameon": False, "fontsize": "x-small", "title_fontsize": "x-small", "borderpad": 0}
+_COMPACT |= {"handlelength": 1.4, "handletextpad": 0.4, "columnspacing": 1, "labelspacing": 0.3}
 
 
 def subplots(rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (5.5, 4)) -> tuple[Figure, Any]:
@@ -43,9 +51,20 @@ def as_text(name: object) -> str:
     return printable(name).replace("$", r"\$")
 
 
-def as_symbol(name: object) -> str:
+def as_symbol(name: object, room: float = np.inf) -> str:
     """The papers' symbol for an index or a weight. Any other name stays text."""
-    return symbol_of(name) or as_text(name)
+    return named_symbol(name, room) or as_text(name)
+
+
+def named_symbol(name: object, room: float = np.inf) -> str | None:
+    """An index's plain name before its symbol, which gets a line of its own if they need more `room`, in points."""
+    words, symbol = plain_name(name), symbol_of(name)
+    if words is None or symbol is None:
+        return symbol or (words and ("test " if str(name).startswith("test_") else "") + words)
+    if symbol.startswith("test "):
+        words, symbol = f"test {words}", symbol.removeprefix("test ")
+    letters = len(words) + len(re.sub(r"\$.*\$", " four", symbol))
+    return words + (" " if 0.55 * rcParams["font.size"] * letters <= room else "\n") + symbol
 
 
 def label_axes(ax: Axes, x: str, y: str) -> None:
@@ -56,9 +75,48 @@ def label_axes(ax: Axes, x: str, y: str) -> None:
 def add_legend(
     ax: Axes, handles: Sequence[Artist], names: Sequence[Any], title: str | None = None, beside: bool = False
 ) -> Legend:
-    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside else {}
-    place |= {"ncols": -(-len(names) // 18), "frameon": False, "fontsize": "small", "title_fontsize": "small"}
-    return ax.legend(handles, [as_text(name) for name in names], title=as_text(title) if title else None, **place)
+    texts = [as_text(name) for name in names]
+    return ax.legend(handles, texts, title=as_text(title) if title else None, **_usual_legend(len(names), beside))
+
+
+def _usual_legend(count: int, beside: bool) -> dict[str, Any]:
+    place: dict[str, Any] = _BESIDE if beside else {}
+    return place | {"ncols": -(-count // 18), "frameon": False, "fontsize": "small", "title_fontsize": "small"}
+
+
+def add_curves_legend(
+    ax: Axes, handles: Sequence[Artist], names: Sequence[str], title: str | None = None, beside: bool = False
+) -> None:
+    """`names` and `title` may be formulas.
+
+    Small axes have no free corner, so there it goes beside or below them, whichever leaves them more room.
+    """
+    if size_in_points(ax)[0] >= _SMALL_AXES:
+        ax.legend(handles, names, title=title, **_usual_legend(len(names), beside))
+        return
+
+    def share(legend: Legend) -> np.ndarray:
+        return np.divide(legend.get_window_extent().size, ax.bbox.size)
+
+    def placed(**place: Any) -> Legend:
+        return ax.legend(handles, names, title=title, **_COMPACT, **place)
+
+    share_at_side = share(placed(**_BESIDE))[0]
+    depth = (ax.bbox.y0 - (ax.xaxis.get_tightbbox() or ax.bbox).y0) / ax.figure.dpi
+    under_the_axis = ax.transAxes + ScaledTranslation(0, -depth, ax.figure.dpi_scale_trans)
+    below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_the_axis}
+    for columns in range(len(names), 0, -1):
+        across, down = share(placed(**below, ncols=columns))
+        if across <= 1:
+            break
+    if share_at_side < down:
+        placed(**_BESIDE)
+
+
+def size_in_points(ax: Axes) -> Float[np.ndarray, " 2"]:
+    locator: Any = ax.get_axes_locator()  # An inset has no place of its own until it is drawn.
+    box = ax.get_position(original=True) if locator is None else locator(ax, None)
+    return np.multiply(box.size, ax.figure.bbox.size) * 72 / ax.figure.dpi
 
 
 def plain_text(ax: Axes, place: Float[np.ndarray, " 2"] | tuple[float, float], text: object, **style: Any) -> None:
@@ -75,10 +133,7 @@ def show_to_scale(ax: Axes, places: Float[np.ndarray, "n 2"]) -> None:
 
 def points_per_unit(ax: Axes) -> Float[np.ndarray, " 2"]:
     """Along x and y, as the axes are now. Type is sized in points, and must fit what is drawn in units."""
-    locator: Any = ax.get_axes_locator()  # An inset has no place of its own until it is drawn.
-    box = ax.get_position(original=True) if locator is None else locator(ax, None)
-    spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
-    scales = np.multiply(box.size, ax.figure.bbox.size) * 72 / ax.figure.dpi / spans
+    scales = size_in_points(ax) / np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
     return np.full(2, scales.min()) if ax.get_aspect() == 1 else scales
 
 

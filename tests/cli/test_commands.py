@@ -23,7 +23,7 @@ def table(path):
 
 
 def test_the_demo_prints_indices_and_draws_the_map(run):
-    assert "quantization error" in run("demo").out
+    assert "input error, mean over the vertices" in run("demo").out
     pixels = imread("somsd-demo.png")[..., :3]
     margin = pixels.shape[1] // 5
     beside, on_map = np.hstack([pixels[:, :margin], pixels[:, -margin:]]), pixels[:, margin:-margin]
@@ -161,7 +161,7 @@ def test_evaluate_prints_and_writes_the_indices(run):
     assert sum(int(row["count"]) for row in paths if row["path"] == "0 0") == 2
 
     printed = run(command).out
-    assert ["E_somsd", f"{level['E_somsd']:.7g}"] in map(str.split, printed.splitlines())
+    assert f"E_somsd {level['E_somsd']:.7g} total label error, sum over the vertices" in " ".join(printed.split())
     assert "lower is better: in label (E_somsd)" in printed
     assert "sigma_gamma_1 is undefined: small.txt, graph diamond, vertex 20" in printed
     assert printed.splitlines()[-1].split() == ["2", "wide", *map(str, expected["confusion"]["counts"][1])]

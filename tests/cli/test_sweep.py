@@ -22,6 +22,7 @@ def test_the_command_gives_the_table_of_sweep_and_its_summaries(run):
     assert len(table) == len(pd.read_csv("runs.csv")) == 8
     out = run(f"{command} --show E_som --baseline mu=auto restarts=1 --style latex").out
     assert somsd.format_table(somsd.summarize(table, "E_som"), "latex") in out
+    assert out.endswith("% E_som: total input error, sum over the vertices\n")
     assert somsd.format_table(somsd.compare(table, "E_som", {"mu": "automatic", "restarts": 1}), "latex") in out
     assert "mu has the values automatic, 0.25. The runs are in runs.csv" in run(f"{command} --baseline mu=.5", 2).err
 

@@ -97,6 +97,14 @@ def test_a_trace_points_from_each_unit_to_its_childrens(ax):
     assert len(only(ax, LineCollection).get_segments()) == 4 + 0 + 1
 
 
+def test_small_cells_of_a_trace_grow_until_they_touch():
+    _, ax = plots.subplots(size=(2.75, 2))
+    plots.trace(ax, Lattice(60, 40, "rectangular"), Graphs.from_sequences([[0, 1, 2]]), [0, 3, 2399])
+    near, other, far = (2 * patch.radius for patch in ax.patches[:3])
+    assert near == other == 3 < far
+    assert min(text.get_fontsize() for text in ax.texts) > 8
+
+
 @pytest.mark.parametrize(("child", "pieces"), [(1, 1), (5, 2), (18, 2), (23, 4)])
 def test_a_trace_takes_the_short_way_round_a_torus(ax, child, pieces):
     plots.trace(ax, Lattice(6, 4, "rectangular", periodic=True), Graphs.from_sequences([[0, 1]]), [child, 0])
@@ -158,6 +166,11 @@ def test_curves_show_the_history_and_a_sweeps_mean(model):
     table = pd.DataFrame({"x": [2, 1, 1, 1, 1], "y": [7.0, 1, 3, 5, 9], "rule": list("aaaab")})
     plots.sweep_curves(right, table, "x", "y", by="rule")
     assert [line.get_xydata().tolist() for line in right.lines] == [[[1, 3], [2, 7]], [[1, 9]]]
+    assert left.get_legend().get_texts()[0].get_text() == "mean label error"
+    _, small = plots.subplots(size=(2.75, 2))
+    legend = plots.sweep_curves(small, table, "x", "y", by="rule").get_legend().get_window_extent()
+    assert not legend.overlaps(small.bbox)
+    assert not legend.overlaps(small.xaxis.get_tightbbox())
 
 
 @pytest.mark.parametrize(
@@ -180,9 +193,9 @@ def test_axes_have_the_papers_symbols_and_levels_are_not_taken_for_seeds(ax):
     with refused("rows that differ in level would count as separate seeds"):
         plots.sweep_curves(ax, table, "mu1", "C_pi_1")
     plots.sweep_curves(ax, table, "mu1", "C_pi_1", by="level")
-    assert (ax.get_xlabel(), ax.get_ylabel()) == (r"$\mu_1$", r"$C_\pi(1)$")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == (r"$\mu_1$", r"path variance $C_\pi(1)$")
     plots.unit_map(ax, Lattice(2, 1), [1, 2], label="C_0")
-    assert ax.collections[-1].colorbar.ax.get_ylabel() == "$C(0)$"
+    assert ax.collections[-1].colorbar.ax.get_ylabel() == "receptive variance $C(0)$"
 
 
 @pytest.mark.parametrize("log", [False, True])
