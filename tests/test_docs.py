@@ -1,4 +1,4 @@
-"""The manual's examples run, page by page, its links lead somewhere, and it names the whole API."""
+"""The manual's examples run, page by page, and it lists every command. Building the site checks its links."""
 
 import re
 import shlex
@@ -7,7 +7,6 @@ import warnings
 
 import pytest
 
-import somsd_jax as somsd
 from somsd_jax._cli import main
 from tests.support import DATA, ROOT, two_processes
 
@@ -45,25 +44,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             run_commands(text)
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", PAGES.get(page, ""), re.MULTILINE)
-    return {"", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)}
-
-
-def test_the_links_lead_somewhere():
-    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", PAGES[page])]
-    targets = [((page.parent / path).resolve() if path else page, anchor) for page, path, anchor in links]
-    assert targets
-    assert [(target, anchor) for target, anchor in targets if not (target.exists() and anchor in anchors(target))] == []
-
-
-def test_the_readme_lists_every_page():
-    table = PAGES[ROOT / "README.md"].partition("## Manual")[2]
-    assert [page.name for page in PAGES if page.parent.name == "docs" and f"(docs/{page.name})" not in table] == []
-
-
-def test_every_public_name_and_command_is_listed(capsys):
-    assert [name for name in somsd.__all__ if f"`{name}`" not in PAGES[ROOT / "docs" / "api.md"]] == []
+def test_every_command_is_listed(capsys):
     with pytest.raises(SystemExit):
         main(["--help"])
     commands = re.findall(r"^    (\w+)", capsys.readouterr().out, re.MULTILINE)

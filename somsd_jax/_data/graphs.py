@@ -350,6 +350,7 @@ class Graphs:
 
     @property
     def n_vertices(self) -> int:
+        """V, over all the graphs."""
         return len(self.labels)
 
     @property
@@ -398,7 +399,14 @@ class Graphs:
 
     @property
     def heights(self) -> Int[np.ndarray, " V"]:
-        """(V,) the longest path down from each vertex. A cycle is an error that names it."""
+        """(V,) the edges on the longest path down from each vertex, so 0 for a leaf.
+
+        A child is always lower than its parent, so sorting by height gives an order in which to map the vertices.
+        A cycle, or an undirected edge, is an error that names it.
+
+        >>> Graphs.from_nested([("S", ["NP", ("VP", ["V"])])]).heights.tolist()
+        [2, 0, 1, 0]
+        """
         if self.depth is None:
             cycle = topology.find_cycle(self.edges, self._heights)
             steps = [str(self.vertex_ids[v]) for v in [*cycle, cycle[0]]]
@@ -412,7 +420,13 @@ class Graphs:
         return self._heights
 
     def children(self, slots: int | None = None) -> Int[np.ndarray, "V slots"]:
-        """(V, slots) the row of the child in each slot, -1 where it is empty. `slots` defaults to `n_slots`."""
+        """(V, slots) the row of the child in each slot, -1 where it is empty, as `from_arrays` takes them.
+
+        `slots` defaults to `n_slots`; a child beyond them is an error. For very wide vertices `edges` is smaller.
+
+        >>> Graphs.from_nested([("S", ["NP", ("VP", ["V"])])]).children().tolist()
+        [[1, 2], [-1, -1], [3, -1], [-1, -1]]
+        """
         slots = self.n_slots if slots is None else slots
         beyond = np.flatnonzero(self.edges.slot >= slots)
         if len(beyond):

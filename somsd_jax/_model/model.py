@@ -168,6 +168,7 @@ class Model:
 
     @property
     def lattice(self) -> Lattice:
+        """The grid of units, which all the levels share."""
         return self.som.lattice
 
     @property
@@ -202,7 +203,10 @@ class Model:
 
     @property
     def history(self) -> dict[str, np.ndarray]:
-        """For each recorded quantity, its value in every epoch of this level; NaN where there is none."""
+        """For each recorded quantity, its value in every epoch of this level; NaN where there is none.
+
+        "label_error" is the mean over the vertices of the squared distance from a label to its winner's.
+        """
         names = dict.fromkeys(name for row in self._rows for name in row)
         return {name: np.array([row.get(name) for row in self._rows], float) for name in names}
 

@@ -190,18 +190,22 @@ class Predictor:
 
     @property
     def kernel(self) -> Kernel:
+        """The kernel that was given or chosen."""
         return self._first.setting.kernel
 
     @property
     def spread(self) -> float:
+        """The spread that was given or chosen, as in `embed`."""
         return self._first.setting.spread
 
     @property
     def levels(self) -> int:
+        """How many of the model's levels it reads."""
         return len(self.model.levels)
 
     @property
     def of(self) -> Outcome:
+        """Whether it predicts "targets" or "classes", for a predictor of one answer."""
         return "targets" if self._only.classes is None else "classes"
 
     @property

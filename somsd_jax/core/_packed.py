@@ -65,10 +65,12 @@ class Packed:
 
     @property
     def n_graphs(self) -> int:
+        """G, with any padding."""
         return self.inputs.n_graphs
 
     @property
     def n_vertices(self) -> int:
+        """V, with any padding."""
         return self.inputs.n_vertices
 
     @property
@@ -78,6 +80,7 @@ class Packed:
 
     @property
     def layout(self) -> Layout:
+        """Which columns of an input hold the label, and which the context."""
         if self.inputs.table.search != self.spec.search or (self.spec.context.sweeps and not self.inputs.layout.frozen):
             raise InputError(f"the columns of the context {self.spec.context.name} depend on the lattice")
         return self.inputs.layout

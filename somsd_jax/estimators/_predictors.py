@@ -144,6 +144,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
         return self
 
     def predict(self, X: Samples) -> Shaped[np.ndarray, " n"]:
+        """(n,) the class of each graph, or of each vertex."""
         check_is_fitted(self)
         if not self._has_predictor:
             return self._call("predict", X)
@@ -151,6 +152,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
 
     @available_if(lambda self: self._has_predictor or hasattr(self._part("classifier"), "decision_function"))
     def decision_function(self, X: Samples) -> Float[np.ndarray, "n ..."]:
+        """(n, C) a margin for each class; with two classes (n,), which is positive for the second."""
         check_is_fitted(self)
         if not self._has_predictor:
             return self._call("decision_function", X)
@@ -159,6 +161,7 @@ class SomClassifier(ClassifierMixin, _OnFeatures):
 
     @available_if(lambda self: self._has_predictor or hasattr(self._part("classifier"), "predict_proba"))
     def predict_proba(self, X: Samples) -> Float[np.ndarray, "n C"]:
+        """(n, C) the probability of each of `classes_`."""
         check_is_fitted(self)
         if not self._has_predictor:
             return self._call("predict_proba", X)
@@ -258,6 +261,7 @@ class SomRegressor(RegressorMixin, _OnFeatures):
         return self
 
     def predict(self, X: Samples) -> Float[np.ndarray, " n"]:
+        """(n,) the target of each graph, or of each vertex."""
         check_is_fitted(self)
         return self.predictor_.predict(self._graphs(X))
 

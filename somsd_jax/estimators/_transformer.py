@@ -110,6 +110,7 @@ class SomTransformer(TransformerMixin, OnSamples):
     def fit_transform(
         self, X: Samples, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> scipy.sparse.csr_array:
+        """`fit`, and then `transform` of the same graphs."""
         graphs = self._training_graphs(X, y)  # A generator can be read only once.
         self._fit(graphs, y, sample_weight)
         return self._rows(graphs)
@@ -119,6 +120,7 @@ class SomTransformer(TransformerMixin, OnSamples):
         return self._rows(self._graphs(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> Shaped[np.ndarray, " F"]:
+        """(F,) a name for each column of the features."""
         check_is_fitted(self)
         model = causal_levels(self.model_) if self._causal else self.model_
         owners = ["", "children_", "parents_"][: n_blocks(model, self.per, self._causal)]

@@ -46,7 +46,7 @@ class PathStatistics:
     Attributes:
         units: (M,) the unit i.
         paths: (M, j) the path p, as slots counted from 0.
-        counts: (M,) |win_i(p)|.
+        counts: (M,) the unit's vertices that have the path; the paper's `|win_i(p)|`.
         means: (M, p) μ_π(i, p), for the label's numbers.
         variances: (M,) σ_π²(i, p), over the numbers and the one-hot codes of any categories.
     """

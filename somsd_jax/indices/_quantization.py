@@ -26,7 +26,7 @@ _USE_PACKED = "in place of the graphs, pass the `packed` that Model.encode_level
 
 
 def label_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
-    """E_somsd: the sum of the squared distances from each label to its winner's, unweighted.
+    """The total label error, E_somsd: the sum of the squared distances from each label to its winner's, unweighted.
 
     Graphs serve for a map of their own numbers. For categories or scaled numbers, pass the model's `Encoding.packed`.
     """
@@ -40,7 +40,10 @@ def label_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
 
 
 def input_error(graphs: Graphs | Packed, winners: ArrayLike, som: Som) -> Index:
-    """E_som: as `label_error`, over whole inputs. For a contextual level, pass its `Encoding.packed`."""
+    """The total input error, E_som, also called the quantization error: as `label_error`, over whole inputs.
+
+    For a contextual level, pass its `Encoding.packed`.
+    """
     return quantization.input_error(som, *_prepare(graphs, winners, som))
 
 

@@ -16,12 +16,19 @@ def receptive_fields(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -
 
 
 def receptive_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
-    """σ²(i, j) and C(j), for j ≥ 0. A shared vertex counts once. The paper's "varnode" is j = 0."""
+    """The variance of the labels j + 1 steps below a unit's vertices, averaged over all units, for j ≥ 0.
+
+    These are the paper's σ²(i, j) and C(j); its "varnode" is j = 0. A shared vertex counts once.
+    """
     return variances.receptive_variance(Listing(graphs), as_winners(winners, graphs.n_vertices, n_units), n_units, j)
 
 
 def path_variance(graphs: Graphs, winners: ArrayLike, n_units: int, j: int) -> Index:
-    """E_π²(i, j) and C_π(j), for j ≥ 1. The paper's "var0" is j = 1 and "var1" is j = 2."""
+    """The variance of the labels at the end of one path from a unit's vertices, for the paths of length j ≥ 1.
+
+    It is averaged over the paths, giving the paper's E_π²(i, j), and then over all units, giving C_π(j). The paper's
+    "var0" is j = 1 and "var1" is j = 2.
+    """
     return variances.path_variance(Listing(graphs), as_winners(winners, graphs.n_vertices, n_units), n_units, j)
 
 

@@ -32,6 +32,7 @@ class Moments(NamedTuple):
 
     @classmethod
     def empty(cls, n_cells: int, width: int) -> "Moments":
+        """Cells that have seen nothing yet, for vectors of this width."""
         vectors = jnp.zeros((n_cells, width), jnp.float32)
         return cls(jnp.zeros(n_cells, jnp.int32), vectors, vectors, jnp.zeros(n_cells, jnp.float32))
 
