@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import scipy.sparse
@@ -10,6 +10,8 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction import DictVectorizer
 
 from somsd_jax import Graphs
+from somsd_jax._prediction.kernels import Kernel
+from somsd_jax._prediction.readout import best_readout
 
 
 def counted(bags: Iterable[Iterable[Any]]) -> csr_array:
@@ -50,14 +52,33 @@ def subtree_counts(graphs: Graphs, rounds: int) -> list[csr_array]:
     return tables
 
 
-def morgan_counts(graphs: Graphs) -> csr_array:
-    """Of radius 2, unfolded."""
+def morgan_centres(graphs: Graphs) -> list[csr_array]:
+    """For each atom, Morgan's environments around it, unfolded and with chirality: up to radius 2, then up to 4."""
     from rdkit import Chem
-    from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
+    from rdkit.Chem.rdFingerprintGenerator import AdditionalOutput, GetMorganGenerator
 
-    generator, molecules = GetMorganGenerator(radius=2), map(Chem.MolFromSmiles, graphs.graph_attributes["smiles"])
-    found = (generator.GetSparseCountFingerprint(molecule).GetNonzeroElements() for molecule in molecules)
-    return counted(Counter(counts).elements() for counts in found)
+    generator, found = GetMorganGenerator(radius=4, includeChirality=True), []
+    for smiles, start, end in zip(graphs.graph_attributes["smiles"], graphs.offsets, graphs.offsets[1:], strict=False):
+        molecule, output = Chem.MolFromSmiles(smiles), AdditionalOutput()
+        assert molecule.GetNumAtoms() == end - start
+        output.AllocateBitInfoMap()
+        generator.GetSparseCountFingerprint(molecule, additionalOutput=output)
+        found += [(start + atom, bit, radius) for bit, own in output.GetBitInfoMap().items() for atom, radius in own]
+    atoms, bits, radii = np.transpose(found)
+    return [_incidence(atoms[own], bits[own], graphs.n_vertices) for own in (radii <= 2, radii > 2)]
+
+
+def morgan_counts(graphs: Graphs) -> list[csr_array]:
+    return [summed_by_graph(graphs, table) for table in morgan_centres(graphs)]
+
+
+def summed_by_graph(graphs: Graphs, rows: csr_array) -> csr_array:
+    return _incidence(graphs.graph_index, np.arange(graphs.n_vertices), len(graphs)) @ rows
+
+
+def _incidence(rows: np.ndarray, kinds: np.ndarray, n_rows: int) -> csr_array:
+    distinct, columns = np.unique(kinds, return_inverse=True)
+    return csr_array((np.ones(len(rows), np.float32), (rows, columns)), (n_rows, len(distinct)))
 
 
 def neighbours_tags(graphs: Graphs) -> csr_array:
@@ -70,5 +91,26 @@ def neighbours_tags(graphs: Graphs) -> csr_array:
     return counted(bags)
 
 
+def near_and_far(tables: list[csr_array]) -> list[csr_array]:
+    """Five tables of `subtree_counts` as two: up to round 2, then up to round 4."""
+    return [side_by_side(tables[:3]), side_by_side(tables[3:])]
+
+
 def side_by_side(tables: list[csr_array]) -> csr_array:
     return scipy.sparse.hstack(tables, format="csr")
+
+
+class Control:
+    """A `Predictor`'s read-out on counts. It chooses the kernel, the penalty and how many of the tables to read.
+
+    Attributes:
+        readout: as learned from the `train` rows, which `outcomes` are of.
+        rows: all of them, as far as it reads them.
+    """
+
+    def __init__(
+        self, tables: list[csr_array], train: np.ndarray, outcomes: np.ndarray, kernel: Kernel | None = None
+    ) -> None:
+        rows, widths = side_by_side(tables), np.cumsum([table.shape[1] for table in tables])[::-1].tolist()
+        self.readout = best_readout(rows[train], outcomes, [kernel] if kernel else get_args(Kernel), widths)
+        self.rows = rows[:, : self.readout.width]

@@ -1,5 +1,6 @@
 """What the experiments share: their data, their scale and their form."""
 
+import json
 import subprocess
 from collections.abc import Callable
 from functools import cached_property
@@ -90,6 +91,16 @@ class Setup:
     def grid(self, width: int, height: int) -> Grid:
         return (6, 4) if self.quick else (width, height)
 
+    def fair_folds(self, name: str, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Errica and others' training and test positions, for a TU set of so many graphs."""
+        assert self.real
+        tests = json.loads((self.real / "fair-folds" / f"{name}.json").read_text())
+        return [(np.setdiff1d(np.arange(count), test), np.array(test)) for test in tests]
+
+    def tiny(self) -> dict[str, Any]:
+        """The settings of `fit` that make a run at the defaults quick."""
+        return {"grid": self.grid(0, 0), "rule": somsd.Batch(epochs=2)} if self.quick else {}
+
     def sweep(self, data: Data, **settings: Any) -> pd.DataFrame:
         return somsd.sweep(data.train, test=data.test, path=self.unfinished, **settings).assign(source=data.source)
 
@@ -114,9 +125,13 @@ def spread(by: list[str], columns: list[str]) -> Callable[[pd.DataFrame], pd.Dat
     """A summary of the mean ± the standard deviation over seeds."""
 
     def summary(table: pd.DataFrame) -> pd.DataFrame:
-        return table.groupby(by, sort=False)[columns].agg(lambda values: f"{values.mean():.4g} ± {values.std():.2g}")
+        return table.groupby(by, sort=False)[columns].agg(_mean_and_deviation)
 
     return summary
+
+
+def _mean_and_deviation(values: pd.Series) -> str:
+    return " ± ".join([f"{values.mean():.4g}", f"{values.std():.2g}"][: values.count()])
 
 
 def draw_accuracy_by_rule(table: pd.DataFrame, x: str, ylabel: str, size: tuple[float, float]) -> Figure:
