@@ -49,7 +49,7 @@ class Ridge:
         self._firsts, self._groups = distinct_rows(rows)
         self._rows, self._counts = rows[self._firsts], np.bincount(self._groups, masses)
         self._sums = _sums_by(self._groups, self._values)
-        self._landmarks = _landmarks(self._counts)
+        self._landmarks = _landmarks(self._rows, self._counts)
         self._gram = similarities(kernel, self._rows[self._landmarks], self._rows[self._landmarks])
         # Added to the kernel, the offset gives the model an intercept.
         self._offset = float(self._gram.diagonal().mean())
@@ -81,26 +81,28 @@ class Ridge:
         return weights, means - noise[:, None] * weights, make_hat
 
     def _by_landmarks(self, penalty: float) -> tuple[np.ndarray, np.ndarray, Callable[[], _Hat]]:
-        """The similarities are whitened, and the fit is a linear one on the result."""
-        whitening = _inverse(_cholesky(np.add(self._gram, self._offset, dtype=np.float64), 0))
-        moments = np.zeros_like(whitening)
-        for part, features in self._features(whitening):
-            features *= np.sqrt(self._counts[part, None], dtype=np.float32)
-            moments += blas.ssyrk(1, features.T, lower=True)
-        whitening = blas.dtrmm(1, _inverse(_cholesky(moments.T, penalty)), whitening, lower=True, overwrite_b=True)
-        features, coefficients = np.empty((len(self._counts), len(whitening)), np.float32), 0.0
-        for part, own in self._features(whitening):
-            features[part], coefficients = own, coefficients + own.T @ self._sums[part]
-        fitted = np.vstack([features[part] @ coefficients for part in chunks(len(features))])
-        return whitening.T @ coefficients, fitted, lambda: lambda rows: _products(features[rows])
-
-    def _features(self, whitening: Float[np.ndarray, "m m"]) -> Iterator[tuple[slice, Float[np.ndarray, "_ m"]]]:
-        """The distinct rows' similarities to the landmarks, through a lower triangular matrix."""
-        landmarks, whitening = self._rows[self._landmarks], whitening.astype(np.float32)
-        for part in chunks(len(self._counts)):
+        """The similarities to the landmarks are whitened, and the fit is a linear one on those features."""
+        whitening = _inverse(_cholesky(np.add(self._gram, self._offset, dtype=np.float64), 0)).astype(np.float32)
+        landmarks, parts = self._rows[self._landmarks], list(chunks(len(self._counts)))
+        features = np.empty((len(self._counts), len(whitening)), np.float32)
+        moments, products = np.zeros_like(whitening, np.float64), 0.0
+        for part in parts:
             found = similarities(self._kernel, self._rows[part], landmarks)
-            found += self._offset
-            yield part, blas.strmm(1, whitening, found.T, lower=True, overwrite_b=True).T
+            features[part] = _through(whitening, found + np.float32(self._offset))
+            weighted = features[part] * np.sqrt(self._counts[part, None], dtype=np.float32)
+            moments += blas.ssyrk(1, weighted.T, lower=True)
+            products += features[part].T @ self._sums[part]
+        factor = _cholesky(moments.T, penalty)
+        coefficients = lapack.dpotrs(factor, products, lower=True)[0]
+        fitted = np.vstack([features[part] @ coefficients for part in parts])
+
+        def make_hat() -> _Hat:
+            inverse = _inverse(factor).astype(np.float32)
+            for part in parts:
+                features[part] = _through(inverse, features[part])
+            return lambda rows: _products(features[rows])
+
+        return whitening.T @ coefficients, fitted, make_hat
 
     def _left_out(self, folds: Int[np.ndarray, " n"], fitted: np.ndarray, hat: _Hat) -> Float[np.ndarray, "n C"]:
         """A cell is the equal rows of one fold, with their count c and the sum s of their values. If f is the whole
@@ -133,12 +135,15 @@ def weighted_sums(
     return np.vstack(list(parts))[groups]
 
 
-def _landmarks(counts: np.ndarray) -> np.ndarray:
+def _landmarks(rows: csr_array, counts: np.ndarray) -> np.ndarray:
+    """All the rows, or a sample that favours those with rare columns, which no other could stand for."""
     n = len(counts)
     if n <= MOST_EXACT:
         return np.arange(n)
     size = int(np.clip(_MOST_CELLS // n, _FEWEST_LANDMARKS, _MOST_LANDMARKS))
-    return np.random.default_rng(0).choice(n, min(size, n), False, counts / counts.sum())
+    holds = rows > 0
+    chances = counts * (holds @ (1 / np.maximum(counts @ holds, 1e-30)))
+    return np.random.default_rng(0).choice(n, min(size, n), False, chances / chances.sum())
 
 
 def _cholesky(matrix: np.ndarray, diagonal: np.ndarray | float) -> np.ndarray:
@@ -152,6 +157,11 @@ def _cholesky(matrix: np.ndarray, diagonal: np.ndarray | float) -> np.ndarray:
 
 def _inverse(factor: np.ndarray) -> np.ndarray:
     return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+
+
+def _through(lower: Float[np.ndarray, "m m"], rows: Float[np.ndarray, "n m"]) -> Float[np.ndarray, "n m"]:
+    """rows · lowerᵀ in float32, at half the cost of a full matrix."""
+    return blas.strmm(1, lower, rows.T, lower=True, overwrite_b=True).T
 
 
 def _products(features: Float[np.ndarray, "b s r"]) -> Float[np.ndarray, "b s s"]:
