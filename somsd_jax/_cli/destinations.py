@@ -65,6 +65,7 @@ OUTPUTS: dict[str, dict[str, Kind]] = {
     "predict": {
         "output": starting_with("a table of predictions", _PREDICTIONS),
         "why": starting_with("a table of vertices' shares", rb"graph,vertex,share(,smiles_atom)?(,sdf_atom)?\n"),
+        "picture": PICTURE,
         "reasons": starting_with("a table of reasons", rb"graph,(vertex,)?(answer,)?prediction,reason\n"),
     },
     "outliers": {"output": starting_with("a table of outliers", rb"graph,score,vertex,label(,reason(,ordinary)?)?\n")},

@@ -21,6 +21,9 @@ from .._storage import save
 from .arguments import Commands, add_command, grid, read_data
 from .output import print_json, print_lines, print_table
 
+_FEWEST_RANKED, _MOST_RANKED = 100, 10_000
+"""Finding the nearest of every training graph costs the square of their number."""
+
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "learn", _learn, "train a map and its read-out for --class A,B or --target A,B")
@@ -58,7 +61,12 @@ def _learn(arguments: Namespace) -> None:
             print_json(_summary(predictor))
         else:
             print_lines(f"wrote {arguments.output}: {predictor}")
-            print_held_out(predictor)
+            _print_held_out(predictor)
+            if (
+                len(predictor.answers) == 1
+                and (len(graphs) if predictor.per == "graph" else graphs.n_vertices) <= _MOST_RANKED
+            ):
+                _print_by_familiarity(predictor)
 
 
 def _asked_for(arguments: Namespace) -> Answers | None:
@@ -76,7 +84,7 @@ def _summary(predictor: Predictor) -> dict[str, Any]:
     return {name: getattr(predictor, name) for name in names} | {"held_out": held_out}
 
 
-def print_held_out(predictor: Predictor) -> None:
+def _print_held_out(predictor: Predictor) -> None:
     """A table for the classes and one for the targets, with a row for each answer."""
     print_lines(f"Held-out scores, with {predictor.held_out_by}.", f"They speak for {predictor.speaks_for}.")
     answers = {name: predictor[name] for name in predictor.answers}
@@ -93,10 +101,25 @@ def print_held_out(predictor: Predictor) -> None:
         print_table([["", *(key.replace("_", " ") for key in keys)], *rows])
         print_lines(f"In brackets: always guessing {guess}.")
     if balanced := [name for name, own in answers.items() if own.decide == "balanced"]:
-        which = (
-            "" if len(answers) == 1 else " of all" if len(balanced) == len(answers) else f" of {', '.join(balanced)}"
-        )
-        print_lines(f"The classes{which} are decided at their base rates; for accuracy alone, give --decide likeliest.")
+        which = "The classes" if len(balanced) == len(answers) else f"The classes of {', '.join(balanced)}"
+        print_lines(f"{which} are decided at their base rates; for accuracy alone, give --decide likeliest.")
+
+
+def _print_by_familiarity(predictor: Predictor) -> None:
+    """It tells the user which familiarity is low, for this data."""
+    table = predictor.held_out_table()
+    low, high = table["familiarity"].quantile([0.2, 0.8])
+    if len(table) < _FEWEST_RANKED or high - low < 0.02 or np.isnan(next(iter(predictor.held_out.values()))):
+        return
+    parts = table[table["familiarity"] <= low], table[table["familiarity"] >= high]
+    if predictor.classes:
+        name, scores = "accuracy", [np.mean(part["prediction"] == part["truth"]) for part in parts]
+    else:
+        name, scores = "rmse", [np.sqrt(np.mean((part["prediction"] - part["truth"]) ** 2)) for part in parts]
+    print_lines(
+        f"A fifth have a familiarity up to {low:.2f}, and their {name} is {scores[0]:.3g}; "
+        f"a fifth have {high:.2f} or more, and theirs is {scores[1]:.3g}."
+    )
 
 
 def _beside_guess(scores: dict[str, float], key: str) -> str:

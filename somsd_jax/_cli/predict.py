@@ -6,10 +6,8 @@ from typing import Any, get_args
 from .._base.errors import InputError, check_whole
 from .._base.files import is_stream, read_bytes
 from .._base.tables import write_csv
-from .._data.chemistry import SDF_ATOM, SMILES_ATOM
 from .._data.classes import Per
 from .._data.graphs import Graphs
-from .._data.legends import as_texts
 from .._prediction import storing
 from .._prediction.kernels import Kernel
 from .._prediction.predictor import Predictor, ids_of
@@ -17,6 +15,7 @@ from .._prediction.task import choose_task
 from .._units.markers import find_markers
 from .arguments import Commands, add_command, model_and_data, read_data
 from .output import print_json, print_lines, print_scores, print_table
+from .reasons import add_reason_flags, check_reasons, write_reasons
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,9 +30,8 @@ def add_commands(commands: Commands) -> None:
     add("--query", required=True, metavar="DATA", help="the graphs to predict for")
     predict.add_output("FILE.csv", "graph,prediction; of a predictor also low,high or p_CLASS, and familiarity")
     add("--kernel", choices=get_args(Kernel), help="with a MODEL (default: chosen on held-out data)")
-    add("--reasons", metavar="FILE.csv", help="write each prediction's reasons, in words")
-    add("--why", metavar="FILE.csv", help="write graph,vertex,share: each vertex's part in its graph's")
     add("--answer", metavar="A", help="of a predictor's several, the one to predict")
+    add_reason_flags(predict)
     markers.add_argument("--top", type=int, default=10, metavar="N", help="for each class (default: 10)")
     markers.add_argument("--json", action="store_true", help="print JSON")
 
@@ -45,11 +43,7 @@ def _predict(arguments: Namespace) -> None:
         _write(arguments.output, {name: table[name].tolist() for name in table})
     else:
         _write(arguments.output, ids_of(query, predictor.per) | {"prediction": predictor.predict(query).tolist()})
-    if arguments.reasons:
-        _write_reasons(arguments.reasons, predictor, query)
-    if arguments.why:
-        atoms = {name: as_texts(query.attributes[name]) for name in (SMILES_ATOM, SDF_ATOM) if name in query.attributes}
-        _write(arguments.why, ids_of(query, "vertex") | {"share": predictor.explain(query).shares.tolist()} | atoms)
+    write_reasons(arguments, predictor, query)
     if arguments.data is not None:
         how = f"per {predictor.per}, kernel {predictor.kernel} on {predictor.levels} level(s)"
         how += f"; on DATA, with {predictor.held_out_by}"
@@ -67,7 +61,7 @@ def _from_file(arguments: Namespace) -> tuple[Predictor, Graphs]:
     if arguments.per not in (None, predictor.per):
         raise InputError(f"{path} predicts per {predictor.per}; leave out --per")
     predictor = predictor if arguments.answer is None else predictor[arguments.answer]
-    _check_explained(arguments, predictor.per, predictor.answers)
+    check_reasons(arguments, predictor.per, predictor.answers)
     model = predictor.model.with_backend(arguments.backend)
     predictor.model = model.with_strict() if arguments.strict else model
     return predictor, read_data(arguments.query, arguments, model, classes=False)
@@ -78,27 +72,9 @@ def _from_data(arguments: Namespace) -> tuple[Predictor, Graphs]:
         raise InputError("--answer is for a predictor's file; with DATA, give --class or --target")
     model, graphs = model_and_data(arguments)
     of, per = choose_task(graphs, "classes" if arguments.class_ and not arguments.target else None, arguments.per)
-    _check_explained(arguments, per, [of])
+    check_reasons(arguments, per, [of])
     query = graphs if arguments.query == arguments.data else read_data(arguments.query, arguments, model, classes=False)
     return Predictor(model, graphs, of=of, per=per, kernel=arguments.kernel), query
-
-
-def _check_explained(arguments: Namespace, per: Per, answers: list[str]) -> None:
-    if arguments.why and per == "vertex":
-        raise InputError("--why explains the predictions for graphs; for vertices, use Predictor.explain in Python")
-    if arguments.why and len(answers) > 1:
-        raise InputError(f"--why explains one answer; choose with --answer among {', '.join(answers)}")
-
-
-def _write_reasons(path: str, predictor: Predictor, query: Graphs) -> None:
-    """With several answers, a row for each of them."""
-    ids, rows = ids_of(query, predictor.per), []
-    for name in predictor.answers:
-        own, named = predictor[name], [name] if len(predictor.answers) > 1 else []
-        cells = zip(*ids.values(), own.predict(query).tolist(), own.reasons(query), strict=True)
-        rows.append([[*place, *named, predicted, reason] for *place, predicted, reason in cells])
-    header = [*ids, *(["answer"] if named else []), "prediction", "reason"]
-    write_csv(path, header, (row for own in zip(*rows, strict=True) for row in own))
 
 
 def _write(path: str, columns: dict[str, Any]) -> None:

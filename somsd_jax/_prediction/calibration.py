@@ -11,7 +11,7 @@ Decision = Literal["likeliest", "balanced"]
 """The class with the highest probability, or the one whose probability is the highest multiple of its base rate."""
 
 COVERAGE = 0.9
-_MOST_ROWS = 20_000
+_MOST_CELLS = 10**6
 _MOST_SWALLOWED = 0.25
 """Of the rows of the other classes, the share that the commonest may take before decisions are balanced."""
 _USUAL_SLOPES, _SLOPE_DOUBT, _BIAS_DOUBT = np.log([2.0, 0.5]), 1.5, 5.0
@@ -44,7 +44,7 @@ class Odds(NamedTuple):
         weights = weights * np.count_nonzero(weights) / weights.sum()
         counts = np.bincount(truth, weights, n_classes)
         rates = (counts + 0.5) / (counts + 0.5).sum()
-        rows = np.random.default_rng(0).permutation(len(truth))[:_MOST_ROWS]
+        rows = np.random.default_rng(0).permutation(len(truth))[: _MOST_CELLS // n_classes]
         odds = cls(*_most_likely(_terms(scores[rows]), truth[rows], weights[rows], rates), np.zeros(n_classes))
         if decide is None:
             others = weights * (truth != counts.argmax())

@@ -81,9 +81,11 @@ class Holdout:
 
     def take(self, rows: Int[np.ndarray, " m"]) -> "Holdout":
         tuning = None if self.tuning is None else self.tuning.take(rows)
-        return replace(
-            self, folds=self.folds[rows], weights=self.weights[rows], masses=self.masses[rows], tuning=tuning
-        )
+        folds, weights = self.folds[rows], self.weights[rows]
+        if self.way == "forward":  # These rows may start later.
+            folds = folds - folds.min()
+            weights = weights * (folds > 0)
+        return replace(self, folds=folds, weights=weights, masses=self.masses[rows], tuning=tuning)
 
     def with_masses(self, masses: Float[np.ndarray, " n"]) -> "Holdout":
         tuning = None if self.tuning is None else self.tuning.with_masses(masses)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int, Shaped
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas, cho_solve, lapack
 from scipy.sparse import csr_array
 
 from .._base.arrays import offsets_of, pair_numbers
@@ -16,6 +16,8 @@ MOST_EXACT = 8000
 _MOST_LANDMARKS, _FEWEST_LANDMARKS, _MOST_CELLS = 4000, 300, 3 * 10**8
 _JITTER = 1e-5
 """A diagonal grows by this share, so that the rounding of float32 leaves its matrix positive definite."""
+_FEWEST_IN_FLOAT32, _STEADY = 1000, 3e-3
+"""A large matrix whose penalty is this share of its diagonal is factored in float32, which takes half the time."""
 _BATCH = 64
 
 _Hat = Callable[[Int[np.ndarray, "b s"]], Float[np.ndarray, "b s s"]]
@@ -70,8 +72,9 @@ class Ridge:
 
     def _exactly(self, penalty: float) -> tuple[np.ndarray, np.ndarray, Callable[[], _Hat]]:
         noise, means = penalty / self._counts, self._sums / self._counts[:, None]
-        factor = _cholesky(np.add(self._gram, self._offset, dtype=np.float64), noise)
-        weights = lapack.dpotrs(factor, means, lower=True)[0]
+        is_steady = len(noise) > _FEWEST_IN_FLOAT32 and np.all(noise > _STEADY * self._gram.diagonal())
+        factor = _cholesky(np.add(self._gram, self._offset, dtype=np.float32 if is_steady else np.float64), noise)
+        weights = _solved(factor, means)
 
         def make_hat() -> _Hat:
             features = _inverse(factor).T
@@ -93,7 +96,7 @@ class Ridge:
             moments += blas.ssyrk(1, weighted.T, lower=True)
             products += features[part].T @ self._sums[part]
         factor = _cholesky(moments.T, penalty)
-        coefficients = lapack.dpotrs(factor, products, lower=True)[0]
+        coefficients = _solved(factor, products)
         fitted = np.vstack([features[part] @ coefficients for part in parts])
 
         def make_hat() -> _Hat:
@@ -149,14 +152,19 @@ def _landmarks(rows: csr_array, counts: np.ndarray) -> np.ndarray:
 def _cholesky(matrix: np.ndarray, diagonal: np.ndarray | float) -> np.ndarray:
     """The lower factor of matrix + diagonal, in the matrix's own memory. Only its upper triangle is read."""
     np.fill_diagonal(matrix, matrix.diagonal() * (1 + _JITTER) + diagonal)
-    factor, failure = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    factor, failure = lapack.get_lapack_funcs("potrf", [matrix])(matrix.T, lower=True, overwrite_a=True)
     if failure:
         raise np.linalg.LinAlgError("the kernel is not positive definite")
     return factor
 
 
+def _solved(factor: np.ndarray, values: np.ndarray) -> np.ndarray:
+    scale = np.abs(values).max(axis=0) + 1e-300  # A target may be in any units.
+    return cho_solve((factor, True), (values / scale).astype(factor.dtype), check_finite=False) * scale
+
+
 def _inverse(factor: np.ndarray) -> np.ndarray:
-    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    return lapack.get_lapack_funcs("trtri", [factor])(factor, lower=True, overwrite_c=True)[0]
 
 
 def _through(lower: Float[np.ndarray, "m m"], rows: Float[np.ndarray, "n m"]) -> Float[np.ndarray, "n m"]:

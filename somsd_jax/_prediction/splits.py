@@ -40,11 +40,11 @@ class Split(NamedTuple):
         """The graphs or vertices that a column marks as the test set; None if the split is not of that kind."""
         if self.kind != "column":
             return None
-        names, places = factorize(self._texts(graphs, per, None))
+        names, places = factorize(as_texts(_column(graphs, per, self.column or "")))
         marks = [name.lower() for name in names]
         if _TRAINING.isdisjoint(marks):
             return None
-        if strays := [name for name in names if name.lower() not in _TRAINING | _VALIDATION | _TEST]:
+        if strays := [name for name in names if name and name.lower() not in _TRAINING | _VALIDATION | _TEST]:
             raise error_in(graphs, f"the split {self.column} has {strays[0]!r}, which is not train, valid or test")
         held = _TEST.intersection(marks) or _VALIDATION.intersection(marks)
         if not held:
@@ -53,6 +53,8 @@ class Split(NamedTuple):
 
     def holdout(self, graphs: Graphs, per: Per, items: Int[np.ndarray, " n"], vary_within_graphs: bool) -> Holdout:
         """For the graphs or vertices to learn from. Beside a test set, they are left out at random."""
+        if self.column:
+            self._texts(graphs, per, items)  # None may be empty.
         if self.kind == "random" or self.test_set(graphs, per) is not None:
             return at_random(graphs, per, items, vary_within_graphs)
         if self.kind == "time":
@@ -78,9 +80,8 @@ class Split(NamedTuple):
         how = f"the later half by {self.column} predicted from what came before"
         return Holdout.of_periods(shares, np.ones(len(items)), how, "data that comes after these")
 
-    def _texts(self, graphs: Graphs, per: Per, items: np.ndarray | None) -> Shaped[np.ndarray, " n"]:
+    def _texts(self, graphs: Graphs, per: Per, items: np.ndarray) -> Shaped[np.ndarray, " n"]:
         texts = as_texts(_column(graphs, per, self.column or ""))
-        items = np.arange(len(texts)) if items is None else items
         if (gaps := items[texts[items] == ""]).size:
             owner = graphs.graph_ids[owners_of(graphs, per, gaps)[0]]
             raise error_in(graphs, f"the split's column {self.column} is empty for graph {owner}")

@@ -23,7 +23,7 @@ Answers = Literal["classes", "targets", "both"]
 
 _FEWEST_TO_COMPARE = 10
 """Fewer outcomes could equal a column by chance."""
-_FEWEST_IDS = 20
+_FEWEST_IDS, _MOST_CLASSES = 20, 1000
 _MOST_FRACTIONAL_CLASSES, _MOST_WHOLE_CLASSES = 10, 20
 
 
@@ -161,6 +161,8 @@ def _check_not_ids(graphs: Graphs, name: str, classes: np.ndarray) -> None:
     if len(counts) >= _FEWEST_IDS and n_alone > len(classes) / 2:
         cause = f"{n_alone:,} of the {len(classes):,} values of {name} occur once, so they are ids and no classes"
         raise error_in(graphs, f"{cause}; name a column with a few classes, or search with somsd similar")
+    if len(counts) > _MOST_CLASSES:
+        raise error_in(graphs, f"{name} has {len(counts):,} classes, and a predictor takes at most {_MOST_CLASSES:,}")
 
 
 def _check_discrete(graphs: Graphs, classes: np.ndarray) -> None:

@@ -11,6 +11,7 @@ from ._graphs import graph
 from ._maps import class_map, component_plane, hit_map, region_map, u_matrix, unit_map
 from ._members import members
 from ._saving import save
+from ._shares import shares
 from ._structures import activity_map, generated_figure, substructures, trace
 from ._style import subplots
 
@@ -28,6 +29,7 @@ __all__ = [
     "region_map",
     "save",
     "share_colours",
+    "shares",
     "subplots",
     "substructures",
     "sweep_curves",

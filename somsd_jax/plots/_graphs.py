@@ -1,6 +1,7 @@
 """Graphs as their owners know them: molecules, sentences, trees and networks."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -39,12 +40,17 @@ def check_one(graph: Graphs) -> None:
         raise error_in(graph, f"expected one graph, such as graphs[0]; got {len(graph)}")
 
 
-def draw_graph(ax: Axes, graph: Graphs, marks: Int[np.ndarray, " V"], is_panel: bool) -> Axes:
-    """`marks` are places in `MARKS`. In a panel, labels have no ids, and long ones turn a tree sideways."""
+def draw_graph(
+    ax: Axes, graph: Graphs, marks: Int[np.ndarray, " V"], is_panel: bool, fills: Sequence[str] = ()
+) -> Axes:
+    """`marks` are places in `MARKS`, and `fills` any colours in their stead.
+
+    In a panel, labels have no ids, and long ones turn a tree sideways.
+    """
     kind, places, texts = kind_of(graph), coordinates(graph), vertex_texts(graph)
     ax.set_axis_off()
     if kind == "molecule" and graph.n_vertices <= _MOST_ATOMS:
-        return draw_molecule(ax, graph, places, marks, with_ids=not is_panel)
+        return draw_molecule(ax, graph, places, marks, with_ids=not is_panel, fills=fills)
     tags = np.array(["\n".join(map(printable, filter(None, row))) for row in shown_categories(graph)], object)
     if graph.category_names == (CONSTANT,):
         tags[:] = ""
@@ -58,6 +64,8 @@ def draw_graph(ax: Axes, graph: Graphs, marks: Int[np.ndarray, " V"], is_panel: 
     else:
         show_to_scale(ax, places)
     if not is_named:
+        if fills:
+            ax.scatter(*places.T, s=30, color=fills, edgecolors=FAINT, linewidths=0.3, zorder=3)
         return _draw_dots(ax, graph, places, marks)
     size = _fitting_size(ax, places, boxed)
     parent, child = graph.edges.parent.tolist(), graph.edges.child.tolist()
@@ -65,8 +73,8 @@ def draw_graph(ax: Axes, graph: Graphs, marks: Int[np.ndarray, " V"], is_panel: 
     for (a, b), count in links.items():
         for copy in range(count):
             ax.add_patch(_edge(ax, places[a], places[b], copy, graph.directed, size))
-    for place, name, tag, mark in zip(places, ids, tags, marks, strict=True):
-        _write_vertex(ax, place, "" if is_panel and tag else name, tag, size, MARKS[mark] or _BOX)
+    for place, name, tag, fill in zip(places, ids, tags, fills or [MARKS[mark] or _BOX for mark in marks], strict=True):
+        _write_vertex(ax, place, "" if is_panel and tag else name, tag, size, fill)
     return ax
 
 

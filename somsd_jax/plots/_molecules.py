@@ -1,5 +1,7 @@
 """Skeletal formulas."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from jaxtyping import Float, Int
 from matplotlib.axes import Axes
@@ -15,12 +17,19 @@ _GAP, _CLEARANCE = 0.17, 0.26
 
 
 def draw_molecule(
-    ax: Axes, molecule: Graphs, places: Float[np.ndarray, "V 2"], marks: Int[np.ndarray, " V"], with_ids: bool
+    ax: Axes,
+    molecule: Graphs,
+    places: Float[np.ndarray, "V 2"],
+    marks: Int[np.ndarray, " V"],
+    with_ids: bool,
+    fills: Sequence[str] = (),
 ) -> Axes:
     """A carbon is a corner, and an aromatic bond has a dashed second line."""
     show_to_scale(ax, places)
     bond, texts = points_per_unit(ax)[0], atom_texts(molecule)
     _mark(ax, molecule, places, marks, bond)
+    if fills:
+        _draw_discs(ax, places, fills, 0.9)
     solid, dashed = _bond_lines(molecule, places, np.array([len(text) for text in texts]))
     for lines, style in (solid, "solid"), (dashed, (0, (2, 1.5))):
         ax.add_collection(LineCollection(lines, colors=INK, lw=min(bond / 16, 1.3), linestyle=style), autolim=False)
@@ -41,8 +50,12 @@ def _mark(ax: Axes, molecule: Graphs, places: np.ndarray, marks: np.ndarray, bon
     (one, _, other), rows = molecule.edges, np.flatnonzero(marks)[np.argsort(marks[marks > 0])]
     lines = np.stack([places[one], places[other]], axis=1)[(marks[one] > 0) & (marks[other] > 0)]
     ax.add_collection(LineCollection(list(lines), colors=MARKS[1], lw=0.4 * bond, zorder=0), autolim=False)
-    discs = EllipseCollection(0.7, 0.7, 0, units="xy", offsets=places[rows], offset_transform=ax.transData)
-    discs.set(facecolor=[MARKS[mark] for mark in marks[rows]], zorder=0.5)
+    _draw_discs(ax, places[rows], [MARKS[mark] for mark in marks[rows]], 0.7)
+
+
+def _draw_discs(ax: Axes, places: np.ndarray, colours: Sequence[str], size: float) -> None:
+    discs = EllipseCollection(size, size, 0, units="xy", offsets=places, offset_transform=ax.transData)
+    discs.set(facecolor=colours, zorder=0.5)
     ax.add_collection(discs, autolim=False)
 
 

@@ -58,7 +58,8 @@ def test_a_predictor_is_learned_once_and_handed_over(run):
     reason = pd.read_csv("r.csv", index_col=["graph", "answer"])["reason"]["butanol", "y"]
     assert (reason.startswith("raised by: O at 4"), "nearest: m4O CCCCO is 9 (100% alike)" in reason) == (True, True)
 
-    run("predict p.npz --query q.csv -o p.csv --answer y --why w.csv")
+    run("predict p.npz --query q.csv -o p.csv --answer y --why w.csv --picture w.svg")
+    assert "graph butanol: " in Path("w.svg").read_text()
     assert Path("p.csv").read_text().startswith("graph,prediction,low,high,familiarity\n")
     assert "choose with --answer among Class, y" in run("predict p.npz --query q.csv -o p.csv --why w.csv", 2).err
     assert "make one with somsd learn" in run("predict m.npz --query q.csv -o p.csv", 2).err
