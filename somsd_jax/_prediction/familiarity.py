@@ -57,7 +57,7 @@ class Pool(NamedTuple):
             best, highest = _highest(found, k)
             places.append(kept[best])
             values.append(highest)
-        return Nearest(np.vstack(places), np.vstack(values).clip(0, 1))
+        return Nearest(np.vstack(places), np.vstack(values).round(5).clip(0, 1))
 
 
 def _highest(table: Float[np.ndarray, "n m"], k: int) -> tuple[Int[np.ndarray, "n k"], Float[np.ndarray, "n k"]]:

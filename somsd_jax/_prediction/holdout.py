@@ -21,6 +21,7 @@ _FEWEST_GRAPHS = 5
 _LARGEST_FOLD = 2000
 """Leaving out a fold in closed form costs the cube of its size."""
 _PERIODS = 3
+_MOSTLY_DISTINCT = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +114,8 @@ def at_random(graphs: Graphs, per: Per, items: Int[np.ndarray, " n"], vary_withi
         how = "each graph left out alone, as all are copies of a few"
         return Holdout.of_groups(kinds, weights, "graph", "more copies of these few graphs", how)
     speaks_for = "new graphs that are drawn as these were, with as many close relatives among them"
+    if weights.mean() < _MOSTLY_DISTINCT:
+        speaks_for = "graphs that the data lacks; copies count once, so a test set with repeats may score otherwise"
     holdout = Holdout.of_groups(kinds, weights, "graph", speaks_for, "each graph left out with its copies")
     if holdout.refits or np.array_equal(repeats.kinds, repeats.rare_kinds):
         return holdout

@@ -168,7 +168,7 @@ class Predictor:
         self.held_out_by, self.speaks_for = holdout.how, holdout.speaks_for
         if is_test is not None:
             self._score_test_set(features.spread_by(setting.spread).rows[:, : setting.width], answers, is_test)
-            self.held_out_by = f"the test set of the column {parting.column} left out of all learning"
+            self.held_out_by = f"the test set of {is_test.sum():,} in the column {parting.column} never learned"
             self.speaks_for = "data that stands to the training set as that test set does"
         if "supervised" in model.settings:
             self._withdraw_class_scores()

@@ -77,7 +77,7 @@ class Split(NamedTuple):
         except InputError as error:
             raise error_in(graphs, f"in the split's column {self.column}, {error}") from None
         shares = np.searchsorted(np.sort(moments), moments) / len(moments)
-        how = f"the later half by {self.column} predicted from what came before"
+        how = f"the last {np.sum(shares >= 0.5):,} by {self.column} predicted from what came before"
         return Holdout.of_periods(shares, np.ones(len(items)), how, "data that comes after these")
 
     def _texts(self, graphs: Graphs, per: Per, items: np.ndarray) -> Shaped[np.ndarray, " n"]:

@@ -201,7 +201,7 @@ def _equal_column(
     graphs: Graphs, label: tuple[str, ...], per: Per, outcomes: np.ndarray, known: np.ndarray
 ) -> str | None:
     """The name of a column of the label that holds these very outcomes; a graph's, on all its roots."""
-    if known.sum() < _FEWEST_TO_COMPARE or np.all(outcomes[known] == outcomes[known][0]):
+    if known.sum() < _FEWEST_TO_COMPARE or np.all(outcomes[known] == outcomes[known][:1]):
         return None
     rows = voters(graphs) if per == "graph" else np.arange(graphs.n_vertices)
     items = graphs.graph_index[rows] if per == "graph" else rows
