@@ -44,7 +44,7 @@ def symbol_of(name: object) -> str | None:
 def plain_name(name: object) -> str | None:
     """Of an index, such as "subgraph purity" for e."""
     words = _words_for(name)
-    return words and words[0]
+    return words and ("test " if str(name).startswith("test_") else "") + words[0]
 
 
 def meaning_of(name: object) -> str | None:

@@ -29,6 +29,8 @@ MARKERS = "o", "s", "^", "D", "v", "P", "X", "*"
 IDLE, FAINT, INK = "#ececec", "#666666", "#222222"
 MARKS = "", "#ffe9a8", "#ffb340"
 """Of a vertex: none, seen by a unit, and the unit's own."""
+_LETTER, _LETTERS_OF_A_FORMULA = 0.55, 5
+"""Rough widths: of a letter as a share of the type's size, and of a symbol in letters."""
 _SMALL_AXES = 200
 """Their width, in points."""
 _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
@@ -57,14 +59,13 @@ def as_symbol(name: object, room: float = np.inf) -> str:
 
 
 def named_symbol(name: object, room: float = np.inf) -> str | None:
-    """An index's plain name before its symbol, which gets a line of its own if they need more `room`, in points."""
+    """An index's plain name and its symbol, on two lines if one would be longer than `room`, in points."""
     words, symbol = plain_name(name), symbol_of(name)
     if words is None or symbol is None:
-        return symbol or (words and ("test " if str(name).startswith("test_") else "") + words)
-    if symbol.startswith("test "):
-        words, symbol = f"test {words}", symbol.removeprefix("test ")
-    letters = len(words) + len(re.sub(r"\$.*\$", " four", symbol))
-    return words + (" " if 0.55 * rcParams["font.size"] * letters <= room else "\n") + symbol
+        return words or symbol
+    symbol = symbol.removeprefix("test ")  # The words have that.
+    letters = len(words) + len(re.sub(r"\$.*\$", "", symbol)) + _LETTERS_OF_A_FORMULA
+    return words + (" " if _LETTER * rcParams["font.size"] * letters <= room else "\n") + symbol
 
 
 def label_axes(ax: Axes, x: str, y: str) -> None:
@@ -105,7 +106,7 @@ def add_curves_legend(
     depth = (ax.bbox.y0 - (ax.xaxis.get_tightbbox() or ax.bbox).y0) / ax.figure.dpi
     under_the_axis = ax.transAxes + ScaledTranslation(0, -depth, ax.figure.dpi_scale_trans)
     below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_the_axis}
-    for columns in range(len(names), 0, -1):
+    for columns in range(min(len(names), 6), 0, -1):
         across, down = share(placed(**below, ncols=columns))
         if across <= 1:
             break
