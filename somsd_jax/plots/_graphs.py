@@ -65,7 +65,7 @@ def draw_graph(
         show_to_scale(ax, places)
     if not is_named:
         if fills:
-            ax.scatter(*places.T, s=30, color=fills, edgecolors=FAINT, linewidths=0.3, zorder=3)
+            ax.scatter(places[:, 0], places[:, 1], s=30, color=fills, edgecolors=FAINT, linewidths=0.3, zorder=3)
         return _draw_dots(ax, graph, places, marks)
     size = _fitting_size(ax, places, boxed)
     parent, child = graph.edges.parent.tolist(), graph.edges.child.tolist()
