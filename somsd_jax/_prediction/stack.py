@@ -25,7 +25,7 @@ def stack_for(graphs: Graphs, per: Per) -> dict[str, Any]:
         return {"context": Context("merge")}
     if per == "vertex" or graphs.depth is None or not graphs.directed:
         return {"context": Context("pooled", 5 if per == "graph" else 2, anchors=6), "rule": Batch(epochs=10)}
-    return {"context": Context(levels=2), "slots": "auto"}
+    return {"context": Context(levels=2)}
 
 
 def sample_for_stack(graphs: Graphs, per: Per, weights: Weights) -> tuple[Graphs, Weights]:

@@ -35,7 +35,9 @@ def revision_cell(run: Run, is_scored: bool) -> dict[str, int]:
     """Empty where the run comes out as it does in earlier tables, whose rows then still serve."""
     graphs, labelling = run.graphs, run.spec.labelling
     splits_units = isinstance(run.rule, Batch) and bool(labelling.flags or labelling.vocabularies)
-    scores_changed = is_scored and (has_targets(graphs) or are_of_vertices(graphs))
+    if is_scored and has_targets(graphs):
+        return {"revision": REVISION + 1}  # The read-out of targets has changed since.
+    scores_changed = is_scored and are_of_vertices(graphs)
     return {"revision": REVISION} if splits_units or scores_changed or lacks_order(graphs) else {}
 
 
