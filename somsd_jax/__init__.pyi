@@ -16,7 +16,8 @@ from ._outliers.outliers import Outliers, find_outliers
 from ._page import Explorer, write_report
 from ._prediction.classification import Classification, classify
 from ._prediction.embedding import embed
-from ._prediction.predictor import Explanation, Predictor, learn
+from ._prediction.predictor import Explanation, Predictor
+from ._prediction.stack import learn
 from ._readers import from_networkx, from_rdkit, read, to_networkx, write
 from ._search.near_duplicates import Pair
 from ._search.search import Match, SearchIndex

@@ -14,8 +14,9 @@ from .._model.files.storage import load
 from .._model.model import Model
 from .._prediction.calibration import Decision
 from .._prediction.kernels import Kernel
-from .._prediction.predictor import Predictor, learn
+from .._prediction.predictor import Predictor
 from .._prediction.splits import Split
+from .._prediction.stack import learn
 from .._prediction.task import Answers
 from .._storage import save
 from .arguments import Commands, add_command, grid, read_data

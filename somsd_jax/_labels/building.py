@@ -60,6 +60,7 @@ class Choices:
         class_: Names | None,
         target: Names | None,
         reverse: bool = False,
+        aside: Names = (),
     ) -> "Choices":
         classes = tuple(dict.fromkeys(() if class_ is None else _names("class_", class_)))
         targets = tuple(dict.fromkeys(() if target is None else _names("target", target)))
@@ -67,7 +68,7 @@ class Choices:
         edge_label = None if edge_label is None else _names("edge_label", edge_label)
         firsts = next(iter(classes), None), next(iter(targets), None)
         choices = cls(label, edge_label, _names("categorical", categorical), *firsts, bool(reverse))
-        return replace(choices, more_classes=classes[1:], more_targets=targets[1:])
+        return replace(choices, more_classes=classes[1:], more_targets=targets[1:], aside=_names("aside", aside))
 
 
 class _Shared(NamedTuple):

@@ -10,7 +10,7 @@ from scipy.special import log_softmax, softmax
 Decision = Literal["likeliest", "balanced"]
 """The class with the highest probability, or the one whose probability is the highest multiple of its base rate."""
 
-COVERAGE = 0.9
+_COVERAGE, _NARROWEST = 0.9, 0.05
 _MOST_CELLS = 10**6
 _MOST_SWALLOWED = 0.25
 """Of the rows of the other classes, the share that the commonest may take before decisions are balanced."""
@@ -87,17 +87,31 @@ def _most_likely(
     return np.exp(best[:2]), best[2:] - centres @ np.exp(best[:2])
 
 
-def interval_weights(
-    doubts: Float[np.ndarray, "n k"], misses: Float[np.ndarray, " n"], weights: Float[np.ndarray, " n"]
-) -> Float[np.ndarray, " k"]:
-    """Half an interval's width is `doubts` times these. The first doubt is 1, and the others grow with the error.
+class Widths(NamedTuple):
+    """Half an interval's width is a weighted sum of k doubts. The first is 1, and the others grow with the error.
 
-    They give the expected size of a miss, which is scaled to cover 90% of these: a normalised conformal interval.
+    Attributes:
+        terms: (k,) the weights.
+        least: () no interval is narrower. A query may be closer to a training row than any that was held out.
     """
-    roots = np.sqrt(weights)
-    expected = nnls(doubts * roots[:, None], misses * roots)[0]
-    expected[0] += 0.05 * np.average(misses, weights=weights)  # No interval is a point.
-    if not expected.any():
-        return expected
-    level = min(COVERAGE * (1 + 1 / len(misses)), 1)
-    return expected * np.quantile(misses / (doubts @ expected), level, weights=weights, method="inverted_cdf")
+
+    terms: Float[np.ndarray, " k"]
+    least: Float[np.ndarray, ""]
+
+    @classmethod
+    def fit(
+        cls, doubts: Float[np.ndarray, "n k"], misses: Float[np.ndarray, " n"], weights: Float[np.ndarray, " n"]
+    ) -> "Widths":
+        """The expected size of a miss, scaled to cover 90% of these: a normalised conformal interval."""
+        roots = np.sqrt(weights)
+        terms = nnls(doubts * roots[:, None], misses * roots)[0]
+        usual = np.average(misses, weights=weights)
+        expected = cls(terms, np.maximum(np.quantile(doubts @ terms, _NARROWEST), _NARROWEST * usual))
+        if not usual:
+            return expected
+        level = min(_COVERAGE * (1 + 1 / len(misses)), 1)
+        scale = np.quantile(misses / expected.halves(doubts), level, weights=weights, method="inverted_cdf")
+        return cls(scale * terms, scale * expected.least)
+
+    def halves(self, doubts: Float[np.ndarray, "n k"]) -> Float[np.ndarray, " n"]:
+        return np.maximum(doubts @ self.terms, self.least)

@@ -9,13 +9,14 @@ from scipy.sparse import csr_array
 
 from .._base.arrays import factorize, pair_numbers, positions_in_runs
 from .._base.progress import tracked
+from .._data.classes import Per
 from .._data.graphs import Graphs, edge_columns, vertex_columns
 from .._data.notes import names_given
 from .._inputs.labelling import places_in, spelled_as, with_label_of
 from .._model.model import Model, spec_of
 from .kernels import chunks, distinct_rows, similarities
 
-_MOST_CELLS = 2**24
+_MOST_CELLS, _MOST_NAMED = 2**24, 3
 _MOST_BEYOND = 0.5
 """How far a number may lie outside those of the training data, as a share of their range."""
 
@@ -93,9 +94,13 @@ class Seen(NamedTuple):
             np.nan_to_num(ranges).tolist(),
         )
 
-    def novelties(self, model: Model, graphs: Graphs) -> dict[int, str]:
-        """By its row, what is new about a vertex or its edges, in words."""
-        return {int(row): text for rows, texts in self._novelties(model, graphs) for row, text in zip(rows, texts)}  # noqa: B905
+    def novelties(self, model: Model, graphs: Graphs, per: Per) -> dict[int, str]:
+        """By the place of a graph or a vertex, what is new in it, in words."""
+        found: dict[int, dict[str, None]] = {}
+        for rows, texts in self._novelties(model, graphs):
+            for place, text in zip((graphs.graph_index[rows] if per == "graph" else rows).tolist(), texts, strict=True):
+                found.setdefault(place, {})[text] = None
+        return {place: ", ".join(list(texts)[:_MOST_NAMED]) for place, texts in found.items()}
 
     def _novelties(self, model: Model, graphs: Graphs) -> Iterator[tuple[np.ndarray, list[str]]]:
         of_vertices, of_edges, numbers = _columns(model, graphs)
@@ -103,12 +108,15 @@ class Seen(NamedTuple):
             margin = _MOST_BEYOND * (high - low)
             rows = np.flatnonzero((column < low - margin) | (column > high + margin))
             yield rows, [f"{name} {value:g} (seen: {low:g} to {high:g})" for value in column[rows]]
-        sets = (of_edges, self.edge_categories, graphs.edges.parent), (of_vertices, self.categories, None)
+        sets = (
+            (of_vertices, self.categories, np.arange(graphs.n_vertices)),
+            (of_edges, self.edge_categories, graphs.edges.parent),
+        )
         for columns, seen, vertices in sets:
-            for (name, column), known in reversed(list(zip(columns, seen, strict=True))):
+            for (name, column), known in zip(columns, seen, strict=True):
                 if known is not None:
                     rows = np.flatnonzero(_are_unseen(graphs, name, column, known))
-                    yield rows if vertices is None else vertices[rows], [f"{name} {value}" for value in column[rows]]
+                    yield vertices[rows], [f"{name} {value}" for value in column[rows]]
 
 
 _Named = list[tuple[str, np.ndarray]]

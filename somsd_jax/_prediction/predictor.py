@@ -14,12 +14,9 @@ from .._base.conversion import as_weights
 from .._base.errors import InputError, check_choice, check_whole
 from .._base.progress import progress
 from .._data.checks import error_in
-from .._data.chemistry import smiles_attribute
 from .._data.classes import Per
 from .._data.graphs import Graphs
-from .._data.legends import as_texts
 from .._data.notes import reading_of
-from .._model.fit import fit
 from .._model.model import Model, check_model, on_every_level
 from .calibration import Decision, Odds
 from .familiarity import Nearest, Seen
@@ -27,10 +24,9 @@ from .features import Features, candidates_for
 from .holdout import owners_of
 from .kernels import Kernel
 from .readout import Readout, learn_readouts, question_of, scores_of
-from .reasons import strongest_vertices
+from .reasons import names_of, nearest_in_words, strongest_vertices
 from .sequences import are_sequences, causal_levels
 from .splits import Split
-from .stack import sample_for_stack, stack_for, with_weights
 from .task import Answers, Outcome, answers_of, check_read_with, outcomes_of
 
 if TYPE_CHECKING:
@@ -52,35 +48,6 @@ class Explanation(NamedTuple):
     shares: Float[np.ndarray, " V"] | csr_array
     constants: Float[np.ndarray, " n"]
     scores: Float[np.ndarray, " n"]
-
-
-def learn(
-    graphs: Graphs,
-    *,
-    seed: int,
-    of: Answers | None = None,
-    per: Per | None = None,
-    split: str = "random",
-    kernel: Kernel | None = None,
-    decide: Decision | None = None,
-    sample_weight: ArrayLike | None = None,
-    **settings: Any,
-) -> "Predictor":
-    """Train the stack of maps that suits the data, and a `Predictor` on it.
-
-    `seed` and any other `settings`, such as `grid`, are `fit`'s. The rest are the predictor's.
-    """
-    per, _ = answers_of(None, graphs, of, per)
-    _check_choices(kernel, decide)
-    mapped, weights = graphs, _weights(graphs, per, sample_weight)
-    if (is_test := Split.parse(split).test_set(graphs, per)) is not None:
-        mapped, weights = with_weights(
-            graphs, per, weights, np.unique(owners_of(graphs, per, np.flatnonzero(~is_test)))
-        )
-    mapped, weights = sample_for_stack(mapped, per, weights)
-    model = fit(mapped, seed=seed, sample_weight=weights, **stack_for(graphs, per) | settings)
-    choices = {"of": of, "per": per, "split": split, "kernel": kernel, "decide": decide}
-    return Predictor(model, graphs, sample_weight=sample_weight, **choices)  # type: ignore[arg-type]
 
 
 class Predictor:
@@ -134,9 +101,9 @@ class Predictor:
         sample_weight: ArrayLike | None = None,
     ) -> None:
         check_model(model)
-        _check_choices(kernel, decide)
+        check_choices(kernel, decide)
         self.per, answers = answers_of(model, graphs, of, per)
-        parting, masses = Split.parse(split), _weights(graphs, self.per, sample_weight)
+        parting, masses = Split.parse(split), weights_of(graphs, self.per, sample_weight)
         is_test = parting.test_set(graphs, self.per)
         learned = _to_learn_from(graphs, self.per, answers, masses, is_test)
         items = np.flatnonzero(np.any(list(learned.values()), axis=0))
@@ -161,7 +128,7 @@ class Predictor:
         setting = self._first.setting
         top = model.level(setting.width // model.lattice.n_units - 1) if self.per == "graph" else model
         self.model = on_every_level(top, settings={**top.settings, "reading": reading_of(graphs)})
-        self._items, self._names = items, _names_of(graphs, self.per, items)
+        self._items, self._names = items, names_of(graphs, self.per, items)
         owners = np.unique(owners_of(graphs, self.per, items))
         self._seen = Seen.of(model, graphs if len(owners) == len(graphs) else graphs[owners])
 
@@ -252,7 +219,7 @@ class Predictor:
             }
             closest.append(nearest.similarities[:, 0])
         familiarity = np.max(closest, axis=0)
-        if novelties := self._novelties(graphs):
+        if novelties := self._seen.novelties(self.model, graphs, self.per):
             familiarity[list(novelties)] = 0
             _warn_of_novelties(graphs, self.per, novelties)
         return _frame(ids_of(graphs, self.per) | columns | {"familiarity": familiarity})
@@ -292,28 +259,18 @@ class Predictor:
     def reasons(self, graphs: Graphs) -> list[str]:
         """For each graph or vertex, in words: what is new in it, which vertices count most, and its nearest."""
         own, features = self._only, self._features(graphs)
-        nearest, novelties = own.pool.nearest(features.rows, _NEAREST_NAMED), self._novelties(graphs)
-        parts = [
-            [f"never seen in training: {novelties[k]}"] if k in novelties else [] for k in range(len(nearest.places))
-        ]
+        nearest = own.pool.nearest(features.rows, _NEAREST_NAMED)
+        novelties, strongest = self._seen.novelties(self.model, graphs, self.per), [""] * len(nearest.places)
         if self.per == "graph" and graphs.n_vertices > len(graphs):
             why, outputs = self._explain(features, None)
-            scales = np.sqrt(own.guess * (1 - own.guess) if own.classes else own.truth.var(keepdims=True))[outputs]
-            for texts, output, (up, down) in zip(
-                parts, outputs, strongest_vertices(graphs, why.shares, scales), strict=True
-            ):
-                heads = (f"for {own.classes[output]}", "against") if own.classes else ("raised by", "lowered by")
-                texts += [f"{head}: {text}" for head, text in zip(heads, (up, down), strict=True) if text]
-                texts += [] if up or down else ["no vertex counts for much"]
-        truth = own.named(own.truth)
-        for texts, places, alike in zip(parts, *nearest, strict=True):
-            listed = [
-                f"{self._names[own.items[place]]} is {truth[place]:{'' if own.classes else '.4g'}} ({value:.0%} alike)"
-                for place, value in zip(places, alike, strict=True)
-                if value >= 0.005
-            ]
-            texts.append(f"nearest: {', '.join(listed)}" if listed else "like nothing in training")
-        return ["; ".join(texts) for texts in parts]
+            strongest = strongest_vertices(graphs, own, why.shares, outputs)
+        parts = zip(
+            (f"never seen in training: {novelties[k]}" if k in novelties else "" for k in range(len(strongest))),
+            strongest,
+            nearest_in_words(own, nearest, self._names),
+            strict=True,
+        )
+        return ["; ".join(filter(None, texts)) for texts in parts]
 
     def anonymous(self) -> Self:
         """The same predictor, with the training graphs' places in the data instead of their ids and SMILES."""
@@ -349,16 +306,6 @@ class Predictor:
         shares = features.vertex_shares(own.shares(features.rows, outputs))
         return Explanation(shares, own.fit.constant[outputs], scores[np.arange(len(scores)), outputs]), outputs
 
-    def _novelties(self, graphs: Graphs) -> dict[int, str]:
-        """By the place of a graph or vertex, what it holds that the training data did not."""
-        found = self._seen.novelties(self.model, graphs)
-        if self.per == "vertex":
-            return found
-        by_graph: dict[int, dict[str, None]] = {}
-        for row in sorted(found):
-            by_graph.setdefault(int(graphs.graph_index[row]), {})[found[row]] = None
-        return {graph: ", ".join(list(texts)[:3]) for graph, texts in by_graph.items()}
-
     def _score_test_set(self, rows: csr_array, answers: Mapping[str, Any], is_test: Bool[np.ndarray, " items"]) -> None:
         for name, (outcomes, known) in answers.items():
             own, tested = self._readouts[name], known & is_test
@@ -387,14 +334,14 @@ def outputs_for(scores: Float[np.ndarray, "n C"], classes: list[Any] | None, cla
     return np.full(len(scores), classes.index(class_))
 
 
-def _check_choices(kernel: Kernel | None, decide: Decision | None) -> None:
+def check_choices(kernel: Kernel | None, decide: Decision | None) -> None:
     if kernel is not None:
         check_choice("the kernel", kernel, get_args(Kernel))
     if decide is not None:
         check_choice("decide", decide, get_args(Decision))
 
 
-def _weights(graphs: Graphs, per: Per, given: ArrayLike | None) -> Float[np.ndarray, " items"] | None:
+def weights_of(graphs: Graphs, per: Per, given: ArrayLike | None) -> Float[np.ndarray, " items"] | None:
     return None if given is None else as_weights(given, len(graphs) if per == "graph" else graphs.n_vertices)
 
 
@@ -416,17 +363,6 @@ def _to_learn_from(
 def _varies_within_graphs(graphs: Graphs, per: Per, outcomes: np.ndarray, known: np.ndarray) -> bool:
     owners, outcomes = owners_of(graphs, per, np.flatnonzero(known)), outcomes[known]
     return bool(np.any((owners[1:] == owners[:-1]) & (outcomes[1:] != outcomes[:-1])))
-
-
-def _names_of(graphs: Graphs, per: Per, items: np.ndarray) -> list[str]:
-    """How reasons name these graphs or vertices: by their ids, and a molecule by its SMILES too."""
-    names = as_texts(graphs.graph_ids)[owners_of(graphs, per, items)]
-    if per == "vertex":
-        return ("graph " + names + " at " + as_texts(graphs.vertex_ids[items])).tolist()
-    smiles = smiles_attribute(graphs.graph_attributes)
-    return (
-        "graph " + names if smiles is None else names + " " + as_texts(graphs.graph_attributes[smiles][items])
-    ).tolist()
 
 
 def _columns(readout: Readout, decided: np.ndarray, chances: Any, nearest: Nearest) -> dict[str, np.ndarray]:

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from .._base.conversion import narrowed
 from .._data.classes import class_numbers, sorted_classes
 from . import scores as scoring
-from .calibration import Decision, Odds, interval_weights
+from .calibration import Decision, Odds, Widths
 from .familiarity import Nearest, Pool
 from .holdout import Holdout
 from .kernels import Kernel, chunks, column_shares, distinct_rows
@@ -53,7 +53,7 @@ class Readout:
     held_chances: Float[np.ndarray, "n C"]
     held_out: dict[str, float]
     odds: Odds | None = None
-    widths: Float[np.ndarray, " 3"] | None = None
+    widths: Widths | None = None
 
     @property
     def width(self) -> int:
@@ -89,7 +89,8 @@ class Readout:
 
     def half_widths(self, predicted: Float[np.ndarray, " n"], nearest: Nearest) -> Float[np.ndarray, " n"]:
         """Of a target's intervals."""
-        return _doubts(predicted, nearest, self.truth) @ self.widths
+        assert self.widths is not None
+        return self.widths.halves(_doubts(predicted, nearest, self.truth))
 
     def shares(self, rows: csr_array, outputs: Int[np.ndarray, " n"]) -> csr_array:
         """What each cell adds to its row's score in the column `outputs`, besides the constant."""
@@ -179,10 +180,10 @@ def _held_classes(question: Question, trials: list[Trial], decide: Decision | No
     return held, chances
 
 
-def _widths(pool: Pool, truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _widths(pool: Pool, truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> Widths:
     places = np.random.default_rng(0).permutation(np.flatnonzero(weights))[:_MOST_FOR_INTERVALS]
     doubts = _doubts(predicted[places], pool.nearest_held_out(places, _NEIGHBOURS), truth)
-    return interval_weights(doubts, np.abs(predicted - truth)[places], weights[places])
+    return Widths.fit(doubts, np.abs(predicted - truth)[places], weights[places])
 
 
 def _doubts(predicted: Float[np.ndarray, " n"], nearest: Nearest, truth: np.ndarray) -> Float[np.ndarray, "n 3"]:

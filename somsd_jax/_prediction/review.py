@@ -17,7 +17,8 @@ from .familiarity import Pool
 from .features import Features
 from .holdout import owners_of
 from .kernels import chunks, distinct_rows
-from .predictor import Predictor, _names_of
+from .predictor import Predictor
+from .reasons import names_of
 from .task import outcomes_of, with_answer
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def _twins(predictor: Predictor, graphs: Graphs, rows: csr_array, truth: np.ndar
     named = {
         (kind, predictor._names[item]): k for k, (kind, item) in enumerate(zip(learned_kinds, own.items, strict=True))
     }
-    names = _names_of(graphs, predictor.per, np.arange(n))
+    names = names_of(graphs, predictor.per, np.arange(n))
     if predictor._names == predictor.anonymous()._names:
         names = [f"{predictor.per} {item}" for item in range(n)]
     twins = np.array([named.get(key, -1) for key in zip(kinds, names, strict=True)])

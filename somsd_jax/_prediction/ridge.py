@@ -88,7 +88,7 @@ class Ridge:
         whitening = _inverse(_cholesky(np.add(self._gram, self._offset, dtype=np.float64), 0)).astype(np.float32)
         landmarks, parts = self._rows[self._landmarks], list(chunks(len(self._counts)))
         features = np.empty((len(self._counts), len(whitening)), np.float32)
-        moments, products = np.zeros_like(whitening, np.float64), 0.0
+        moments, products = np.zeros_like(whitening, np.float64), np.zeros((len(whitening), self._sums.shape[1]))
         for part in parts:
             found = similarities(self._kernel, self._rows[part], landmarks)
             features[part] = _through(whitening, found + np.float32(self._offset))

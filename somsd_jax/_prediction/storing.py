@@ -16,7 +16,7 @@ from .._data.classes import Per
 from .._model.files import storage
 from .._model.files.model_header import OtherModel, check_form
 from .._model.model import Model, on_every_level, spec_of
-from .calibration import Odds
+from .calibration import Odds, Widths
 from .embedding import activation_mask
 from .familiarity import Pool, Seen
 from .features import n_blocks
@@ -101,7 +101,7 @@ def _arrays(predictor: Predictor) -> dict[str, np.ndarray]:
             "truth": own.truth,
         }
         named |= {"guess": own.guess, "held": own.held, "held_chances": own.held_chances.astype(np.float32)}
-        named |= own.fit._asdict() | (own.odds._asdict() if own.odds else {"widths": own.widths})
+        named |= own.fit._asdict() | (own.odds or own.widths)._asdict()  # type: ignore[union-attr]
         arrays |= {f"answer_{k}_{name}": array for name, array in named.items()}
     return arrays
 
@@ -197,7 +197,8 @@ def _readout(
     landmarks = archive.places(prefix + "landmarks", None, rows.shape[0])
     fit = Fit(landmarks, numbers("weights", len(landmarks), width), numbers("constant", width))
     if classes is None:
-        truth, held, odds, widths = numbers("truth", n), numbers("held", n), None, numbers("widths", 3)
+        truth, held = numbers("truth", n), numbers("held", n)
+        odds, widths = None, Widths(numbers("terms", 3), numbers("least"))
     else:
         check_form(classes, [str | int | float], "classes")
         truth, held = (archive.places(prefix + name, n, width) for name in ("truth", "held"))

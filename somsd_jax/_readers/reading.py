@@ -88,17 +88,16 @@ def read(
     check_type("sheet", sheet, str | None, "the name of a sheet")
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ','; got {decimal!r}")
-    if format is not None:
-        check_choice("the format", format, READERS)
     if encoding is not None:
         _check_encoding(encoding)
-    choices = Choices.of(label, edge_label, categorical, class_, target, bool(reverse))
+    choices = Choices.of(label, edge_label, categorical, class_, target, bool(reverse), aside)
     check_type("like", like, Model | None, "a Model, such as predictor.model")
     given = {"smiles": smiles, "undirected": undirected, "ordered": ordered, "format": format}
     reading = _with_remembered(given, like, "" if is_in_memory else Path(path).suffix)  # type: ignore[arg-type]
     smiles, undirected, ordered, format = map(reading.get, given)
-    aside = (aside,) if isinstance(aside, str) else tuple(aside)
-    choices = replace(choices, undirected=undirected, ordered=ordered, aside=aside)
+    if format is not None:
+        check_choice("the format", format, READERS)
+    choices = replace(choices, undirected=undirected, ordered=ordered)
     if like is not None:
         reverse = like.settings.get("reverse") if reverse is None else reverse
         choices = replace(choices, like=spec_of(like), reverse=bool(reverse))

@@ -17,9 +17,10 @@ from somsd_jax import Predictor
 from somsd_jax._prediction import scores
 from somsd_jax._prediction.readout import best_readout
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
-from tests.support import refused
+from tests.support import DATA, refused
 
 SMALL = {"grid": (5, 4), "rule": somsd.Batch(epochs=5)}
+FIXED = {"kernel": "minmax", "spread": 1}
 
 
 def table(seed, n=240):
@@ -90,7 +91,7 @@ def test_what_training_never_held_is_unfamiliar(several):
 
 def test_a_split_by_group_holds_out_what_a_random_one_leaks(model):
     graphs = read(table(0), target="shifted")
-    at_random, by_site = Predictor(model, graphs), Predictor(model, graphs, split="group:site")
+    at_random, by_site = (Predictor(model, graphs, split=split, kernel="minmax") for split in ("random", "group:site"))
     assert at_random.held_out["rmse"] < 0.5 * at_random.held_out["trivial_rmse"]
     assert by_site.held_out["rmse"] > by_site.held_out["trivial_rmse"]
     assert by_site.speaks_for == "data with a new value of site"
@@ -98,7 +99,7 @@ def test_a_split_by_group_holds_out_what_a_random_one_leaks(model):
 
 def test_a_split_in_time_predicts_the_later_half_from_the_past(model):
     frame = table(0)
-    predictor = Predictor(model, read(frame, target="trend"), split="time:day")
+    predictor = Predictor(model, read(frame, target="trend"), split="time:day", **FIXED)
     held = predictor.held_out_table()
     assert held.index.tolist() == np.flatnonzero(frame["trend"] >= 0.5).tolist()
     assert (held["prediction"] < held["truth"]).all()
@@ -107,8 +108,8 @@ def test_a_split_in_time_predicts_the_later_half_from_the_past(model):
 def test_a_test_set_is_scored_and_never_learned():
     frame = table(0)
     is_test = frame["part"] == "Test"
-    predictor = somsd.learn(read(frame, target="y"), seed=0, split="part", **SMALL)
-    alone = somsd.learn(read(frame[~is_test], target="y"), seed=0, **SMALL)
+    predictor = somsd.learn(read(frame, target="y"), seed=0, split="part", kernel="minmax", **SMALL)
+    alone = somsd.learn(read(frame[~is_test], target="y"), seed=0, kernel="minmax", **SMALL)
     assert predictor.held_out == pytest.approx(alone.score(read(frame[is_test], target="y")))
 
 
@@ -130,7 +131,7 @@ def test_a_split_that_cannot_be_made(model, change, split, message):
 
 
 def test_a_class_for_each_row_is_refused_before_the_map(monkeypatch):
-    monkeypatch.setattr("somsd_jax._prediction.predictor.fit", None)
+    monkeypatch.setattr("somsd_jax._prediction.stack.fit", None)
     with refused("240 of the 240 values of day occur once, so they are ids"):
         somsd.learn(read(table(0), class_="day"), seed=0)
 
@@ -260,7 +261,7 @@ def with_member(name, content):
         (with_member("units", npy([10**9])), "its units lie outside 0 to 95"),
         (with_member("units", npy([1]).replace(b"(1,), }" + b" " * 12, b"(1000000000000,), }")), "cannot reshape"),
         (with_member("answer_0_constant", npy(np.array([{}, {}]))), "and the type object"),
-        (with_member("answer_1_widths", npy([1, np.nan, 1])), "not finite"),
+        (with_member("answer_1_terms", npy([1, np.nan, 1])), "not finite"),
         (None, "its members are compressed"),
     ],
 )
@@ -275,3 +276,13 @@ def test_a_damaged_or_hostile_file_is_refused(several, tmp_path, change, message
             archive.writestr(name, content)
     with refused(f"p.npz: .*{message}"):
         somsd.load(path)
+
+
+@pytest.mark.filterwarnings("ignore:.*(rare or unseen|hold what the training)")
+def test_the_files_of_version_1_predict_as_they_did():
+    folder = DATA / "predictor-1"
+    predictor, estimator = (somsd.load(folder / f"{name}.npz") for name in ("predictor", "estimator"))
+    found = predictor.table(somsd.read(folder / "query.csv", like=predictor.model))
+    pd.testing.assert_frame_equal(found, pd.read_csv(folder / "expected.csv"), check_dtype=False, atol=1e-5)
+    assert estimator.predict(np.array([[0.5], [8.5]])).tolist() == ["low", "high"]
+    assert (estimator.features.rule, estimator.kernel) == (somsd.Batch(epochs=5), "minmax")
