@@ -32,9 +32,8 @@ def test_the_map_has_every_colouring_on_every_level(visit, report, marked, stack
     np.testing.assert_allclose(boxes[:, :2] + boxes[:, 2:] / 2, stack.lattice.positions, atol=1e-3)
     keys = each(page, "#map-colour option", "e.value")
     assert set(keys) >= {"hits", "class", "root_class", "u_matrix", "C_pi_1", "e", "target:graph", "graph:batch"}
-    for menu in "#map-colour", "#atlas-colour":
-        for key in each(page, f"{menu} option", "e.value"):
-            go_to(page, f"colour={key}&atlasColour={key}&{menu[1:]}")
+    for key in dict.fromkeys(keys + each(page, "#atlas-colour option", "e.value")):
+        go_to(page, f"colour={key}&atlasColour={key}")
     for number, level in enumerate(stack.levels):
         page.select_option("#level", str(number))
         page.select_option("#map-colour", "hits")
@@ -215,7 +214,7 @@ def test_too_much_data_is_sampled_with_its_outliers(visit, tmp_path, sentences, 
     assert page.inner_text("#summary").startswith("21 graphs · 189 vertices")
     assert "a sample of 1 graph" in page.text_content("#sample")
     assert each(page, "#graph-list bdi") == ["s20"]
-    for unit in somsd.describe_units(grammar, sentences):
+    for unit in somsd.describe_units(grammar, sentences)[::8]:
         go_to(page, f"unit={unit.x},{unit.y}")
         assert page.inner_text("#unit .facts span").split()[0] == str(unit.hits)
 

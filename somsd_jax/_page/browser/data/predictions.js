@@ -46,6 +46,16 @@ export function predictionText(data, graph, isFull = false) {
 }
 
 /**
+ * Of several classes they explain the predicted one, so a graph without a prediction has none.
+ * @param {Dataset} data
+ * @param {number} graph
+ */
+export function hasShares(data, graph) {
+  const shares = predicted(data, "share");
+  return shares !== undefined && !Number.isNaN(valuesOf(data, shares)[data.offsets[graph]]);
+}
+
+/**
  * What the colours of a graph's vertices mean.
  * @param {Dataset} data
  * @param {number} graph

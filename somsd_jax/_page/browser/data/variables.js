@@ -101,9 +101,9 @@ export function valuesOf(data, { per, names, values, items }) {
  * @param {number} item
  */
 export function factsOf(variables, item) {
-  return variables.flatMap(({ title, names, values, items }) => {
+  return variables.flatMap(({ key, title, names, values, items }) => {
     const value = values[items ? items.indexOf(item) : item] ?? NaN;
-    const text = names ? names[value] : !Number.isNaN(value) && formatted(value, 6);
+    const text = names ? names[value] : !Number.isNaN(value) && formatted(value, key.startsWith("prediction:") ? 3 : 6);
     return text ? [[title, text]] : [];
   });
 }

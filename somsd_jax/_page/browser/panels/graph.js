@@ -6,7 +6,7 @@
 import { html, replace } from "../base/dom.js";
 import { counted, dotted, formatted } from "../base/text.js";
 import { showGraph } from "../data/actions.js";
-import { predicted, predictionText, sharesText } from "../data/predictions.js";
+import { hasShares, predictionText, sharesText } from "../data/predictions.js";
 import { pinnedToLevel } from "../data/query.js";
 import { SELECTING } from "../data/store.js";
 import { factsOf } from "../data/variables.js";
@@ -117,7 +117,7 @@ function graphCard(store, graph, remark, marks = {}) {
 function marksOf({ data, state: { graph, vertex, level } }) {
   const cause = data.oddVertex(graph);
   return vertex < 0
-    ? { cause, isPainted: Boolean(predicted(data, "share")) }
+    ? { cause, isPainted: hasShares(data, graph) }
     : { cause, focus: vertex, seen: data.seen(level, vertex) };
 }
 
