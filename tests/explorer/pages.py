@@ -45,7 +45,9 @@ def part(title):
 
 
 def go_to(page, view):
-    page.evaluate("view => new Promise(done => { onhashchange = () => done(); location.hash = view; })", view)
+    """The same address fires no event, and `evaluate` would wait for ever."""
+    change = "const before = location.hash; location.hash = view; if (location.hash === before) done();"
+    page.evaluate(f"view => new Promise(done => {{ onhashchange = () => done(); {change} }})", view)
 
 
 def find(page, text):
