@@ -516,6 +516,13 @@ def coded_categories(graphs: Graphs) -> list[tuple[list[str], Int[np.ndarray, " 
     return graphs._coded
 
 
+def relabelled(graphs: Graphs, **labels: Any) -> Graphs:
+    """`replace`, for fields that leave the structure as it is, so that its heights need not be found again."""
+    changed = replace(graphs, **labels)
+    vars(changed)["_heights"] = graphs._heights
+    return changed
+
+
 def heights_off_cycles(graphs: Graphs) -> Int[np.ndarray, " V"]:
     """`Graphs.heights`, with -1 for a vertex on or above a cycle."""
     return graphs._heights

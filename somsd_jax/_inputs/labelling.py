@@ -186,6 +186,8 @@ class Labelling:
 
 def places_in(vocabulary: Mapping[str, int], categories: list[str], names: Mapping[str, str] | None) -> np.ndarray:
     """The place of each category, or the one after the last. With `names`, one may be known by its code."""
+    if all(category in vocabulary for category in categories):
+        return np.array([vocabulary[category] for category in categories], np.int32)
     # A stored vocabulary may spell 1 as 1.0 or 1,0.
     respelled = {without_zero_fraction(known.replace(",", ".")): place for known, place in vocabulary.items()}
     places = {known: place for known, place in respelled.items() if known.lstrip("-").isdecimal()} | dict(vocabulary)

@@ -1,7 +1,6 @@
 """Which graphs, subtrees and fragments are copies of a query, under one reading of their vertices and edges."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +9,7 @@ from jaxtyping import Bool, Int, UInt64
 
 from .._base.arrays import gather_runs
 from .._data import fingerprints
-from .._data.graphs import Graphs
+from .._data.graphs import Graphs, relabelled
 from .._data.sketches import on_cycle
 from .._data.topology import steps_from
 from .isomorphism import Shape, isomorphism, of_distances
@@ -34,7 +33,7 @@ class Copies:
             "edge_categories": np.empty(0),
             "edge_category_names": (),
         }
-        self.graphs, self._vertices = replace(graphs, **edge_label), reading.vertices
+        self.graphs, self._vertices = relabelled(graphs, **edge_label), reading.vertices
         self.substructures = fingerprints.of_substructures(self.graphs, self._vertices, STEPS_ON_CYCLES)
         self.wholes = fingerprints.of_graphs(self.graphs, self.substructures)
         self._surroundings: dict[int, np.ndarray] = {}
@@ -50,11 +49,15 @@ class Copies:
 
     def of_graph(self, query: "Copies", position: int, among: Int[np.ndarray, " n"]) -> Iterator[int]:
         """Those of these positions whose graph is the query's at `position`, each found when it is asked for."""
+        candidates = among[self.wholes[among] == query.wholes[position]].tolist()
+        if not candidates or query.is_forest[position]:
+            yield from candidates
+            return
         verdicts = {query.listings[position]: True}
-        for own in among[self.wholes[among] == query.wholes[position]].tolist():
+        for own in candidates:
             listing = self.listings[own]
             if listing not in verdicts:
-                verdicts[listing] = query.is_forest[position] or (
+                verdicts[listing] = (
                     self.of_distances(own) == query.of_distances(position)
                     and self.pairs(query, position, own) is not None
                 )

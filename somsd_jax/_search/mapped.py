@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float, Int
+from scipy.sparse import csr_array
 
 from .._data.graphs import Graphs
 from .._model.model import Model, encode_and_warn
@@ -18,7 +19,6 @@ class Mapped:
 
     Attributes:
         winners: (L, V).
-        counts: (G, L·N) the hits of each graph.
         substructures: (V,) fingerprints of the labels and the structure below each vertex.
         equivalent: finds the copies by their labels and structure.
     """
@@ -27,10 +27,14 @@ class Mapped:
         """The attributes `left_out` make no difference to a copy."""
         self.graphs, self.lattice = graphs, model.lattice
         self.winners = np.array([found.winners for found in encode_and_warn(model, graphs)])
-        self.counts = hits_of_levels(graphs, self.winners, model.lattice.n_units)
         self._labels, self._everything = readings_of(model, graphs, left_out)
         self.equivalent, self._left_out = Copies(graphs, self._labels), left_out
         self.substructures = self.equivalent.substructures
+
+    @cached_property
+    def counts(self) -> csr_array:
+        """(G, L·N) the hits of each graph."""
+        return hits_of_levels(self.graphs, self.winners, self.lattice.n_units)
 
     @cached_property
     def identical_parts(self) -> Copies:
@@ -44,7 +48,6 @@ class Mapped:
 
     @cached_property
     def label_sums(self) -> Float[np.ndarray, "G p"]:
-
         return np.add.reduceat(np.nan_to_num(self.graphs.labels), self.graphs.offsets[:-1])
 
     @cached_property
@@ -53,6 +56,11 @@ class Mapped:
 
     def rows(self, position: int) -> slice:
         return slice(*self.graphs.offsets[position : position + 2])
+
+    def units(self, position: int) -> Int[np.ndarray, " hits"]:
+        """A graph's winners, as columns of `counts`."""
+        firsts = self.lattice.n_units * np.arange(len(self.winners))
+        return (self.winners[:, self.rows(position)] + firsts[:, None]).ravel()
 
     def _copies(self, reading: Reading) -> Copies:
         adds_nothing = all(map(np.array_equal, reading, self._labels))

@@ -7,6 +7,7 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 from .._base.arrays import gather_runs, offsets_of
+from .._base.progress import tracked
 from .._data import fingerprints
 from .._data.checks import error_in
 from .copies import Copies
@@ -57,7 +58,7 @@ def _scored(
     prints = fingerprints.of_counts(data.counts)
     _, firsts, groups, sizes = np.unique(prints, return_index=True, return_inverse=True, return_counts=True)
     distinct, found, count = vectors[firsts], [], 0
-    for start in range(0, len(firsts), _BLOCK):
+    for start in tracked(range(0, len(firsts), _BLOCK), "comparing", "block"):
         cosines = space.cosines(distinct[start:], distinct[start : start + _BLOCK].toarray().T)
         later, earlier = np.nonzero(np.tril(cosines >= least))
         found.append((start + earlier, start + later, cosines[later, earlier]))

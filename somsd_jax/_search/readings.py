@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -135,6 +136,7 @@ def _text(value: Any) -> str:
         return repr(value)
 
 
+@lru_cache(maxsize=4096)
 def _number(text: str) -> float:
     """NaN unless the number, written out, is this very text: 007 and 1.10 may be codes."""
     with suppress(ValueError):

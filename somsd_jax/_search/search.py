@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._base.errors import InputError, check_type, check_whole
+from .._base.progress import progress, tracked
 from .._data.checks import error_in
 from .._data.graphs import Graphs
 from .._data.joining import check_graphs
@@ -64,9 +65,10 @@ class SearchIndex:
         check_graphs(graphs)
         self._model, self._mask = model, spreading_mask(graphs, model.lattice, spread)
         self._left_out = bookkeeping(graphs)
-        self._data = Mapped(model, graphs, self._left_out)
-        self._space = Space(self._data.counts, self._mask)
-        self._vectors = self._space.vectors(self._data.counts)
+        with progress("indexing"):
+            self._data = Mapped(model, graphs, self._left_out)
+            self._space = Space(self._data.counts, self._mask)
+            self._vectors = self._space.vectors(self._data.counts)
         self._fragments: dict[int, Fragments] = {}
 
     def __repr__(self) -> str:
@@ -80,8 +82,7 @@ class SearchIndex:
         """
         check_whole("k", k, 1)
         query = self._query(queries)
-        vectors = self._space.vectors(query.counts)
-        return [self._similar(query, g, vectors[[g]].toarray()[0], k) for g in range(len(queries))]
+        return [self._similar(query, g, k) for g in tracked(range(len(queries)), "searching", "query")]
 
     def near_duplicates(self, least: float = 0.95) -> list[Pair]:
         """Every pair of the indexed graphs with at least this score, best first. Each is compared with each."""
@@ -151,10 +152,11 @@ class SearchIndex:
         indexed = self._data.graphs
         held = {*indexed.attributes, *indexed.edge_attributes, *indexed.graph_attributes}
         left_out = self._left_out | (bookkeeping(graphs) - held)
-        return Mapped(self._model, replace(graphs, ordered=indexed.ordered), left_out)
+        alike = graphs if graphs.ordered == indexed.ordered else replace(graphs, ordered=indexed.ordered)
+        return Mapped(self._model, alike, left_out)
 
-    def _similar(self, query: Mapped, g: int, vector: np.ndarray, k: int) -> list[Match]:
-        data, scores = self._data, self._space.cosines(self._vectors, vector)
+    def _similar(self, query: Mapped, g: int, k: int) -> list[Match]:
+        data, scores = self._data, self._space.cosines_with(self._vectors, query.units(g))
         alike = np.flatnonzero(data.equivalent.wholes == query.equivalent.wholes[g])
         is_namesake = np.array([name == query.graphs.graph_ids[g] for name in data.graphs.graph_ids[alike]], bool)
         identical = data.identical.of_graph(query.identical, g, np.r_[alike[is_namesake], alike[~is_namesake]])

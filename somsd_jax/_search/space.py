@@ -2,7 +2,7 @@
 
 import numpy as np
 import scipy.sparse
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from .._data.graphs import Graphs
 from .._inputs.lattice import Lattice
@@ -41,6 +41,11 @@ class Space:
         lengths = np.concatenate([np.sqrt(np.add.reduceat(chunk.data**2, chunk.indptr[:-1])) for chunk in chunks])
         vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
         return vectors
+
+    def cosines_with(self, vectors: scipy.sparse.csr_array, units: Int[np.ndarray, " hits"]) -> Float[np.ndarray, " m"]:
+        """With the hits on these of the n units. For one query, sparse arrays cost more to set up than they save."""
+        spread = self._mask @ (np.sqrt(np.bincount(units, minlength=len(self._weights))) * self._weights)
+        return np.round(vectors @ (self._mask @ (spread / np.sqrt(np.sum(spread**2)))), 9)
 
     def cosines(self, vectors: scipy.sparse.csr_array, query: Float[np.ndarray, "n ..."]) -> Float[np.ndarray, "m ..."]:
         """Of m `vectors` with one more, or several. Rounding keeps the order of the sums from deciding a tie."""
