@@ -10,7 +10,6 @@ from ._data.graphs import Graphs
 from ._model.model import Model
 from ._model.scores import OTHER_NAMES, Scores, score_levels
 from ._prediction.classification import classify_encoded, levels_that_classify
-from ._prediction.predictor import Predictor
 from ._prediction.task import choose_task, has_targets
 from .core._internal import parse_name
 
@@ -43,6 +42,8 @@ def report(
         return {"levels": levels, "accuracy": None}
     graphs, extra = scores[0].graphs, {}
     if has_targets(graphs):
+        from ._prediction.predictor import Predictor  # It is slow to import, and training does without it.
+
         extra = {"targets": Predictor(model, graphs, of="targets", per=per).score(test)}
         if all(name is None for name in graphs.vertex_classes):
             return {"levels": levels, "accuracy": None, **extra}

@@ -64,7 +64,7 @@ def identify_runs(heads: np.ndarray, items: np.ndarray, sizes: np.ndarray) -> np
     return numbers
 
 
-def aligned(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarray:
+def aligned(shape: tuple[int, ...], dtype: type = np.float32, *, is_zeroed: bool = True) -> np.ndarray:
     """Zeros that start at a cache line, so that no load of whole vectors straddles two."""
-    memory: np.ndarray = np.zeros(math.prod(shape) + 64, dtype)
+    memory: np.ndarray = (np.zeros if is_zeroed else np.empty)(math.prod(shape) + 64, dtype)
     return memory[-memory.ctypes.data % 64 // memory.itemsize :][: math.prod(shape)].reshape(shape)

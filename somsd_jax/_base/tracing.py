@@ -71,6 +71,15 @@ def max_by(cells: Int[AnyArray, " n"], values: Int[AnyArray, " n"], n_cells: int
     return greatest[:-1]
 
 
+def top_k(values: Float[AnyArray, " n"], k: int) -> tuple[Float[AnyArray, " k"], Int[AnyArray, " k"]]:
+    """The k greatest, and their places. Among equals the first leads."""
+    if is_traced(values):
+        greatest, places = lax.top_k(values, k)
+        return greatest, places
+    order = np.argsort(-values, kind="stable")[:k]
+    return values[order], order
+
+
 def number_pairs(
     first: Int[AnyArray, " n"], n_first: int, second: Int[AnyArray, " n"], n_second: int
 ) -> tuple[Int[AnyArray, " n"], int]:
@@ -111,7 +120,7 @@ def fenced(values: T) -> T:
     return lax.optimization_barrier(values) if is_traced(values) else values
 
 
-def with_rows(array: AnyArray, rows: Int[AnyArray, " n"], values: AnyArray | bool) -> AnyArray:
+def with_rows(array: AnyArray, rows: Any, values: AnyArray | int) -> AnyArray:
     """On the host it writes into `array`."""
     if is_traced(array, rows, values):
         return jnp.asarray(array).at[rows].set(values)

@@ -1,5 +1,6 @@
 """The `somsd` command. Results go to standard output; progress, warnings and errors to standard error."""
 
+import importlib
 import io
 import logging
 import os
@@ -13,12 +14,28 @@ from .._base import interrupts
 from .._base.errors import InputError
 from .._base.progress import progress
 from .._inputs.notices import LOG
-from . import apply, atlas, cluster, data, demo, describe, learn, outliers, plot, predict, report, search, sweep, train
 from .arguments import Parser
 from .compilations import keep_compilations
 from .destinations import check_destinations
 from .output import print_lines
 from .sharding import connect, team_of
+
+_MODULES = {
+    "demo": ["demo"],
+    "data": ["generate", "info"],
+    "train": ["train"],
+    "sweep": ["sweep"],
+    "apply": ["map", "embed", "evaluate", "export"],
+    "learn": ["learn"],
+    "predict": ["predict", "markers"],
+    "search": ["similar"],
+    "describe": ["describe"],
+    "outliers": ["outliers"],
+    "cluster": ["cluster"],
+    "atlas": ["atlas"],
+    "report": ["report"],
+    "plot": ["plot"],
+}
 
 
 def main(argv: Sequence[str] | None = None, *, is_program: bool = False) -> int:
@@ -28,23 +45,10 @@ def main(argv: Sequence[str] | None = None, *, is_program: bool = False) -> int:
     parser = Parser(prog="somsd", description="Self-organizing maps for trees and graphs.")
     parser.add_argument("--version", action="version", version=f"somsd {__version__}")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    for module in (
-        demo,
-        data,
-        train,
-        sweep,
-        apply,
-        learn,
-        predict,
-        search,
-        describe,
-        outliers,
-        cluster,
-        atlas,
-        report,
-        plot,
-    ):
-        module.add_commands(commands)
+    argv = sys.argv[1:] if argv is None else argv
+    # A command waits only for its own imports.
+    for module in [module for module, own in _MODULES.items() if set(argv[:1]) & set(own)] or _MODULES:
+        importlib.import_module(f"{__name__}.{module}").add_commands(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -56,9 +60,7 @@ def main(argv: Sequence[str] | None = None, *, is_program: bool = False) -> int:
                 keep_compilations()
             connect(arguments)
             team = team_of(arguments)
-            is_shown = is_program and not (
-                team.rank or getattr(arguments, "quiet", False) or arguments.command == "train"
-            )
+            is_shown = is_program and not (team.rank or getattr(arguments, "quiet", False))
             with team.together(), progress(f"somsd {arguments.command}", shown=is_shown):
                 check_destinations(arguments)
                 arguments.run(arguments)

@@ -22,6 +22,8 @@ Topology = Literal["hexagonal", "rectangular"]
 MAX_SIDE = 1000
 MOST_UNITS = 5400
 """Of a default grid."""
+LEAST_WEIGHT = 1e-20
+"""Below this a unit has no weight. Left to underflow, the limit would depend on the device and the precision."""
 _PAIRS_AT_ONCE = 1 << 22
 _MOST_NEIGHBOURS = 32
 _ROUNDING = 1e-6

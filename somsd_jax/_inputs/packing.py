@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int, Shaped
 
 from .._base.arrays import identify_rows, offsets_of
+from .._base.hosting import placed
 from .._base.tracing import AnyArray, as_real, in_namespace, is_traced, max_by, namespace
 from .._data.checks import error_in
 from .._data.graphs import Graphs
@@ -85,8 +86,7 @@ def pack_inputs(
     table, rows = tabulate(layout, Search(), vertices, links, kinds, heights)
     order, owners = np.lexsort((heights, graphs.graph_index)).astype(np.int32), graphs.graph_index.astype(np.int32)
     masses = None if vertices.masses is None else vertices.masses.astype(np.float32)
-    with jax.ensure_compile_time_eval():
-        return jax.device_put(Inputs(table, rows, links, order, owners, masses, len(graphs)))
+    return placed(Inputs(table, rows, links, order, owners, masses, len(graphs)))
 
 
 def repacked(first: Inputs, frozen: Sequence[np.ndarray | Product], layout: Layout, search: Search) -> Inputs:
@@ -96,7 +96,7 @@ def repacked(first: Inputs, frozen: Sequence[np.ndarray | Product], layout: Layo
     vertices = Vertices((Taken(table.features, rows), *frozen), table.categories[rows], masses, classes, emphasis)
     heights = _heights(table)[rows]
     kinds = identify_substructures(first_of_equals(vertices), _as_edges(links), heights)
-    table, rows = jax.device_put(tabulate(layout, search, vertices, links, kinds, heights))
+    table, rows = placed(tabulate(layout, search, vertices, links, kinds, heights))
     return replace(first, table=table, rows=rows)
 
 

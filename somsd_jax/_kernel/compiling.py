@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite.binding import get_host_cpu_features
 from numba.extending import intrinsic
 
 from .._base.errors import InputError
 
 _njit: Any = partial(numba.njit, error_model="numpy", fastmath={"contract", "nsz"})
 _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+
+HAS_WIDE_VECTORS = bool(get_host_cpu_features().get("avx512f"))
 
 instruction: Any = intrinsic
 """For a function that emits LLVM's code. Callers leave out its first argument, Numba's typing context."""

@@ -1,5 +1,7 @@
 """A vertex's slots, as both loops read them."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from .._inputs.lattice import Lattice, places_of
@@ -7,6 +9,7 @@ from .._inputs.table import Links
 from .compiling import inlined
 
 
+@lru_cache(maxsize=16)
 def places_from_empty(lattice: Lattice) -> np.ndarray:
     """(N, m) counted from an empty slot's −1. Stored models were trained on float64 products of these."""
     return places_of(lattice).astype(np.float64) + 1

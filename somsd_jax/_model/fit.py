@@ -5,10 +5,10 @@ from typing import Literal
 
 import jax
 from numpy.typing import ArrayLike
-from tqdm import tqdm
 
 from .._base.files import PathLike
 from .._base.machine import check_not_forked
+from .._base.progress import progress as task_named
 from .._base.team import Team, sharing
 from .._data.graphs import Graphs
 from .._inputs.labels import Labels
@@ -114,18 +114,14 @@ def fit(
         checkpoints = Checkpoints(checkpoint)
         begun = checkpoints.restore(run) if resume else checkpoints.start_afresh()
         total, done = n_epochs(run, begun, monitors), sum(len(rows_of(level)) for level in begun)
-        with progress_bar(total, done, "epoch", progress and not team.rank) as bar:
+        with task_named("training", total, "epoch", done=done, shown=progress and not team.rank) as task:
             try:
                 for model in run_to_end(run, begun, monitors):
                     if not is_trial(model):
                         checkpoints.offer(model)
                     begun = model.levels
-                    bar.set_postfix({"mean label error": rows_of(model)[-1]["label_error"]}, refresh=False)
-                    bar.update()
+                    task.done += 1
+                    task.note = f"mean label error {rows_of(model)[-1]['label_error']:.3g}"
             finally:
                 checkpoints.flush()
     return begun[-1].with_strict(run.spec.strict).with_backend(backend)
-
-
-def progress_bar(total: int, done: int, unit: str, shown: bool) -> tqdm:
-    return tqdm(total=total, initial=done, unit=unit, delay=2, mininterval=1, leave=False, disable=not shown)

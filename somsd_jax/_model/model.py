@@ -4,6 +4,7 @@ import json
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, get_args
 
 import jax
@@ -240,15 +241,24 @@ class Model:
 
     def encode_levels(self, graphs: Graphs, *, shard: bool = False) -> list[Encoding]:
         """Pass the graphs through all the levels, and return what each one read and chose."""
+        encodings = self._encodings(graphs, shard)
+        return [found._replace(packed=jax.device_put(found.packed)) for found in encodings]
+
+    def _encodings(self, graphs: Graphs, shard: bool) -> list[Encoding]:
+        """On a CPU, their tables stay NumPy's."""
         if shard or not uses_kernel(self._spec.search):
             check_not_forked()
-        data = prepare_to_encode(self._spec.up_to(len(self.levels)), graphs)
+        data = prepare_to_encode(self._own_spec, graphs)
         self._warn_of_its_past()
         maps, encode = [level.som for level in self.levels], sharded_winners if shard else winners_of
         return [
             Encoding(winners, replace(data, inputs=inputs, neighbours=()), float(unsettled))
             for winners, inputs, unsettled in encode_stack(maps, data.spec, data, encode)
         ]
+
+    @cached_property
+    def _own_spec(self) -> Spec:
+        return self._spec.up_to(len(self.levels))
 
     def _warn_of_its_past(self) -> None:
         if self._unfinished:
@@ -286,7 +296,7 @@ def check_model(model: Model) -> None:
 
 def encode_and_warn(model: Model, graphs: Graphs, shard: bool = False) -> list[Encoding]:
     """For results that do not show `Encoding.unsettled` themselves."""
-    encodings = model.encode_levels(graphs, shard=shard)
+    encodings = model._encodings(graphs, shard)
     if unsettled := encodings[-1].unsettled:
         sweeps = model._spec.context.sweeps
         warnings.warn(f"{unsettled:.2%} of the vertices had not settled after {sweeps} sweeps", stacklevel=3)

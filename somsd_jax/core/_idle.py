@@ -13,16 +13,16 @@ from collections.abc import Sequence
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import lax
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
+from .._base.hosting import hostable
 from .._base.team import processes
-from .._base.tracing import AnyArray, fenced, in_namespace, namespace, sum_by, when
+from .._base.tracing import AnyArray, fenced, in_namespace, namespace, repeat_while, sum_by, top_k, when, with_rows
 from .._inputs.lattice import adjacent_pairs, spacing_of
 from .._inputs.packing import Inputs
 from ._map import Som
-from ._neighbourhood import means_or, smooth
-from ._steps import Encoder
+from ._neighbourhood import gaussian_means
+from ._steps import Encoder, smooths_on_host
 
 SMALL_RADIUS = 0.25
 """Under this many steps of the lattice, a Gaussian leaves every idle unit a near-copy."""
@@ -51,7 +51,8 @@ def keep_apart(
         # A narrow update leaves each winner on its inputs. After another, a fresh encoding shows which are needed.
         winners = when(~is_narrow, lambda _: encode(som, inputs), seen)
         may_move = when(~is_narrow, lambda _: near_copies(som), np.ones(som.lattice.n_units, bool))
-        return _part_idle_units(som, _hits(inputs, winners, som), may_move, is_last)
+        on_host = smooths_on_host(som, inputs.table.search)
+        return _part_idle_units(som, _hits(inputs, winners, som), may_move, is_last, on_host=on_host)
 
     return when(is_narrow | is_last, part, som)
 
@@ -61,33 +62,33 @@ def split_categories(inputs: Inputs, winners: Int[AnyArray, " V"], flags: tuple[
     hits, ones = _hits(inputs, winners, som), _count_ones(inputs, winners, flags, som.lattice.n_units)
     columns = np.array([*flags, *range(inputs.layout.n_numbers, inputs.layout.label_width)], np.int32)
     can_split = _minorities(ones, hits).any() & (hits == 0).any()
-    return when(can_split, lambda som: _split_units(som, ones, hits, columns), som)
+    on_host = smooths_on_host(som, inputs.table.search)
+    return when(can_split, lambda som: _split_units(som, ones, hits, columns, on_host=on_host), som)
 
 
 def _hits(inputs: Inputs, winners: Int[AnyArray, " V"], som: Som) -> Float[AnyArray, " N"]:
     return processes().total(sum_by(winners, inputs.weights, som.lattice.n_units)).astype(np.float32)
 
 
-@jax.jit
+@hostable
 def _part_idle_units(
-    som: Som, hits: Float[ArrayLike, " N"], may_move: Bool[ArrayLike, " N"], is_last: Bool[ArrayLike, ""]
+    som: Som, hits: Float[AnyArray, " N"], may_move: Bool[AnyArray, " N"], is_last: Bool[AnyArray, ""]
 ) -> Som:
     """Move the units without hits, of those that `may_move` marks."""
-    som, hits = fenced((som, jnp.asarray(hits, jnp.float32)))
+    xp, (som, hits), scattered = namespace(som), fenced((som, hits)), _scattered(len(hits))[:, None]
     # Counted from a used unit, a column in which all used units agree stays exactly equal.
-    origin = som.codebook[jnp.argmax(hits)][None]
-    totals = hits[:, None] * jnp.hstack([som.codebook - origin, jnp.ones_like(hits)[:, None]])
-    mean = totals[:, :-1].sum(axis=0, keepdims=True) / hits.sum()
-    radius = _WIDE_RADIUS * spacing_of(som.lattice)
-    wide = means_or(*smooth(som.lattice, totals[:, :-1], totals[:, -1:], radius, "gaussian"), mean)
+    origin = som.codebook[xp.argmax(hits)][None]
+    vectors = som.codebook - origin
+    mean = xp.sum(hits[:, None] * vectors, axis=0, keepdims=True) / hits.sum()
+    wide = gaussian_means(som.lattice, vectors, hits, _WIDE_RADIUS * spacing_of(som.lattice), mean)
     # Each also moves its own way towards some other unit, so that those around one input do not copy each other.
-    others, shares = wide[np.argsort(_scattered(len(hits)))], _OWN_SHARE * _scattered(len(hits))[:, None]
+    others, shares = wide[np.argsort(scattered[:, 0])], _OWN_SHARE * scattered
     parted = origin + (wide + _SHARE * (wide.mean(axis=0, keepdims=True) - wide) + shares * (others - wide))
     moves = (hits == 0) & may_move
     # With units to spare, the used ones equal their inputs, and an unseen input can lie exactly midway between two.
-    nudges = (is_last & moves.any()) * (_TIE_BREAK * _scattered(len(hits))[:, None])
+    nudges = (is_last & moves.any()) * (_TIE_BREAK * scattered)
     kept = som.codebook + nudges * (origin + mean - som.codebook)
-    return fenced(som._replace(codebook=jnp.where(moves[:, None], parted, kept)))
+    return fenced(som._replace(codebook=xp.where(moves[:, None], parted, kept)))
 
 
 @jax.jit
@@ -128,27 +129,28 @@ def _minorities(ones: Float[AnyArray, "N c"], hits: Float[AnyArray, " N"]) -> Fl
     return namespace(ones, hits).minimum(ones, hits[:, None] - ones)
 
 
-@jax.jit
+@hostable
 def _split_units(
-    som: Som, ones: Float[ArrayLike, "N c"], hits: Float[ArrayLike, " N"], columns: Int[ArrayLike, " c"]
+    som: Som, ones: Float[AnyArray, "N c"], hits: Float[AnyArray, " N"], columns: Int[AnyArray, " c"]
 ) -> Som:
     """Give each minority an idle unit, the largest first, while there are any. `ones` counts these `columns`."""
-    som, ones, hits, columns = fenced((som, jnp.asarray(ones), jnp.asarray(hits), jnp.asarray(columns)))
-    sizes, units = _minorities(ones, hits), jnp.arange(len(hits))
+    xp, (som, ones, hits, columns) = namespace(som), fenced((som, ones, hits, columns))
+    sizes, units = _minorities(ones, hits), xp.arange(len(hits))
     # The commonest of a unit's categories stays, so that most vertices keep their place.
-    commonest, has_several = jnp.argmax(ones * (sizes > 0), axis=1), jnp.sum(sizes > 0, axis=1) > 1
-    sizes = sizes.at[units, commonest].multiply(~has_several)
-    largest, cells = lax.top_k(sizes.ravel(), len(units))
-    sources, places = jnp.divmod(cells, sizes.shape[1])
+    commonest, has_several = xp.argmax(ones * (sizes > 0), axis=1), xp.sum(sizes > 0, axis=1) > 1
+    sizes = with_rows(sizes, (units, commonest), sizes[units, commonest] * ~has_several)
+    largest, cells = top_k(sizes.ravel(), len(units))
+    sources, places = xp.divmod(cells, sizes.shape[1])
 
-    def take_nearest_idle(turn: Array, turns: Array) -> Array:
-        squares = som.lattice.squared_distance(units, jnp.full_like(units, sources[turn]))
+    def take_nearest_idle(state: tuple[int, AnyArray]) -> tuple[int, AnyArray]:
+        turn, turns = state
+        squares = som.lattice.squared_distance(units, xp.full_like(units, sources[turn]))
         is_free = (hits == 0) & (turns < 0)
-        return turns.at[jnp.argmin(jnp.where(is_free, squares, jnp.inf))].set(turn)
+        return turn + 1, with_rows(turns, xp.argmin(xp.where(is_free, squares, np.inf)), turn)
 
-    n_splits = jnp.minimum(jnp.sum(largest > 0), jnp.sum(hits == 0))
-    turns = lax.fori_loop(0, n_splits, take_nearest_idle, jnp.full_like(units, -1))
+    n_splits = xp.minimum(xp.sum(largest > 0), xp.sum(hits == 0))
+    _, turns = repeat_while(lambda state: state[0] < n_splits, take_nearest_idle, (0, xp.full_like(units, -1)))
     source, place = sources[turns], places[turns]
-    lean = jnp.where(2 * ones[source, place] <= hits[source], _LEAN, -_LEAN)
-    copies = som.codebook[source].at[units, columns[place]].add(lean)
-    return fenced(som._replace(codebook=jnp.where(turns[:, None] < 0, som.codebook, copies)))
+    lean, leaning = xp.where(2 * ones[source, place] <= hits[source], _LEAN, -_LEAN), (units, columns[place])
+    copies = with_rows(som.codebook[source], leaning, som.codebook[source, columns[place]] + lean)
+    return fenced(som._replace(codebook=xp.where(turns[:, None] < 0, som.codebook, copies)))

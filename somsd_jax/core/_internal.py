@@ -7,7 +7,7 @@ from ._contexts.context import Context, kind_of
 from ._contexts.spec import Spec, as_read, learn_spec, plain_spec, unscaled_spec, usual_context
 from ._fast.batch import update_from_table
 from ._idle import near_copies
-from ._map import SomWithDistance, as_key, describe_key, in_precision
+from ._map import SomWithDistance, in_precision
 from ._measures import quantization, variances
 from ._measures.index import Index, as_winners, mean_over_all_units
 from ._measures.moments import Moments
@@ -32,6 +32,7 @@ from ._neighbourhood import NAMES, Neighbourhood
 from ._packed import inputs_on
 from ._parts import describe_parts, describe_rule, is_same_part
 from ._prepare import Examples, as_examples, describe_examples, prepare_for, prepare_to_encode
+from ._random import as_key, describe_key
 from ._recipe import Recipe, RecipeName, choose_recipe, describe_recipe, slots_of_recipe
 from ._rules import Batch, Epoch, Info, Online, Rule, plan_epochs, rule_for, tidy_after_means, with_defaults
 from ._schedules import Decay, Shape

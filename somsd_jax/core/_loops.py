@@ -9,13 +9,12 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
 
 from .._base.tracing import count_by
+from .._inputs.lattice import LEAST_WEIGHT
 from .._inputs.packing import Inputs
 from .._inputs.table import Table
 
 T = TypeVar("T")
 
-LEAST_WEIGHT = 1e-20
-"""Below this a unit has no weight. Left to underflow, the limit would depend on the device and the precision."""
 BLOCK = 32
 """The longest reduction that XLA's CPU back end runs in one pass."""
 

@@ -14,7 +14,8 @@ from jaxtyping import Array, ArrayLike, Float
 
 from .._base.conversion import as_numbers
 from .._base.errors import InputError
-from .._base.tracing import AnyArray, as_real, fenced, is_traced, namespace
+from .._base.hosting import hostable
+from .._base.tracing import AnyArray, as_real, fenced, is_traced, namespace, sum_by, with_rows
 from .._inputs.table import CHILDREN, Layout
 from ._checks import check_shape
 from ._contexts.context import Context, kind_of
@@ -117,24 +118,25 @@ def mu_as_written(mu: Float[AnyArray, " n"], described: Any = None) -> tuple[flo
     return tuple([*given, *found[len(given) :]][: len(found)])
 
 
-@partial(jax.jit, static_argnames=("layout", "context"))
+@hostable
 def next_mu(
-    plan: MuPlan, variances: Float[Array, " K"], past: tuple[Array, Array, Array], layout: Layout, context: Context
-) -> tuple[Float[Array, " n"], Float[Array, " K"], Float[Array, ""]]:
+    plan: MuPlan, variances: Float[AnyArray, " K"], past: tuple[Any, Any, Any], *, layout: Layout, context: Context
+) -> tuple[Float[AnyArray, " n"], Float[AnyArray, " K"], Float[AnyArray, ""]]:
     """μ for one epoch, the diagonal of Λ, and the weighted variance of an input.
 
     `past` is the epochs done, the last μ and the last balance, which an adaptive μ reads.
     """
+    xp = namespace(variances)
     (given, progress, last_label_share, target), variances, (done, last, balance) = fenced((plan, variances, past))
-    spreads, own = jax.ops.segment_sum(variances, layout.groups, n_groups(layout)), kind_of(context).weights
+    spreads, own = sum_by(layout.groups, variances, n_groups(layout)).astype(np.float32), kind_of(context).weights
     rule = partial(_automatic, last_label_share) if own is None else partial(own, context)
     mu = _fill(given, spreads) if len(given) else rule(spreads, progress)
     if target is not None:
         # A level with no context that varies, such as a pooled stack's first, has nothing to trade.
-        can_trade = spreads[:2].all() & ~jnp.isnan(balance)
-        steered = jnp.where(can_trade, _fill(_steer(last, rule(spreads, 0.0), balance, target), spreads), last)
-        mu = jnp.where(done > 0, steered, mu)
-    return fenced((mu, mu[layout.groups], jnp.sum(mu**2 * spreads)))
+        can_trade = spreads[:2].all() & ~xp.isnan(balance)
+        steered = xp.where(can_trade, _fill(_steer(last, rule(spreads, 0.0), balance, target), spreads), last)
+        mu = xp.where(done > 0, steered, mu)
+    return fenced((mu, mu[layout.groups], xp.sum(mu**2 * spreads)))
 
 
 def balance_of(paths: Index, label_error: Float[AnyArray, ""]) -> Float[AnyArray, ""]:
@@ -144,12 +146,13 @@ def balance_of(paths: Index, label_error: Float[AnyArray, ""]) -> Float[AnyArray
     return xp.float32((paths.per_unit * counts).sum() / xp.where(divisor > 0, divisor, np.nan))
 
 
-def _steer(mu: Array, automatic: Array, balance: Array, target: Array) -> Float[Array, " 2"]:
+def _steer(mu: Array, automatic: Array, balance: Array, target: Array) -> Float[AnyArray, " 2"]:
     """The next epoch's μ1 and μ2, which add up to 1."""
-    step = jnp.clip(target / jnp.maximum(balance, 1e-30), 1 / _LARGEST_STEP, _LARGEST_STEP)
+    xp = namespace(mu)
+    step = xp.clip(target / xp.maximum(balance, 1e-30), 1 / _LARGEST_STEP, _LARGEST_STEP)
     centre = automatic[0] / automatic[1]
-    odds = jnp.clip(step * mu[0] / mu[1], centre / _RANGE, centre * _RANGE)
-    return jnp.stack([odds, 1]) / (1 + odds)
+    odds = xp.clip(step * mu[0] / mu[1], centre / _RANGE, centre * _RANGE)
+    return xp.stack([odds, xp.ones_like(odds)]) / (1 + odds)
 
 
 def n_groups(layout: Layout) -> int:
@@ -188,22 +191,24 @@ def mu_to_squared(mu: Sequence[float]) -> tuple[float, ...]:
     return _normalised(check_weights(mu) ** 2)
 
 
-def _automatic(last_label_share: Array, spreads: Float[Array, " n"], progress: ArrayLike) -> Float[Array, " n"]:
+def _automatic(last_label_share: Array, spreads: Float[AnyArray, " n"], progress: ArrayLike) -> Float[AnyArray, " n"]:
     """μ_k² ∝ 1/D_k at first. As the run goes from 0 to 1, the label's share moves geometrically to its last.
 
     A group that cannot vary gets no weight.
     """
-    shares = jnp.ones_like(spreads).at[0].set(last_label_share**progress)
-    mu = jnp.where(spreads > 0, jnp.sqrt(shares / spreads), 0)
-    mu = jnp.where(mu.any(), mu, 1)
+    xp = namespace(spreads)
+    shares = with_rows(xp.ones_like(spreads), 0, last_label_share**progress)
+    mu = xp.where(spreads > 0, xp.sqrt(shares / spreads), 0)
+    mu = xp.where(mu.any(), mu, 1)
     return mu / mu.sum()
 
 
-def _fill(given: Float[Array, " m"], spreads: Float[Array, " n"]) -> Float[Array, " n"]:
+def _fill(given: Float[AnyArray, " m"], spreads: Float[AnyArray, " n"]) -> Float[AnyArray, " n"]:
     """One level's μ from two or three weights. Left out, μ3 keeps its automatic ratio to μ2."""
+    xp = namespace(spreads)
     if len(given) >= len(spreads):
         return given[: len(spreads)]
-    return jnp.append(given, given[1] * jnp.where(spreads[1:].all(), jnp.sqrt(spreads[1] / spreads[2]), 1))
+    return xp.append(given, given[1] * xp.where(spreads[1:].all(), xp.sqrt(spreads[1] / spreads[2]), 1))
 
 
 def check_weights(values: float | Sequence[float] | AnyArray) -> np.ndarray:

@@ -10,9 +10,9 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Float, Int
 
 from .._base.errors import check_choice
-from .._inputs.lattice import Lattice, column_and_height, has_own_distance, squared_gap
+from .._base.tracing import AnyArray
+from .._inputs.lattice import LEAST_WEIGHT, Lattice, column_and_height, has_own_distance, squared_gap
 from ._checks import check_shape
-from ._loops import LEAST_WEIGHT
 
 NAMES = "gaussian", "bubble"
 
@@ -68,11 +68,29 @@ def smooth(
     def of_unit(unit: Array) -> Array:
         return jnp.dot(around(lattice, unit, radius, neighbourhood), both, precision="highest")
 
-    if neighbourhood == "gaussian" and not has_own_distance(lattice):
+    if is_separable(lattice, neighbourhood):
         smoothed = _smooth_by_axis(lattice, both, radius)
     else:
         smoothed = lax.map(of_unit, jnp.arange(lattice.n_units), batch_size=64)
     return smoothed[:, :-1], smoothed[:, -1:]
+
+
+def gaussian_means(
+    lattice: Lattice, values: Float[AnyArray, "N K"], hits: Float[AnyArray, " N"], radius: float, kept: AnyArray
+) -> Float[AnyArray, "N K"]:
+    """Around each unit, the mean of the values by their hits. NumPy's arrays go to the kernel."""
+    if not isinstance(values, np.ndarray):
+        return means_or(*smooth(lattice, hits[:, None] * values, hits[:, None], radius, "gaussian"), kept)
+    from .._kernel.batch.smoothing import smoothed, with_room  # Numba is slow to import.
+
+    given = with_room(*values.shape)
+    given[:, : values.shape[1]] = values
+    means, has_weight = smoothed(lattice, given, hits, radius)
+    return np.where(has_weight[:, None], means[:, : values.shape[1]], kept)
+
+
+def is_separable(lattice: Lattice, neighbourhood: Neighbourhood) -> bool:
+    return neighbourhood == "gaussian" and not has_own_distance(lattice)
 
 
 def _smooth_by_axis(lattice: Lattice, values: Float[Array, "N k"], radius: ArrayLike) -> Float[Array, "N k"]:

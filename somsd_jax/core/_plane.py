@@ -2,9 +2,10 @@
 
 import numpy as np
 import scipy.sparse
-from jaxtyping import Array, Float
+from jaxtyping import Float
 
 from .._base.team import processes
+from .._base.tracing import AnyArray, fenced
 from .._inputs.labelling import Coded
 from .._inputs.lattice import Lattice, MatrixLattice, places_of
 
@@ -22,14 +23,14 @@ def principal_plane(coded: Coded, masses: Float[np.ndarray, " V"] | None) -> Flo
     return plane
 
 
-def labels_on(plane: Float[Array, "3 p"], lattice: Lattice) -> Float[Array, "N p"]:
+def labels_on(plane: Float[AnyArray, "3 p"], lattice: Lattice) -> Float[AnyArray, "N p"]:
     """For u and v evenly spaced in [−1, 1], with u along the longer side."""
     y, x = np.divmod(np.arange(lattice.n_units), lattice.width)
     if isinstance(lattice, MatrixLattice):
         x, y = places_of(lattice).T
     longer_first = (x, y) if x.max() >= y.max() else (y, x)
     u, v = (((2 * axis - axis.max()) / (axis.max() or 1)).astype(np.float32)[:, None] for axis in longer_first)
-    return plane[:1] + u * plane[1:2] + v * plane[2:]
+    return plane[:1] + fenced(u * plane[1:2]) + fenced(v * plane[2:])
 
 
 def _moments(coded: Coded, masses: np.ndarray) -> tuple[Float[np.ndarray, " p"], Float[np.ndarray, "p p"]]:

@@ -39,6 +39,8 @@ from ._recipe import Recipe, RecipeName, choose_recipe, emphasis_of, slots_of_re
 from ._supervision import Supervised
 
 _MOST_WEIGHT = 1e12
+_FEW_VERTICES = 64
+"""Searching so many takes less time than finding the equal ones among them."""
 
 
 class Examples(NamedTuple):
@@ -149,17 +151,18 @@ def prepare_for(
 def prepare_to_encode(spec: Spec, graphs: Graphs) -> Packed:
     """Without what only training needs."""
     check_graphs(graphs)
-    return _link(spec, graphs, vertices_of(graphs, spec.labelling.apply(graphs)))
+    vertices = vertices_of(graphs, spec.labelling.apply(graphs))
+    return _link(spec, graphs, vertices, merge=graphs.n_vertices > _FEW_VERTICES)
 
 
-def _link(spec: Spec, graphs: Graphs, vertices: Vertices) -> Packed:
+def _link(spec: Spec, graphs: Graphs, vertices: Vertices, *, merge: bool = True) -> Packed:
     _check_readable(spec, graphs)
     heights = np.zeros(graphs.n_vertices, int) if spec.live is None else graphs.heights
     live, neighbours = list_links(spec, graphs)
     # The lattice may still be unknown, so the live columns are counted as places, and no frozen ones yet.
     sizes, slots, width = spec.labelling.sizes, spec.paths_of(spec.live), places_of(spec.lattice).shape[1]
     layout = Layout(spec.label_width - sum(sizes), sizes, (), slots, width, slots * width)
-    inputs = pack_inputs(graphs, vertices, live, heights, layout, merge=not spec.context.sweeps)
+    inputs = pack_inputs(graphs, vertices, live, heights, layout, merge=merge and not spec.context.sweeps)
     inputs = inputs.with_table(search=replace(spec.search, live=None))
     most_links = int(np.bincount(live.parent).max(initial=0))
     return Packed(inputs, neighbours, spec, int(heights.max()) + 1, most_links)

@@ -55,7 +55,7 @@ class Decay:
             raise InputError(f"a decay of the shape {self.shape} needs a start and an end above 0; got {self}")
         power = 2 if self.shape == "gaussian" else 1
         # optax's exponential decay branches on its rate, which therefore could not be traced.
-        return lambda step: start * jnp.power(end / start, (step / steps) ** power)
+        return lambda step: start * (end / start) ** (step / steps) ** power
 
 
 Setting: TypeAlias = float | Decay | Schedule | None

@@ -1,11 +1,15 @@
 """The variance to expect in each column of a level's inputs, from which the automatic weights follow."""
 
+from collections.abc import Callable
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
 from jaxtyping import Array, Float
 
+from .._base.hosting import hosted
 from .._base.team import processes
 from .._base.tracing import AnyArray, fenced, in_namespace, namespace
 from .._inputs.lattice import Lattice, is_flat, places_of
@@ -19,8 +23,9 @@ from ._loops import sums_in_cells
 from ._map import Som
 from ._packed import Packed
 from ._som import distances_to_units
+from ._steps import uses_kernel
 
-_TRIAL_UNITS = 64
+_TRIAL_UNITS, _ROWS_AT_ONCE = 64, 512
 _STRIDE = 1_000_003
 """A prime above the largest N, so its multiples visit every unit."""
 
@@ -38,7 +43,8 @@ def column_variances(spec: Spec, level: int, som: Som, inputs: Inputs, data: Pac
         if spec.context.sweeps:
             stand_ins = Sent(som, np.arange(inputs.n_vertices) * _STRIDE % spec.lattice.n_units)
             inputs = with_frozen(inputs, frozen_columns(spec, data.neighbours, 0, [stand_ins]))
-        means, measured, mass = in_namespace(_frozen_moments(inputs.table))
+        moments = partial(hosted, _moments_on_host, _frozen_moments) if uses_kernel(spec.search) else _frozen_moments
+        means, measured, mass = in_namespace(moments(inputs.table))
         measured = processes().moments(mass, means, measured)[1] if processes().size > 1 else measured
         frozen = namespace(measured).where(is_place, frozen, measured)
     live: AnyArray = np.full(layout.live_width, of_place)
@@ -64,6 +70,19 @@ def _frozen_moments(table: Table) -> tuple[Array, Array, Array]:
     sums, mass = sums_in_cells(*rows, 1, lambda features: features[:, frozen] - first)
     squares, _ = sums_in_cells(*rows, 1, lambda features: (features[:, frozen] - first - sums / mass) ** 2)
     return fenced(((first + sums / mass)[0], (squares / mass)[0], mass[0, 0]))
+
+
+def _moments_on_host(table: Table) -> tuple[np.ndarray, ...]:
+    frozen, counts = table.features[: table.n_rows, table.layout.n_numbers :], table.counts[: table.n_rows]
+    parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(counts), _ROWS_AT_ONCE)]
+    mass = counts.sum(dtype=np.float64)
+
+    def mean_of(term: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        sums = sum(np.einsum("n,nk->k", counts[part], term(frozen[part])).astype(np.float64) for part in parts)
+        return (sums / mass).astype(np.float32)
+
+    means = frozen[0] + mean_of(lambda rows: rows - frozen[0])
+    return means, mean_of(lambda rows: (rows - means) ** 2), mass.astype(np.float32)
 
 
 @jax.jit

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar, get_args
 
 import jax
@@ -12,6 +13,7 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray, Shaped
 
 from .. import _kernel
 from .._base.errors import InputError, check_choice
+from .._base.hosting import hosted
 from .._base.tracing import AnyArray, in_namespace, is_traced, namespace
 from .._inputs.lattice import Lattice, has_own_distance, places_of
 from .._inputs.packing import Inputs, distinct
@@ -23,7 +25,7 @@ from ._fast.online import present_by_columns
 from ._fast.sparse import sparse_search
 from ._loops import Turns, take_turns
 from ._map import Som, SomWithDistance, in_precision, label_range, precision_of, random_start, weights_by_column
-from ._neighbourhood import Neighbourhood, check_neighbourhood
+from ._neighbourhood import Neighbourhood, check_neighbourhood, is_separable
 from ._packed import Packed, check_packed, inputs_on
 from ._som import batch_update, build_inputs, encode_bottom_up, present_in_turn
 
@@ -143,6 +145,10 @@ def online_obstacles(lattice: Lattice, neighbourhood: Neighbourhood) -> list[str
     return obstacles
 
 
+def smooths_on_host(som: Som, search: Search, neighbourhood: Neighbourhood = "gaussian") -> bool:
+    return uses_kernel(search) and is_separable(som.lattice, neighbourhood) and precision_of(som) == jnp.float32
+
+
 def _takes_general_path(som: Som, search: Search) -> bool:
     """That of `_som.py`: for SOM-SD's message with another distance or precision than the fast paths have."""
     is_wide = precision_of(som) != jnp.float32
@@ -235,7 +241,10 @@ def update_by_batch(
         inputs = whole_inputs(som, table, winners)
         moved = batch_update(som, inputs, winners, radius, counts=table.pulls, neighbourhood=neighbourhood)
         return moved, mean_label_error(som, table, winners)
-    moved, error = update_from_table(in_precision(som, jnp.float32), table, winners, live_sums, radius, neighbourhood)
+    update: Callable[..., tuple[Som, Array]] = partial(update_from_table, neighbourhood=neighbourhood)
+    if smooths_on_host(som, table.search, neighbourhood):
+        update = partial(hosted, _kernel.loop("batch"), update)
+    moved, error = update(in_precision(som, jnp.float32), table, winners, live_sums, radius)
     return in_precision(moved, precision_of(som)), error
 
 
@@ -268,7 +277,7 @@ def _present(som: Som, inputs: Inputs, turns: Turns, neighbourhood: Neighbourhoo
     shapes = (som.codebook.shape, jnp.float32), ((inputs.n_vertices,), jnp.int32), ((), jnp.float32)
     results = tuple(jax.ShapeDtypeStruct(*shape) for shape in shapes)
     arrays = som.codebook, som.weights, inputs.table, inputs.rows, inputs.links, tuple(turns)
-    return _kernel.call("online", results, (som.lattice, neighbourhood == "bubble"), *arrays)
+    return jax.device_put(_kernel.call("online", results, (som.lattice, neighbourhood == "bubble"), *arrays))
 
 
 @jax.jit

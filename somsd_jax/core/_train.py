@@ -17,14 +17,16 @@ from .._base.tracing import AnyArray, is_traced
 from .._inputs.packing import Inputs
 from ._contexts.neighbours import Sent
 from ._contexts.spec import Spec
-from ._map import Som, SomWithDistance, keys_of_level, label_range, random_start
+from ._map import Som, SomWithDistance, label_range, random_start
 from ._measures.index import counted
 from ._measures.variances import path_variance
 from ._mu import balance_of, mu_as_written, n_groups, next_mu
 from ._packed import Packed
+from ._random import keys_of_level
 from ._rules import Epoch, Info, Rule
 from ._spreads import column_variances
 from ._stack import encode_level, inputs_above
+from ._steps import uses_kernel
 
 T = TypeVar("T")
 
@@ -98,7 +100,8 @@ def update(rule: Rule, state: State, data: Packed, number: int, level: Level, t:
     info: Info = {"radius": t.radius[0]} if t.rate is None else {"radius": t.radius[0], "rate": t.rate[0]}
 
     past = t.number, state.mu[number], state.balance
-    mu, weights, spread = next_mu(t.mu, level.variances, past, inputs.layout, spec.context)
+    static = {"layout": inputs.layout, "context": spec.context, "on_host": uses_kernel(spec.search)}
+    mu, weights, spread = next_mu(t.mu, level.variances, past, **static)
     if not (is_traced(weights) or np.asarray(weights).any()):
         raise InputError(f"mu={mu_as_written(mu)} gives no weight to any column that level {number} has")
     som, info["mu"] = Som(state.maps[number].codebook, weights, spec.lattice), mu

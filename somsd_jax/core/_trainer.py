@@ -21,11 +21,12 @@ from .._inputs.packing import Inputs, by_row
 from .._inputs.table import Backend, Distance
 from ._checks import check_shape, hashable
 from ._contexts.spec import Spec
-from ._map import Som, as_key, keys_of_level
+from ._map import Som
 from ._measures.names import index_by_name, parse_name
 from ._measures.purity import accuracy
 from ._mu import Mu, plan_mu
 from ._packed import Packed, blank_inputs, check_packed, first_inputs
+from ._random import as_key, keys_of_level
 from ._rules import Batch, Epoch, Info, Online, Rule, plan_epochs, rule_for, with_defaults, without_schedules
 from ._stack import encode_level, encode_stack
 from ._steps import check_backend, resolve, whole_inputs

@@ -94,8 +94,9 @@ def test_the_monitors_values_survive_in_the_file(dags, tmp_path):
 
 
 def test_runs_of_one_shape_compile_once(dags):
-    with traced_at_most(2, BATCH_UPDATE):
-        somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], grids=[(2, 2), (6, 1)], rules=[Batch(epochs=2)], workers=2)
+    with traced_at_most(1, BATCH_UPDATE):
+        options = {"grids": [(6, 1)], "rules": [Batch(epochs=2)], "backend": "jax"}
+        somsd.sweep(dags, seeds=range(3), mus=[0.1, 0.5], workers=2, **options)
 
 
 @pytest.mark.parametrize("version", [2, 3])

@@ -48,7 +48,7 @@ def test_a_stopped_run_resumes_bit_for_bit(run, stop, status, hash_seed):
 def test_standard_output_that_is_appended_to_a_file_keeps_what_was_there(tmp_path):
     (tmp_path / "all.txt").write_text("# kept\n")
     with (tmp_path / "all.txt").open("a") as file:
-        subprocess.run(
-            [sys.executable, "-m", "somsd_jax", "generate", "--graphs=2", "-o", "-"], stdout=file, check=True
-        )
+        command = [sys.executable, "-X", "importtime", "-m", "somsd_jax", "generate", "--graphs=2", "-o", "-"]
+        imported = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True, check=True).stderr
+    assert [name for name in ("pandas", "sklearn", "matplotlib", "scipy.optimize") if f" {name}\n" in imported] == []
     assert (tmp_path / "all.txt").read_text().startswith("# kept\nformat=")

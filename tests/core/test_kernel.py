@@ -8,6 +8,8 @@ import pytest
 
 import somsd_jax as somsd
 from somsd_jax import Graphs, Lattice, core, indices
+from somsd_jax._kernel.batch.smoothing import smoothed, with_room
+from somsd_jax.core import _random
 from tests.support import assert_nearest, random_dags, tagged
 
 LATTICE = Lattice(13, 9)
@@ -45,6 +47,49 @@ def test_the_sparse_update_is_the_dense_one(packed):
     errors = (np.asarray(inputs) - np.asarray(som.codebook)[info.winners]) ** 2
     assert info.label_error == pytest.approx(errors[:, :-6].sum(axis=1).mean(), rel=1e-5)
     assert indices.input_error(packed, info.winners, som).value == pytest.approx(errors.sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "lattice", [Lattice(37, 35), Lattice(6, 7, periodic=True), Lattice(1, 5), Lattice(7, 1, "rectangular")], ids=str
+)
+@pytest.mark.parametrize("radius", [9, 0.7, 0])
+def test_the_kernel_smooths_as_the_whole_matrix_would(lattice, radius):
+    rng, units = np.random.default_rng(0), np.arange(lattice.n_units)
+    means, hits = with_room(lattice.n_units, 40), rng.integers(1, 9, len(units)) * (units % 89 < 2)
+    means[:] = rng.normal(size=means.shape)
+    pulls = hits * np.exp(-0.5 * lattice.squared_distance(units[:, None], units) / max(radius**2, 1e-12))
+    found, has_weight = smoothed(lattice, means, hits, radius)
+    np.testing.assert_array_equal(has_weight, pulls.sum(axis=1) > 1e-20)
+    pulls = pulls[has_weight]
+    np.testing.assert_allclose(found[has_weight], pulls @ means / pulls.sum(axis=1, keepdims=True), atol=2e-5)
+
+
+def test_the_host_draws_the_bits_of_jax():
+    for key in _random.as_key(2**32 - 1), jax.random.key(7, impl="rbg"):
+        keys = jax.random.split(jax.random.fold_in(key, 3))
+        assert [bool(ours == theirs) for ours, theirs in zip(_random.keys_of_level(key, 3), keys, strict=True)] == [
+            True
+        ] * 2
+    key = jax.random.key(np.uint32(5))
+    assert _random.as_key(5) == key
+    np.testing.assert_array_equal(_random.uniform(key, 700, 50), jax.random.uniform(key, (700, 50), np.float32))
+
+
+@pytest.mark.parametrize("name", ["parents", "pooled"])
+def test_a_new_size_of_data_and_grid_compiles_nothing(name, caplog):
+    graphs, context = tagged(random_dags(11, n_graphs=17).graphs), somsd.Context(name, levels=2)
+    with jax.log_compiles():
+        somsd.fit(graphs, seed=3, grid=(7, 11), context=context, rule=somsd.Batch(epochs=8), backend="numba").encode(
+            graphs
+        )
+    assert "Compiling" not in caplog.text
+
+
+def test_a_map_that_was_searched_before_is_searched_by_its_new_weights(packed):
+    som = trained(packed, 0)
+    first, by_children = core.encode(som, packed), som._replace(weights=core.column_weights(packed, [0.01, 0.99]))
+    afresh = core.encode(by_children._replace(codebook=np.array(som.codebook)), packed)
+    assert core.encode(by_children, packed).tolist() == afresh.tolist() != first.tolist()
 
 
 def test_both_searches_find_the_same_second_best_units(packed, without_kernel):
@@ -151,7 +196,7 @@ def test_the_online_kernel_follows_the_scan_on_a_map_of_several_runs(without_ker
     np.testing.assert_allclose(ours.codebook, theirs.codebook, rtol=1e-4, atol=1e-4)
 
 
-def test_a_table_that_is_summed_in_chunks_gives_the_means():
+def test_a_table_that_is_summed_in_chunks_gives_the_means(backend):
     rng, lattice = np.random.default_rng(3), Lattice(3, 2)
     inputs = np.float32(rng.normal(size=(5000, 600)))
     som, packed = _plain(inputs[:6], np.ones(600), lattice, inputs)

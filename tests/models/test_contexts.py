@@ -158,7 +158,7 @@ def test_the_first_level_is_the_plain_map(model, stack):
 
 def test_levels_of_one_shape_share_a_compilation(dags):
     with traced_at_most(2, BATCH_UPDATE):
-        somsd.fit(dags, seed=0, grid=(2, 3), rule=Batch(epochs=1), context=Context(levels=5))
+        somsd.fit(dags, seed=0, grid=(2, 3), rule=Batch(epochs=1), context=Context(levels=5), backend="jax")
 
 
 @pytest.mark.filterwarnings("ignore:.*listed both ways")

@@ -2,11 +2,13 @@
 
 from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
 from ..._base.arrays import aligned
+from ..._base.hosting import read_only
 from ..._inputs.lattice import Lattice
-from ..._inputs.table import Links, Table
+from ..._inputs.table import Links
 from ..compiling import inlined, lean_entry, use_wide_vectors
 from ..lanes import WIDTH, at_most, copies, first_lane, least_of, lesser, load
 from ..slots import places_from_empty, read_slots
@@ -34,9 +36,8 @@ class _Source(NamedTuple):
     places: np.ndarray
 
 
-def run(
-    lattice: Lattice, is_bubble: bool, codebook: Any, weights: Any, table: Table, rows: Any, links: Links, steps: Any
-) -> tuple[np.ndarray, ...]:
+def run(lattice: Lattice, is_bubble: bool, *arrays: Any) -> tuple[np.ndarray, ...]:
+    codebook, weights, table, rows, links, steps = jax.tree.map(read_only, arrays)
     # With an odd number of blocks in a column, a block's columns do not compete for one place in the cache.
     layout, size = table.layout, (-(-lattice.n_units // WIDTH) | 1) * WIDTH
     parts = (

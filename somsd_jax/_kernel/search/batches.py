@@ -10,7 +10,7 @@ from ..lanes import WIDTH
 from ..slots import read_slots
 from .tiles import LARGEST_NORM, Tiles
 
-SIZE = 256
+SIZE = 1024
 """A tile comes from memory once for this many inputs, which themselves should stay in the cache."""
 
 
@@ -48,12 +48,12 @@ class Batch(NamedTuple):
     winners: np.ndarray
 
 
-def empty_batch(tiles: Tiles, source: Source) -> Batch:
+def empty_batch(tiles: Tiles, source: Source, size: int) -> Batch:
     def floats(*shape: int) -> np.ndarray:
-        return np.empty((SIZE, *shape), np.float32)
+        return np.empty((size, *shape), np.float32)
 
     def whole(*shape: int) -> np.ndarray:
-        return np.empty((SIZE, *shape), np.int32)
+        return np.empty((size, *shape), np.int32)
 
     inputs = floats(len(tiles.weights)), whole(), whole(source.entries.shape[1] + 1), whole()
     for_products = floats(source.features.shape[1]), floats()

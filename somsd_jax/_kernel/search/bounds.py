@@ -35,18 +35,21 @@ def box_bounds(boxes: Boxes, block: int, weights: Any, batch: Batch, i: int) -> 
 
 
 @inlined
-def product_bounds(tiles: Tiles, tile: int, batch: Batch, a: int, b: int) -> Any:
-    """For two inputs and the tile's 32 units, ‖x‖² + ‖m‖² − 2x·m over the features, less the most that it can err.
+def product_bounds(tiles: Tiles, tile: int, batch: Batch, a: int, b: int, c: int, d: int) -> Any:
+    """For four inputs and the tile's 32 units, ‖x‖² + ‖m‖² − 2x·m over the features, less the most that it can err.
 
-    A column costs one instruction in place of three, and is loaded once for both inputs. That pays on a map that is
+    A column costs one instruction in place of three, and is loaded once for all four. That pays on a map that is
     not smooth yet, and with many columns, where a box is mostly empty.
     """
     of_a, of_b = _norms(tiles, tile, batch, a), _norms(tiles, tile, batch, b)
+    of_c, of_d = _norms(tiles, tile, batch, c), _norms(tiles, tile, batch, d)
     for k in range(batch.factors.shape[1]):
         units = load(tiles.values, (tile, k, 0))
         of_a = multiply_add(batch.factors[a, k], units, of_a)
         of_b = multiply_add(batch.factors[b, k], units, of_b)
-    return of_a, of_b
+        of_c = multiply_add(batch.factors[c, k], units, of_c)
+        of_d = multiply_add(batch.factors[d, k], units, of_d)
+    return of_a, of_b, of_c, of_d
 
 
 @inlined

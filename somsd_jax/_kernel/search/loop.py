@@ -9,19 +9,23 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
+from ..._base.hosting import read_only
 from ..._base.machine import n_cores
 from ..._inputs.lattice import Lattice
-from ..._inputs.table import Table, entries_to_add
-from ..compiling import inlined, lean_entry, use_wide_vectors
+from ..._inputs.table import entries_to_add
+from ..compiling import HAS_WIDE_VECTORS, inlined, lean_entry, use_wide_vectors
 from ..lanes import WIDTH, at_most, first_lane, least_of, store, with_lane
 from ..slots import places_from_empty
 from .batches import SIZE, Batch, Source, empty_batch, read_input
 from .bounds import box_bounds, distances, product_bounds
-from .tiles import Tiles, lay_out, places_in_tiles
+from .tiles import Tiles, kept_tiles, lay_out, places_in_tiles
 
-_FEATURES_FOR_PRODUCTS = 10
+_FEATURES_FOR_PRODUCTS, _FEW_ROWS = 10, 1024
+_INPUTS_A_PRODUCT = 4 if HAS_WIDE_VECTORS else 2
+"""As many as the registers hold."""
 _WORK_FOR_THREADS = 1 << 22
 """Rows × units. Below this, starting threads costs more than it saves."""
 
@@ -34,10 +38,11 @@ class _Queues(NamedTuple):
     lengths: np.ndarray
 
 
-def run(
-    lattice: Lattice, codebook: Any, weights: Any, table: Table, given: Any, among: Any, barred: Any, handicaps: Any
-) -> np.ndarray:
-    tiles, winners = lay_out(lattice, table.layout, codebook, weights, among, handicaps), np.zeros_like(table.ends)
+def run(lattice: Lattice, codebook: jax.Array, *arrays: Any) -> np.ndarray:
+    weights, table, given, among, barred, handicaps = jax.tree.map(read_only, arrays)
+    # For a few rows, laying the map out is most of the work.
+    tiles_of = kept_tiles if table.n_rows < _FEW_ROWS else lay_out
+    tiles, winners = tiles_of(lattice, table.layout, codebook, weights, among, handicaps), np.zeros_like(table.ends)
     entries = np.array(entries_to_add(table, len(handicaps) > 0), np.int32, order="C")
     known = winners if given is None else given.copy()
     barred = np.full_like(winners, -1) if barred is None else places_in_tiles(lattice, barred)
@@ -45,10 +50,10 @@ def run(
 
     def search(start: int, stop: int) -> None:
         queues = _Queues(np.empty((WIDTH, SIZE + WIDTH), np.uint16), np.zeros(WIDTH, np.uint32))
-        _search_rows(tiles, source, empty_batch(tiles, source), queues, winners, start, stop)
+        _search_rows(tiles, source, empty_batch(tiles, source, min(SIZE, stop - start)), queues, winners, start, stop)
 
     # Rows follow those that they link to, so any run can be searched in order, and those of one height at once.
-    cuts, done, cores = np.unique(np.append(0, table.ends[: table.n_rows])), 0, n_cores()
+    cuts, done, cores = np.flatnonzero(np.diff(table.ends[: table.n_rows], prepend=-1, append=-1)), 0, n_cores()
     with ThreadPoolExecutor(cores) as pool:
         for height in np.flatnonzero(np.diff(cuts) * lattice.n_units >= _WORK_FOR_THREADS):
             search(done, int(cuts[height]))
@@ -138,18 +143,28 @@ def _serve_queue(tiles: Tiles, tile: int, batch: Batch, queue: Any) -> None:
     if batch.factors.shape[1] >= _FEATURES_FOR_PRODUCTS and length > 1:
         length = _sift_by_products(tiles, tile, batch, queue)
     for turn in range(length):
-        _try_tile(tiles, tile, batch, queue[turn])
+        _try_tile(tiles, tile, batch, np.int64(queue[turn]))
 
 
 @inlined
 def _sift_by_products(tiles: Tiles, tile: int, batch: Batch, queue: Any) -> int:
-    """Move the inputs that pass to the front of the queue, and count them. An odd last one is paired with itself."""
-    kept = 0
-    for turn in range(0, len(queue), 2):
-        a, b = queue[turn], queue[min(turn + 1, len(queue) - 1)]
-        of_a, of_b = product_bounds(tiles, tile, batch, a, b)
-        if at_most(of_a, batch.least[a]):
-            queue[kept], kept = a, kept + 1
-        if at_most(of_b, batch.least[b]) and b != a:
-            queue[kept], kept = b, kept + 1
+    """Move the inputs that pass to the front of the queue, and count them. The last one fills up its turn."""
+    kept, last = 0, len(queue) - 1
+    for turn in range(0, len(queue), _INPUTS_A_PRODUCT):
+        a, b = np.int64(queue[turn]), np.int64(queue[min(turn + 1, last)])
+        c, d = np.int64(queue[min(turn + 2, last)]), np.int64(queue[min(turn + 3, last)])
+        of_a, of_b, of_c, of_d = product_bounds(tiles, tile, batch, a, b, c, d)
+        kept = _keep_if_hopeful(batch, a, of_a, queue, kept)
+        kept = _keep_if_hopeful(batch, b, of_b, queue, kept)
+        if _INPUTS_A_PRODUCT == 4:  # Otherwise the compiler drops the other two products.
+            kept = _keep_if_hopeful(batch, c, of_c, queue, kept)
+            kept = _keep_if_hopeful(batch, d, of_d, queue, kept)
     return kept
+
+
+@inlined
+def _keep_if_hopeful(batch: Batch, i: int, bounds: Any, queue: Any, kept: int) -> int:
+    if not at_most(bounds, batch.least[i]) or (kept and queue[kept - 1] == i):
+        return kept
+    queue[kept] = i
+    return kept + 1

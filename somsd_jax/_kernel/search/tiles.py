@@ -9,12 +9,14 @@ A distance is a sum of terms, each of which reads one *row* of values by unit. T
 The last two kinds are added as they are.
 """
 
+import weakref
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._base.arrays import aligned
+from ..._base.hosting import read_only
 from ..._inputs.lattice import Lattice
 from ..._inputs.table import Layout
 from ..compiling import inlined, lean_entry
@@ -22,6 +24,7 @@ from ..lanes import WIDTH, copies, least_of, lesser, load, multiply_add, store
 
 LARGEST_NORM = 1e37
 """Norms end here and do not overflow, so that a bound made of them can only be too low."""
+_KEPT: dict[int, tuple[tuple[Any, ...], "Tiles"]] = {}
 
 
 class Boxes(NamedTuple):
@@ -65,8 +68,19 @@ def lay_out(lattice: Lattice, layout: Layout, codebook: Any, weights: Any, among
     tiles = Tiles(units, values, of_tiles, of_groups, aligned(units.shape), weights[compared])
     vocabularies = layout.n_numbers + np.cumsum([0, *layout.vocabularies])
     columns = _Columns(compared, len(layout.feature_columns), layout.first_slot, layout.message_width, vocabularies)
-    _fill(tiles, columns, codebook, weights, among, handicaps)
+    _fill(tiles, columns, read_only(codebook), weights, among, handicaps)
     return tiles
+
+
+def kept_tiles(lattice: Lattice, layout: Layout, codebook: Any, *options: np.ndarray) -> Tiles:
+    """`lay_out`, whose last result is kept as long as its codebook, an array of JAX's that cannot change."""
+    form = lattice, layout, *(option.tobytes() for option in options)
+    kept = _KEPT.get(id(codebook))
+    if kept is None:
+        weakref.finalize(codebook, _KEPT.pop, id(codebook), None)
+    if kept is None or kept[0] != form:
+        kept = _KEPT[id(codebook)] = form, lay_out(lattice, layout, codebook, *options)
+    return kept[1]
 
 
 def places_in_tiles(lattice: Lattice, units: np.ndarray) -> np.ndarray:

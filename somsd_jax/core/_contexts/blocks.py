@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float, Int
 
 from ..._base.errors import InputError, check_choice, check_type, check_whole
@@ -142,7 +143,7 @@ def widths(block: Block, lattice: Lattice, slots: int, n_columns: int) -> tuple[
     floats = partial(jax.ShapeDtypeStruct, dtype=jnp.float32)
     som = Som(floats((lattice.n_units, n_columns)), floats((n_columns,)), lattice)  # type: ignore[arg-type]
     distances = floats((lattice.n_units,)) if block.time == "live" else None
-    sent = jax.eval_shape(lambda *given: jnp.asarray(block.send(*given)), som, jnp.int32(0), distances)
+    sent = jax.eval_shape(lambda *given: jnp.asarray(block.send(*given)), som, np.int32(0), distances)
     if sent.ndim != 1 or block.width not in (None, len(sent)):
         check_shape(f"the message of {name_of(block.send)}", sent, (block.width,), ", one vector")
     return len(sent), gathered_width(block, slots, len(sent))

@@ -29,7 +29,11 @@ class Bump:
     anchors: int
 
     def __call__(self, som: Som, winner: Int[Array, ""], distances: None) -> Float[Array, " m"]:
-        return jnp.asarray(self._bumps(som.lattice), jnp.float32)[winner]
+        return jnp.asarray(self.of_units(som.lattice))[winner]
+
+    def of_units(self, lattice: Lattice) -> Float[AnyArray, "N m"]:
+        """It reads nothing of the map, so there is nothing to compile."""
+        return self._bumps(lattice).astype(np.float32)
 
     def _bumps(self, lattice: Lattice) -> Float[AnyArray, "N m"]:
         if isinstance(lattice, MatrixLattice):

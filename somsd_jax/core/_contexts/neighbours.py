@@ -24,6 +24,7 @@ from ..._inputs.vertices import Product
 from .._checks import check_indices, check_shape
 from .._map import Som
 from .blocks import Block, name_of, place
+from .builtin import Bump
 from .spec import Spec
 
 
@@ -121,8 +122,7 @@ def frozen_runs(
 
 
 def _gather(block: Block, links: Neighbours, slots: int, sent: Sent) -> list[AnyArray | Product]:
-    by_unit: AnyArray = places_of(sent.som.lattice) if block.send is place else messages_of_units(block, sent.som)
-    by_unit, links, winners = in_namespace((by_unit, links, sent.winners))
+    by_unit, links, winners = in_namespace((_messages(block, sent.som), links, sent.winners))
     n_vertices, units = len(winners), winners[links.senders]
     if links.shares is not None:
         return [_weighted_sum(by_unit, links.readers, units, own, n_vertices) for own in links.shares.T]
@@ -145,8 +145,15 @@ def _by_slot(
     return xp.asarray(_gather_each(block, messages.reshape(*filled.shape, width), filled), np.float32)
 
 
+def _messages(block: Block, som: Som) -> Float[AnyArray, "N m"]:
+    """What each unit sends."""
+    if block.send is place:
+        return places_of(som.lattice)
+    return block.send.of_units(som.lattice) if isinstance(block.send, Bump) else _own_messages(block, som)
+
+
 @partial(jax.jit, static_argnames="block")
-def messages_of_units(block: Block, som: Som) -> Float[Array, "N m"]:
+def _own_messages(block: Block, som: Som) -> Float[Array, "N m"]:
     units = jnp.arange(som.lattice.n_units, dtype=jnp.int32)
     return jax.vmap(lambda unit: jnp.asarray(block.send(som, unit, None), jnp.float32))(units)
 

@@ -20,7 +20,7 @@ from .._neighbourhood import Neighbourhood, means_or, smooth
 def update_from_table(
     som: Som,
     table: Table,
-    winners: Int[Array, " D"],
+    winners: Int[AnyArray, " D"],
     live_sums: Array | None,
     radius: ArrayLike,
     neighbourhood: Neighbourhood,
@@ -61,7 +61,7 @@ def _moved(
 
 
 @jax.jit
-def mean_label_error(som: Som, table: Table, winners: Int[Array, " D"]) -> Float[Array, ""]:
+def mean_label_error(som: Som, table: Table, winners: Int[AnyArray, " D"]) -> Float[Array, ""]:
     return jnp.sum(table.counts * _label_errors(som, table, winners), dtype=jnp.float32) / table.counts.sum()
 
 
