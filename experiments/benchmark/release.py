@@ -1,67 +1,140 @@
-"""This checkout beside another. They take turns, each time in a new process; a first turn fills their caches."""
+"""What users wait for, on this checkout and on an earlier commit. They take turns, each time in a new process."""
 
+import compileall
 import json
 import os
-import statistics
+import resource
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
 
 import somsd_jax as somsd
 
-from .timing import GRID, Options, Row, distinct, seconds
+from . import wide
+from .peers import fastersom
+from .timing import GRID, Options, Row, baseline, distinct, seconds
 
-_TURNS = 3
-_STACK = "grid=(135, 90), context=Context('pooled', levels=6, anchors=6), rule=Batch(epochs=10)"
-_TIMED_FITS = """
-import json, sys, time
-from somsd_jax import Batch, Context, fit, read
+_ROOT = Path(__file__).parents[2]
+_MOLECULES, _VECTORS = 20_000, 10_000
+_RULES = somsd.Online, somsd.Batch
 
-graphs, times = read(sys.argv[1]), {{}}
-for step in "first fit", "later fit":
-    start = time.perf_counter()
-    fit(graphs, seed=0, progress=False, {settings}).codebook
-    times[step] = time.perf_counter() - start
-print(json.dumps(times))
-"""
 
-Python = Callable[..., bytes]
-"""Runs the interpreter with these arguments, on one checkout."""
+class _Checkout(NamedTuple):
+    """Its code, and the folder for its caches and its outputs."""
+
+    code: Path
+    folder: Path
+
+    def python(self, *arguments: str | Path, jax_cache: Path | None = None) -> str:
+        caches = {"NUMBA_CACHE_DIR": self.folder / "numba", "XDG_CACHE_HOME": jax_cache or self.folder / "cache"}
+        environment = {name: value for name, value in os.environ.items() if "JAX_COMPILATION" not in name}
+        environment |= caches | {"PYTHONPATH": self.code, "PYTHONWARNINGS": "ignore"}
+        return subprocess.check_output([sys.executable, "-P", *arguments], cwd=self.folder, env=environment, text=True)
+
+
+Work = Callable[[_Checkout], list[Row]]
 
 
 def against(options: Options) -> Iterator[Row]:
-    if not options.against:
+    """A row's `peer_s` is the same work by RDKit's parser, the plain C loop or, if it is installed, fastersom."""
+    if not (options.against and options.real):
         return
-    works = {"generated": partial(_fits, "train.txt", f"grid={GRID}")}
-    with tempfile.TemporaryDirectory() as folder:
-        checkouts = {"other": options.against.resolve(), "this": Path(somsd.__file__).parents[1]}
-        pythons = {name: partial(_python, checkout, folder) for name, checkout in checkouts.items()}
-        somsd.write(distinct(), Path(folder, "train.txt"))
-        if options.real:
-            nci1 = str((options.real / "NCI1").resolve())
-            pythons["other"]("-m", "somsd_jax", "train", nci1, "--context", "pooled", "-o", "model.npz")
-            works |= {"NCI1, six levels": partial(_fits, nci1, _STACK), "NCI1": partial(_report, nci1)}
-        for work, run in works.items():
-            _, *turns = ({name: run(python) for name, python in pythons.items()} for _ in range(_TURNS + 1))
-            for step in turns[0]["this"]:
-                row: Row = {"work": work, "step": step}
-                for name in pythons:
-                    found = [turn[name][step] for turn in turns]
-                    row |= {name: statistics.median(found), f"{name}_least": min(found), f"{name}_most": max(found)}
-                yield row
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        checkouts = {
+            "there": _Checkout(_exported(options.against, folder / "code"), folder / "there"),
+            "here": _Checkout(_ROOT, folder / "here"),
+        }
+        for checkout in checkouts.values():
+            checkout.folder.mkdir()
+            compileall.compile_dir(checkout.code / "somsd_jax", quiet=1)
+        rows, peers = [], {}
+        for work in _works(options.real.resolve(), folder, checkouts["there"], peers):
+            rows += [row | {"side": side} for side, checkout in checkouts.items() for row in work(checkout)]
+    for step, runs in pd.DataFrame(rows).groupby("step", sort=False):
+        medians = runs.drop(columns="step").groupby("side").median()
+        row = {f"{column}_{side}": medians.loc[side, column] for column in medians for side in checkouts}
+        gains = {"times_as_fast": row["s_there"] / row["s_here"], "in_cpu": row["cpu_s_there"] / row["cpu_s_here"]}
+        yield {"work": step, "against": options.against} | gains | row | {"peer_s": peers.get(step)}
 
 
-def _python(checkout: Path, folder: str, *arguments: str) -> bytes:
-    environment = os.environ | {"PYTHONPATH": str(checkout), "PYTHONWARNINGS": "ignore"}
-    return subprocess.check_output([sys.executable, *arguments], cwd=folder, env=environment)
+def _exported(commit: str, folder: Path) -> Path:
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "archive", commit, "somsd_jax"], cwd=_ROOT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return folder
 
 
-def _fits(data: str, settings: str, python: Python) -> dict[str, float]:
-    return json.loads(python("-c", _TIMED_FITS.format(settings=settings), data))
+def _works(real: Path, folder: Path, earlier: _Checkout, peers: dict[str, float]) -> Iterator[Work]:
+    """Each one's data is made, and its peer timed, just before its turn."""
+    yield partial(_train, "the first run after installing, on MUTAG", real / "MUTAG", False)
+    for name, path in ("MUTAG", real / "MUTAG"), ("ships", real / "ships" / "ships.txt"):
+        yield partial(_train, f"somsd train on {name}, with nothing from JAX's cache", path, True)
+        yield from [partial(_train, f"somsd train on {name}", path, False)] * 2
+    yield partial(_in_python, "regressor", [real / "moleculenet" / "ESOL_delaney-processed.csv"])
+
+    for path in _write_smiles(real / "moleculeace", folder):
+        peers[f"reading {path.stem}"] = _parsing_seconds(path)
+        yield partial(_in_python, "reading", [path])
+
+    inex = [real / "inex2005" / f"inex05.{part}.elastic.tree" for part in ("train", "test")]
+    earlier.python("-m", "somsd_jax", "train", inex[0], "--grid=60x40", "--quiet", "-o", folder / "inex.npz")
+    yield partial(_in_python, "search", [folder / "inex.npz", *inex])
+    yield partial(_in_python, "stack", [real / "NCI1"])
+
+    somsd.write(graphs := distinct(), folder / "generated.txt")
+    with baseline(GRID, 2, 6) as plain_loop:
+        an_epoch = plain_loop(20_000) * graphs.n_vertices / 1e6
+    peers |= {f"{rule.__name__.lower()} on the generated data": rule.epochs * an_epoch for rule in _RULES}
+    yield partial(_in_python, "rules", [folder / "generated.txt"])
+
+    paths = []
+    for name, data in wide.data_sets(_VECTORS):
+        if data.shape[1] in (14, 300):
+            paths.append(folder / f"{data.shape[1]} columns of {name}.npy")
+            np.save(paths[-1], data)
+            if find_spec("fastersom"):
+                fastersom(data[:100], 0)
+                peers[f"batch on {paths[-1].stem}"] = seconds(partial(fastersom, data, 0))
+    yield partial(_in_python, "vectors", paths)
 
 
-def _report(data: str, python: Python) -> dict[str, float]:
-    return {"somsd report": seconds(partial(python, "-m", "somsd_jax", "report", "model.npz", data, "-o", "map.html"))}
+def _train(step: str, data: Path, is_new_to_jax: bool, checkout: _Checkout) -> list[Row]:
+    with tempfile.TemporaryDirectory() as empty:
+        command = "-m", "somsd_jax", "train", data, "--quiet", "-o", "model.npz"
+        wall, cpu = time.perf_counter(), _cpu_of_children()
+        checkout.python(*command, jax_cache=Path(empty) if is_new_to_jax else None)
+        return [{"step": step, "s": time.perf_counter() - wall, "cpu_s": _cpu_of_children() - cpu}]
+
+
+def _cpu_of_children() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def _in_python(work: str, paths: list[Path], checkout: _Checkout) -> list[Row]:
+    return list(map(json.loads, checkout.python(Path(__file__).with_name("works.py"), work, *paths).splitlines()))
+
+
+def _write_smiles(tables: Path, folder: Path) -> Iterator[Path]:
+    """Labelling stereocentres can take longer than parsing, so the second file has the same molecules without any."""
+    smiles = pd.concat(pd.read_csv(path)["smiles"] for path in sorted(tables.glob("*.csv")))
+    smiles = smiles.drop_duplicates().sample(_MOLECULES, random_state=0)
+    for name, own in ("SMILES", smiles), ("SMILES without stereo", smiles.str.replace(r"[@/\\]", "", regex=True)):
+        own.to_csv(path := folder / f"{_MOLECULES:,} {name}.csv", index=False)
+        yield path
+
+
+def _parsing_seconds(path: Path) -> float:
+    from rdkit import Chem
+
+    fifth = pd.read_csv(path)["smiles"][::5]
+    return 5 * seconds(lambda: all(map(Chem.MolFromSmiles, fifth)))

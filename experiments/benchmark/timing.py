@@ -23,7 +23,7 @@ Row = dict[str, Any]
 class Options(NamedTuple):
     real: Path | None
     somsd: Path | None
-    against: Path | None
+    against: str | None
 
 
 def distinct(count: int = 3750, seed: int = 0) -> somsd.Graphs:

@@ -17,12 +17,15 @@ from .timing import GRID, Options, Row, timed
 ROWS = 30_000
 
 
-def _data_sets() -> Iterator[tuple[str, np.ndarray]]:
+def data_sets(rows: int) -> list[tuple[str, np.ndarray]]:
     rng, digits = np.random.default_rng(0), load_digits().data
-    yield "uniform noise", rng.uniform(size=(ROWS, 14))
-    yield "digits with noise", digits[rng.integers(len(digits), size=ROWS)] + rng.normal(size=(ROWS, 64))
-    yield "200 Gaussian blobs", make_blobs(ROWS, 300, centers=200, random_state=0)[0]
-    yield "Gaussian noise", rng.normal(size=(ROWS, 300))
+    sets = {
+        "uniform noise": rng.uniform(size=(rows, 14)),
+        "digits with noise": digits[rng.integers(len(digits), size=rows)] + rng.normal(size=(rows, 64)),
+        "200 Gaussian blobs": make_blobs(rows, 300, centers=200, random_state=0)[0],
+        "Gaussian noise": rng.normal(size=(rows, 300)),
+    }
+    return [(name, data.astype(np.float32)) for name, data in sets.items()]
 
 
 def _ours(vectors: np.ndarray, seed: int) -> np.ndarray:
@@ -33,8 +36,8 @@ def _ours(vectors: np.ndarray, seed: int) -> np.ndarray:
 def vectors(_: Options) -> Iterator[Row]:
     """The programs take turns, with three seeds. The error is the mean distance to the nearest unit."""
     programs = {"somsd_jax": _ours} | ({"fastersom": fastersom} if find_spec("fastersom") else {})
-    for name, data in _data_sets():
-        data, row = data.astype(np.float32), {"data": name, "columns": data.shape[1]}
+    for name, data in data_sets(ROWS):
+        row = {"data": name, "columns": data.shape[1]}
         _ours(data, 0)
         turns = [[timed(partial(train, data, seed)) for train in programs.values()] for seed in range(3)]
         for program, runs in zip(programs, zip(*turns, strict=True), strict=True):
