@@ -22,9 +22,16 @@ def similarities(kernel: Kernel, rows: csr_array, others: csr_array) -> Float[np
     """Of each of the n rows with each of the m others, in float32."""
     rows, others = _weighted(kernel, rows), _weighted(kernel, others)
     found = np.empty((rows.shape[0], others.shape[0]), np.float32)
-    for start in range(0, others.shape[0], _BLOCK):
-        block = others[start : start + _BLOCK].T.toarray(order="C")
-        found[:, start : start + _BLOCK] = _minmax(rows, block) if kernel == "minmax" else rows @ block
+    sizes, other_sizes = rows.sum(axis=1)[:, None], others.sum(axis=1)
+    for part in chunks(others.shape[0], _BLOCK):
+        # A block fills few of the columns, and without the others it stays in the cache.
+        filled = np.unique(others[part].indices)
+        own, block = rows[:, filled], others[part][:, filled].T.toarray(order="C")
+        if kernel == "minmax":
+            shared = _sums_of_minima(own, block)
+            found[:, part] = shared / np.maximum(sizes + other_sizes[part] - shared, 1e-30)
+        else:
+            found[:, part] = own @ block
     return found
 
 
@@ -65,8 +72,7 @@ def _weighted(kernel: Kernel, rows: csr_array) -> csr_array:
     return csr_array(rows, dtype=np.float32).sorted_indices()
 
 
-def _minmax(rows: csr_array, block: np.ndarray) -> np.ndarray:
+def _sums_of_minima(rows: csr_array, block: np.ndarray) -> np.ndarray:
     from .._kernel.minima import sums_of_minima  # Numba is slow to import.
 
-    shared = sums_of_minima(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data, block)
-    return shared / np.maximum(rows.sum(axis=1)[:, None] + block.sum(axis=0) - shared, 1e-30)
+    return sums_of_minima(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data, block)
