@@ -96,7 +96,6 @@ def fair_folds(setup: Setup) -> Iterator[Row]:
     if setup.real:
         name, graphs = "NCI1", somsd.read(setup.real / "NCI1")
         folds = setup.fair_folds(name, len(graphs))
-        yield {"set": name, "method": "GIN, published", "accuracy": GIN_ON_NCI1}
     else:
         name, graphs = "generated chains", somsd.read(_stand_in(), class_="active")
         folds = [_split(graphs)]
@@ -107,6 +106,8 @@ def fair_folds(setup: Setup) -> Iterator[Row]:
         control = Control(counts, train, classes[train], "minmax")
         accuracy = control.readout.score(control.rows[test], classes[test])["accuracy"]
         yield {"set": name, "method": "Weisfeiler-Lehman counts", "fold": fold, "accuracy": accuracy}
+    if setup.real:
+        yield {"set": name, "method": "GIN, published", "accuracy": GIN_ON_NCI1}
 
 
 def true_atoms(setup: Setup) -> Iterator[Row]:
@@ -143,25 +144,6 @@ def _auc_of_atoms(molecules: Graphs, shares: np.ndarray) -> float:
     return float(np.mean(best))
 
 
-def toxicity(setup: Setup) -> Iterator[Row]:
-    """Tox21's twelve tasks on one map, with every fifth molecule held out."""
-    file = setup.real / "moleculenet" / "tox21.csv" if setup.real else None
-    tasks = list(pd.read_csv(file, nrows=0).columns[:12]) if file else ["active"]
-    graphs = somsd.read(file or _stand_in(), class_=tasks, skip_broken=True)
-    is_test, measures = np.arange(len(graphs)) % 5 == 0, ("auc", "balanced_accuracy", "brier", "trivial_brier")
-    for run, predictor in _predictors(setup, graphs[~is_test]):
-        for task in tasks:
-            scores = predictor[task].score(graphs[is_test])
-            yield {"set": task, **run} | {measure: scores[measure] for measure in measures}
-    counts = morgan_counts(graphs)
-    for task in tasks:
-        answers = pd.to_numeric(graphs.graph_attributes[task])
-        train, test = (np.flatnonzero(~np.isnan(answers) & own) for own in (~is_test, is_test))
-        control = Control(counts, train, answers[train].astype(object))
-        scores = control.readout.score(control.rows[test], answers[test].astype(object))
-        yield {"set": task, "method": MORGAN} | {measure: scores[measure] for measure in measures}
-
-
 def _table(rows: Callable[[Setup], Iterator[Row]], setup: Setup) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # Test sets hold unseen elements.
         return pd.DataFrame(rows(setup))
@@ -189,6 +171,5 @@ EXPERIMENTS = [
         ("moleculeace", potency, "rmse", "RMSE", ["method"]),
         ("nci1", fair_folds, "accuracy", "accuracy, ten folds", ["method"]),
         ("attribution", true_atoms, "auc", "AUC of the atoms' shares", ["set", "method"]),
-        ("tox21", toxicity, "auc", "AUC", ["method"]),
     )
 ]

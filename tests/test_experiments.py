@@ -1,5 +1,4 @@
 import shutil
-from importlib.util import find_spec
 
 import pandas as pd
 import pytest
@@ -10,10 +9,11 @@ from tests.support import ROOT
 
 @pytest.mark.slow
 def test_a_quick_run_makes_every_table_and_figure(tmp_path):
-    names = [name for name in EXPERIMENTS if name != "molecules" or find_spec("grakel")]
-    main([*names, "--quick", "--out", str(tmp_path)])
-    assert {path.name for path in tmp_path.iterdir()} == {f"{name}.{end}" for name in names for end in ("csv", "png")}
-    for name in names:
+    main(["--quick", "--out", str(tmp_path)])
+    assert {path.name for path in tmp_path.iterdir()} == {
+        f"{name}.{end}" for name in EXPERIMENTS for end in ("csv", "png")
+    }
+    for name in EXPERIMENTS:
         quick, committed = pd.read_csv(tmp_path / f"{name}.csv"), pd.read_csv(ROOT / "figures" / f"{name}.csv")
         assert set(quick.columns) - {"backend"} == set(committed.columns) - {"backend"}, name
     assert set(pd.read_csv(tmp_path / "contextual-table-1.csv")["source"]) == {"generated ships"}
