@@ -14,9 +14,9 @@ from .timing import GRID, Options, Row, distinct, seconds, timed
 _SEEDS = 8
 _LEAST_AGREEMENT = 0.999
 _RUNS = {
-    "batch": (Batch(), None),
-    "online, 2 epochs": (Online(epochs=2), None),
-    "pooled, 2 levels of 10 epochs": (Batch(epochs=10), Context("pooled", levels=2, anchors=4)),
+    "batch, 10 epochs": (Batch(epochs=10), None),
+    "online, 1 epoch": (Online(epochs=1), None),
+    "pooled, 2 levels of 3 epochs": (Batch(epochs=3), Context("pooled", levels=2, anchors=4)),
 }
 
 

@@ -38,7 +38,11 @@ class _Checkout(NamedTuple):
         caches = {"NUMBA_CACHE_DIR": self.folder / "numba", "XDG_CACHE_HOME": jax_cache or self.folder / "cache"}
         environment = {name: value for name, value in os.environ.items() if "JAX_COMPILATION" not in name}
         environment |= caches | {"PYTHONPATH": self.code, "PYTHONWARNINGS": "ignore"}
-        return subprocess.check_output([sys.executable, "-P", *arguments], cwd=self.folder, env=environment, text=True)
+        command = [sys.executable, "-P", *arguments]
+        ended = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
+        if ended.returncode:
+            raise RuntimeError(f"{command} failed on {self.code}:\n{ended.stderr}")
+        return ended.stdout
 
 
 Work = Callable[[_Checkout], list[Row]]

@@ -58,15 +58,21 @@ def stack(path: str) -> None:
 def rules(path: str) -> None:
     graphs = somsd.read(path)
     for rule in somsd.Online, somsd.Batch:
-        _fit(graphs, rule(epochs=1))
+        _warm_up(graphs, rule())
         measure(f"{rule.__name__.lower()} on the generated data", partial(_fit, graphs, rule()))
 
 
 def vectors(*paths: str) -> None:
     for path in paths:
         graphs = somsd.Graphs.from_arrays(np.load(path))
-        _fit(graphs, somsd.Batch(epochs=1, radius=0.2))
+        _warm_up(graphs, somsd.Batch(epochs=10))
         measure(f"batch on {Path(path).stem}", partial(_fit, graphs, somsd.Batch(epochs=10)))
+
+
+def _warm_up(graphs: somsd.Graphs, rule: Any) -> None:
+    """A schedule compiles for each number of epochs, and an epoch for each size of data and grid."""
+    _fit(graphs[:20], rule, grid=(2, 2))
+    _fit(graphs, type(rule)(epochs=1, radius=0.2))
 
 
 def _fit(graphs: somsd.Graphs, rule: Any, grid: tuple[int, int] = (90, 45), **settings: Any) -> np.ndarray:
