@@ -78,7 +78,6 @@ def _sweep(graphs: somsd.Graphs, rule: Online) -> Iterator[Row]:
 def daily_work(_: Options) -> Iterator[Row]:
     graphs = distinct()
     yield from _sweep(graphs, Online())
-    yield from _sweep(graphs, Online(epochs=4))
     with tempfile.TemporaryDirectory() as folder:
         somsd.save(somsd.fit(graphs, seed=0, grid=GRID, progress=False), Path(folder, "model.npz"))
         somsd.write(distinct(1000, seed=1), Path(folder, "graphs.txt"))
