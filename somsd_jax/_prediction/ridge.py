@@ -119,14 +119,12 @@ class Ridge:
             own = hat(groups[batch])
             rest = np.eye(batch.shape[1]) - own * sums[batch, -1][:, None]
             fitted[batch] = np.linalg.solve(rest, fitted[batch] - own @ sums[batch])
-        scores = fitted[cells, :-1] + self._mean
-        if not self._are_classes:
-            return scores
-        # Without a fold, its own class is the rarer one, which would decide every close call against it. The fit of
-        # the ones takes that tilt out.
+        # The values were centred on a mean that has the fold in it. The fit of the ones centres them on the others'.
         of_folds = _sums_by(folds, self._values)[folds]
-        others = np.maximum(self._masses.sum() - of_folds[:, -1:], 1)
-        return scores + of_folds[:, :-1] / others * fitted[cells, -1:]
+        shifts = of_folds[:, :-1] / np.maximum(self._masses.sum() - of_folds[:, -1:], 1)
+        scores = fitted[cells, :-1] + shifts * fitted[cells, -1:] + self._mean
+        # Without a fold, its own class is the rarer one, and the others' rates would decide each close call against it.
+        return scores if self._are_classes else scores - shifts
 
 
 def weighted_sums(

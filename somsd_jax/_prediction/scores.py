@@ -7,11 +7,18 @@ from .holdout import Holdout
 
 
 def trivial_guess(values: Shaped[np.ndarray, "n C"], holdout: Holdout) -> Float[np.ndarray, "n C"]:
-    """The mean, or the base rates. Only time holds it out: without a graph, its class would always be the rarer."""
-    guesses = np.tile(np.average(values, axis=0, weights=holdout.weights), (len(values), 1))
+    """The mean of the other folds, or the base rates of all: without a graph, its class would always be the rarer.
+
+    Forward in time, both are those of the past.
+    """
+    folds, weights = holdout.folds, holdout.weights
+    guesses = np.tile(np.average(values, axis=0, weights=weights), (len(values), 1))
     if holdout.way == "forward":
         for learned, held in holdout.splits():
             guesses[held] = values[learned].mean(axis=0)
+    elif values.dtype != bool and np.ptp(folds[weights > 0]):
+        surpluses = np.bincount(folds, weights * (values - guesses)[:, 0])
+        guesses[:, 0] -= (surpluses / (weights.sum() - np.bincount(folds, weights)))[folds]
     return guesses
 
 

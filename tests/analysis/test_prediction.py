@@ -89,8 +89,9 @@ def test_a_fit_and_its_folds_left_out_are_those_of_the_formula(kernel, most_exac
     gram = across @ np.linalg.pinv(among) @ across.T
 
     def refitted(kept):
-        weights = np.linalg.solve(gram[np.ix_(kept, kept)] + 0.1 * offset * np.eye(kept.sum()), y[kept] - y.mean())
-        return gram[:, kept] @ weights + y.mean()
+        mean = y[kept].mean()
+        weights = np.linalg.solve(gram[np.ix_(kept, kept)] + 0.1 * offset * np.eye(kept.sum()), y[kept] - mean)
+        return gram[:, kept] @ weights + mean
 
     for folds, found in zip(all_folds, left_out, strict=True):
         np.testing.assert_allclose(found[:, 0], [refitted(folds != folds[i])[i] for i in range(40)], atol=0.01)
@@ -205,7 +206,8 @@ def test_large_data_is_mapped_in_parts_and_trains_the_default_stack_by_a_sample(
     np.testing.assert_array_equal(Predictor(pooled, rings[0]).predict(rings[1]), whole)
     fitted = SomRegressor().fit(rings[0])
     assert fitted.features_.model_.lattice.n_units < 200  # The default for all 1,200 vertices is about 350.
-    assert fitted.predictor_.held_out["trivial_rmse"] == pytest.approx(without_copies(rings[0]).targets.std())
+    targets = without_copies(rings[0]).targets
+    assert fitted.predictor_.held_out["trivial_rmse"] == pytest.approx(targets.std() / (1 - 1 / len(targets)))
 
 
 def test_the_default_stack_reads_as_many_levels_as_help(rings):
