@@ -65,13 +65,20 @@ def reading_of(graphs: "Graphs") -> dict[str, str | bool]:
 
 
 def names_of_answers(graphs: "Graphs", of: str) -> tuple[str, ...]:
-    """The attributes that were read as "classes", or as "targets"."""
+    """The attributes that were read as "classes", or as "targets", as the user spelled them."""
     return graphs._notes.class_names if of == "classes" else graphs._notes.target_names
 
 
 def outcome_names(graphs: "Graphs") -> tuple[str, ...]:
     """The attributes that were read as the class and as the target. A label that has one of them gives it away."""
-    return tuple(dict.fromkeys(graphs._notes.class_names + graphs._notes.target_names))
+    asked = graphs._notes.class_names + graphs._notes.target_names
+    return tuple(dict.fromkeys(own for name in asked for own in spellings_of(graphs, name) or [name]))
+
+
+def spellings_of(graphs: "Graphs", name: str) -> list[str]:
+    """The attributes of graphs or vertices that have this name, in any case. An exact match comes first."""
+    found = (own for own in (*graphs.graph_attributes, *graphs.attributes) if own.casefold() == name.casefold())
+    return sorted(found, key=lambda own: own != name)
 
 
 def target_name(graphs: "Graphs") -> str | None:

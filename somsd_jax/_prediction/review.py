@@ -12,7 +12,7 @@ from .._base.conversion import as_text
 from .._base.progress import tracked
 from .._data.classes import class_numbers
 from .._data.graphs import Graphs
-from .._data.notes import names_of_answers, with_notes
+from .._data.notes import names_of_answers, spellings_of, with_notes
 from .familiarity import Pool
 from .features import Features
 from .holdout import owners_of
@@ -52,11 +52,15 @@ class Review(NamedTuple):
 
 def with_measured(predictor: Predictor, graphs: Graphs) -> Graphs:
     """With the predictor's one answer as their class or target, if they hold it as an attribute."""
-    (answer,), names = predictor.answers, names_of_answers(graphs, predictor.of)
-    if names[:1] == (answer,) or (answer not in graphs.graph_attributes and answer not in graphs.attributes):
+    answer = next(iter(spellings_of(graphs, *predictor.answers)), None)
+    if answer is None or _is_read_as_own(predictor, graphs):
         return graphs
     field = "class_names" if predictor.of == "classes" else "target_names"
     return with_answer(with_notes(graphs, **{field: ("", answer)}), predictor.of, answer)
+
+
+def _is_read_as_own(predictor: Predictor, graphs: Graphs) -> bool:
+    return predictor.answers[0].casefold() in map(str.casefold, names_of_answers(graphs, predictor.of)[:1])
 
 
 def review(predictor: Predictor, graphs: Graphs) -> Review:
@@ -86,8 +90,8 @@ def are_known(truth: Shaped[np.ndarray, " n"]) -> Bool[np.ndarray, " n"]:
 def _truth(predictor: Predictor, graphs: Graphs) -> Shaped[np.ndarray, " n"]:
     """Answers that were read under another name are those to another question."""
     outcomes, known = outcomes_of(graphs, predictor.of, predictor.per)
-    names = names_of_answers(graphs, predictor.of)[:1]
-    if names and predictor.answers[0] not in (*names, "class", "target"):
+    are_named = names_of_answers(graphs, predictor.of) and predictor.answers[0] not in ("class", "target")
+    if are_named and not _is_read_as_own(predictor, graphs):
         known = np.zeros_like(known)
     if predictor.classes is None:
         return np.where(known, outcomes, np.nan)

@@ -14,7 +14,7 @@ from .._data.checks import error_in
 from .._data.classes import Per, are_of_vertices, classes_by_vertex, sorted_classes, voters
 from .._data.graphs import Graphs
 from .._data.joining import check_graphs
-from .._data.notes import names_of_answers, outcome_names, with_notes
+from .._data.notes import names_of_answers, outcome_names, spellings_of, with_notes
 from .._labels.outcomes import with_shared_targets
 from .._model.model import Model, spec_of
 
@@ -79,7 +79,7 @@ def check_read_with(graphs: Graphs, of: Outcome, name: str) -> None:
     """Refuse to score an answer against another, where the data has both."""
     check_graphs(graphs)
     read_with = [own.casefold() for own in names_of_answers(graphs, of)]
-    if read_with and name.casefold() not in read_with and name in {*graphs.graph_attributes, *graphs.attributes}:
+    if read_with and name.casefold() not in read_with and spellings_of(graphs, name):
         role, option = ("class", "class_") if of == "classes" else ("target", "target")
         raise error_in(graphs, f"the data's {role} is {answer_names(graphs, of)[0]}; read it with {option}={name!r}")
 

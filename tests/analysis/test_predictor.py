@@ -16,6 +16,7 @@ import somsd_jax as somsd
 from somsd_jax import Predictor
 from somsd_jax._prediction import scores
 from somsd_jax._prediction.readout import best_readout
+from somsd_jax._prediction.review import review, with_measured
 from somsd_jax.estimators import SomClassifier, SomRegressor, SomTransformer
 from tests.support import DATA, refused
 
@@ -95,6 +96,21 @@ def test_a_split_by_group_holds_out_what_a_random_one_leaks(model):
     assert at_random.held_out["rmse"] < 0.5 * at_random.held_out["trivial_rmse"]
     assert by_site.held_out["rmse"] > by_site.held_out["trivial_rmse"]
     assert by_site.speaks_for == "data with a new value of site"
+
+
+def test_a_group_s_own_mean_reaches_neither_its_predictions_nor_the_trivial_guess(model):
+    frame = table(0, 60).assign(site=np.arange(60) % 2, y=np.arange(60) % 2 * 10)
+    scores = Predictor(model, read(frame, target="y"), split="group:site", **FIXED).held_out
+    assert (scores["rmse"], scores["trivial_rmse"]) == pytest.approx((10, 10), rel=1e-3)
+
+
+def test_an_answer_is_known_in_any_case_of_letters(model):
+    predictor, frame = Predictor(model, read(table(0, 60), class_="SIGN"), **FIXED), table(1, 20)
+    for graphs in read(frame), read(frame, class_="Sign"), read(frame, class_="part"):
+        truth = review(predictor, with_measured(predictor, graphs)).truth
+        assert np.array(predictor.classes)[truth].tolist() == frame["sign"].tolist()
+    with refused("the data's class is part"):
+        predictor.score(graphs)
 
 
 def test_a_split_in_time_predicts_the_later_half_from_the_past(model):
