@@ -118,18 +118,24 @@ def of_trees(trees):
     return somsd.fit(trees, **ROOMY)
 
 
+def with_random_classes(trees, n_draws):
+    return [trees.with_classes(np.random.default_rng(seed).permutation(60) % 2) for seed in range(n_draws)]
+
+
 @pytest.mark.parametrize("most_exact", [5000, 30], ids=["exact", "landmarks"])
 @pytest.mark.parametrize(("of", "per"), [(of, per) for of in ("classes", "targets") for per in ("graph", "vertex")])
 def test_copies_do_not_raise_the_held_out_score(trees, of_trees, of, per, most_exact, monkeypatch):
+    """By chance the AUC of one draw of classes is 0.44 ± 0.11, so it takes several. A leak gives nearly 1."""
     monkeypatch.setattr(ridge, "MOST_EXACT", most_exact)
-    once = Predictor(of_trees, trees, of=of, per=per, kernel="minmax").held_out
-    for parts in [trees] * 2, [trees] * 6, [trees, *[trees[:3]] * 30]:
-        again = Predictor(of_trees, somsd.concatenate(parts), of=of, per=per, kernel="minmax").held_out
-        if of == "classes":
-            assert again["accuracy"] < 0.8  # Chance gives 0.5 ± 0.1, and a leak nearly 1.
-        else:
-            assert again["rmse"] > 0.97 * once["rmse"]
-        assert all(again[name] == pytest.approx(once[name]) for name in once if name.startswith("trivial"))
+    monkeypatch.setattr(ridge, "_MOST_LANDMARKS", most_exact)
+    found = []
+    for draw in with_random_classes(trees, 3 if of == "classes" else 1):
+        once = Predictor(of_trees, draw, of=of, per=per, kernel="minmax").held_out
+        for parts in [draw] * 2, [draw] * 6, [draw, *[draw[:3]] * 30]:
+            again = Predictor(of_trees, somsd.concatenate(parts), of=of, per=per, kernel="minmax").held_out
+            found.append(again["auc"] if of == "classes" else once["rmse"] / again["rmse"])
+            assert all(again[name] == pytest.approx(once[name]) for name in once if name.startswith("trivial"))
+    assert np.reshape(found, (-1, 3)).mean(axis=0).max() < (0.62 if of == "classes" else 1.03)
 
 
 def test_a_table_of_molecules_twice_scores_as_it_does_once():
@@ -152,9 +158,14 @@ def test_the_vertices_of_a_copied_network_are_left_out_with_their_counterparts(t
 
 @pytest.mark.parametrize("largest", [512, 2], ids=["closed form", "refitted"])
 def test_a_vertex_does_not_learn_its_graph_s_class_from_its_neighbours(trees, of_trees, largest, monkeypatch):
+    """Each vertex has a twin in its own graph. Leaving out vertices alone would give an AUC of 0.9."""
     monkeypatch.setattr(holdout, "_LARGEST_FOLD", largest)
-    scores = Predictor(of_trees, trees, of="classes", per="vertex").held_out
-    assert scores["accuracy"] < 0.7
+    doubled = trees[np.arange(120) // 2]
+    parent, _, child = doubled.edges
+    twins = Graphs.from_edges({"tag": doubled.categories[:, 0]}, np.column_stack([parent, child]), sizes=[8] * 60)
+    draws = with_random_classes(twins, 3)
+    scores = [Predictor(of_trees, own, of="classes", per="vertex", kernel="minmax").held_out["auc"] for own in draws]
+    assert np.mean(scores) < 0.55
 
 
 def test_graphs_that_keep_coming_are_learned_and_a_few_such_are_scored(trees, of_trees):
@@ -171,8 +182,7 @@ def test_a_map_that_learned_the_classes_gets_no_held_out_accuracy(dags):
 
 def test_random_classes_score_about_a_half(trees, of_trees):
     """Leaving a graph out makes its own class the rarer, and the best of many penalties is lucky."""
-    draws = (trees.with_classes(np.random.default_rng(seed).permutation(60) % 2) for seed in range(30))
-    scores = [Predictor(of_trees, draw, of="classes").held_out["accuracy"] for draw in draws]
+    scores = [Predictor(of_trees, draw, of="classes").held_out["accuracy"] for draw in with_random_classes(trees, 20)]
     assert min(scores) > 0.25
     assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
 
