@@ -16,10 +16,9 @@ from somsd_jax.core._internal import resolve
 
 FIGURES = Path(__file__).parents[1] / "figures"
 
-LINEAR, GEOMETRIC = somsd.Decay(end=1, shape="linear"), somsd.Decay(end=0.2, shape="exponential")
-"""The default radius of the online rule, which is the papers', and that of the batch rule."""
-
 Grid = tuple[int, int]
+
+QUICK_GRID = 6, 4
 
 
 class Data(NamedTuple):
@@ -68,15 +67,19 @@ class Setup:
             return Data(source, graphs, graphs)
         return Data(source, *(somsd.datasets.policemen(count, seed=seed, domains=domains) for seed in (0, 1)))
 
-    def benchmarks(self) -> list[tuple[Data, Grid]]:
-        """The ordered trees with numeric labels, each with its grid."""
-        sets = [(self.generated, (60, 30)), (self.ships, (24, 16)), (self.policemen, (40, 30))]
-        return [(data, self.grid(*grid)) for data, grid in sets if data]
+    @cached_property
+    def benchmarks(self) -> list[Data]:
+        """The ordered trees with numeric labels. A quick run takes one."""
+        sets = [self._generate("generated benchmark", 1000, ["policeman", "house", "ship"]), self.ships, self.policemen]
+        return [data for data in sets[: 1 if self.quick else None] if data]
 
-    def best_rules(self) -> list[somsd.Batch | somsd.Online]:
-        """Each rule with the schedules under which it classified held-out graphs best."""
-        online = somsd.Online(epochs=self.epochs(20), radius=GEOMETRIC, rate=somsd.Decay(0.25, 0.1))
-        return [somsd.Batch(epochs=self.epochs(30)), online]
+    @property
+    def default_grid(self) -> Grid | None:
+        return QUICK_GRID if self.quick else None
+
+    def rule(self, kind: type[somsd.Batch | somsd.Online] = somsd.Batch) -> somsd.Batch | somsd.Online:
+        """With its defaults."""
+        return kind(epochs=self.epochs(kind.epochs))
 
     def seeds(self, count: int, first: int = 0) -> range:
         return range(first, first + (2 if self.quick else count))
@@ -89,7 +92,7 @@ class Setup:
         return 2 if self.quick else count
 
     def grid(self, width: int, height: int) -> Grid:
-        return (6, 4) if self.quick else (width, height)
+        return QUICK_GRID if self.quick else (width, height)
 
     def fair_folds(self, name: str, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Errica and others' training and test positions, for a TU set of so many graphs."""

@@ -34,10 +34,6 @@ TREE_SCORES = {
 }
 
 
-def _rule(setup: Setup, kind: type[Batch | Online]) -> Batch | Online:
-    return kind(epochs=setup.epochs(kind.epochs))
-
-
 def _windows(series: somsd.Graphs) -> np.ndarray:
     """The last values at each item. The padding is only in items that the measures leave out."""
     return np.lib.stride_tricks.sliding_window_view(np.pad(series.labels[:, 0], (LAGS - 1, 0), "edge"), LAGS)
@@ -46,7 +42,7 @@ def _windows(series: somsd.Graphs) -> np.ndarray:
 def _winners(setup: Setup, source: str, seed: int, train: somsd.Graphs, test: somsd.Graphs) -> Iterator[Any]:
     width, height = grid = setup.grid(10, 10)
     for name, (rule, options) in MODELS.items():
-        model = somsd.fit(train, seed=seed, grid=grid, rule=_rule(setup, rule), progress=False, **options)
+        model = somsd.fit(train, seed=seed, grid=grid, rule=setup.rule(rule), progress=False, **options)
         yield name, model.settings["backend"], model.encode(test)
     if source == "Mackey-Glass":
         means = KMeans(width * height, random_state=seed).fit(_windows(train))
@@ -85,12 +81,12 @@ def summarise_sequences(table: pd.DataFrame) -> pd.DataFrame:
 
 def compute_trees(setup: Setup) -> pd.DataFrame:
     """RecSOM's cost grows with N², so it runs on the small grid alone."""
-    small, large, parts = setup.grid(15, 10), setup.grid(60, 30), []
+    small, large, parts = setup.grid(15, 10), setup.default_grid, []
     candidates = {name: model for name, model in MODELS.items() if name != "Temporal Kohonen Map"}
     for name, (rule, options) in candidates.items():
         grids = [small] if name == "RecSOM" else list(dict.fromkeys([small, large]))
-        settings = {"rules": [_rule(setup, rule)], "mus": [options.get("mu")], "contexts": [options.get("context")]}
-        parts.append(setup.sweep(setup.generated, seeds=setup.seeds(5), grids=grids, **settings).assign(model=name))
+        settings = {"rules": [setup.rule(rule)], "mus": [options.get("mu")], "contexts": [options.get("context")]}
+        parts.append(setup.sweep(setup.benchmarks[0], seeds=setup.seeds(5), grids=grids, **settings).assign(model=name))
     table = pd.concat(parts)
     return table.assign(grid=table["width"].astype(str) + "×" + table["height"].astype(str))
 
@@ -104,13 +100,13 @@ def draw_trees(table: pd.DataFrame) -> Figure:
 
 
 def compute_supervised(setup: Setup) -> pd.DataFrame:
-    sets = [(setup.generated, (40, 20)), (setup.ships, (24, 16)), (setup.policemen, (40, 30)), (setup.inex, (40, 30))]
+    sets = [*setup.benchmarks, setup.inex]
     forms = [(Batch, None), (Batch, "append"), (Online, None), (Online, "append"), (Online, "repel")]
     parts = []
-    for (data, grid), (rule, form) in itertools.product(sets[: 1 if setup.quick else None], forms):
+    for data, (rule, form) in itertools.product(sets[: 1 if setup.quick else None], forms):
         # Supervised online training has no kernel, and INEX's wide inputs would take it hours.
-        if data and not (rule is Online and data is setup.inex):
-            settings = {"grids": [setup.grid(*grid)], "rules": [_rule(setup, rule)], "seeds": setup.seeds(10)}
+        if not (rule is Online and data is setup.inex):
+            settings = {"grids": [setup.default_grid], "rules": [setup.rule(rule)], "seeds": setup.seeds(5)}
             table = setup.sweep(data, **settings, supervised=form and Supervised(form))
             parts.append(table.assign(supervised=form or "none"))
     return pd.concat(parts)

@@ -1,107 +1,67 @@
-"""This project's own comparisons: the defaults, the rules, adaptive μ1 and the contextual models."""
+"""This project's own comparisons: the default recipe, adaptive μ1 and the contextual models."""
 
 import itertools
+import warnings
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 import somsd_jax as somsd
-from somsd_jax import plots
+from somsd_jax import Batch, Online, plots
 
-from .common import GEOMETRIC, LINEAR, Data, Experiment, Grid, Setup, draw_accuracy_by_rule, spread
+from .common import Experiment, Setup, spread
 
-SCORES = ["accuracy", "E_somsd_per_vertex", "C_pi_contributing_1"]
+SCORES = {"accuracy": "test accuracy", "E_somsd_per_vertex": "label error", "topographic_error": "topographic error"}
+RECIPES = {
+    "papers, online": (Online, {"recipe": "papers"}),
+    "papers, batch": (Batch, {"recipe": "papers"}),
+    "that, on the plane": (Batch, {"recipe": "papers", "start": "pca"}),
+    "default, at random": (Batch, {"start": "random"}),
+    "default": (Batch, {}),
+    "default, online": (Online, {}),
+}
+RECIPES_FOR_TAGS = {
+    "papers, batch": RECIPES["papers, batch"],
+    "that, with 3 slots": (Batch, {"recipe": "papers", "slots": 3}),
+    "default": RECIPES["default"],
+}
 STARTS = 0.9, 0.1, 0.0001
 """Where the controller starts: far too high, near the best fixed μ1, and far too low."""
-TARGETS = {somsd.Batch: 1.5, somsd.Online: 2}
-"""The default target, and the one that `adaptive-target` finds best for the online rule."""
-
-
-def _draw_by_source(table: pd.DataFrame, x: str, columns: dict[str, str]) -> Figure:
-    sources = table.groupby("source", sort=False)
-    figure, _ = plots.subplots(len(columns), len(sources), size=(4, 3))
-    panels = iter(figure.axes)
-    for column, name in columns.items():
-        for source, rows in sources:
-            plots.sweep_curves(next(panels), rows, x, column).set(title=source, ylabel=name)
-    return figure
-
-
-def _fixed_mu1(graphs: somsd.Graphs, grid: Grid, share: float) -> float:
-    """The automatic rule, held at one share for the label."""
-    per_slot = sum(((side - 1) / 4) ** 2 for side in grid)
-    return somsd.mu_from_squared((share / graphs.labels.var(axis=0).sum(), 1 / (graphs.n_slots * per_slot)))[0]
 
 
 def compute_defaults(setup: Setup) -> pd.DataFrame:
-    short, default = somsd.Batch(epochs=setup.epochs(20), radius=somsd.Decay(end=0.4)), setup.best_rules()[0]
+    tasks = [*((data, RECIPES, 8) for data in setup.benchmarks), (setup.inex, RECIPES_FOR_TAGS, 3)]
     parts = []
-    for whole, grid in setup.benchmarks():
-        data = whole.held_out()
-        candidates = {"share 1, short": (short, _fixed_mu1(data.train, grid, 1))}
-        candidates |= {
-            f"share {share}": (default, _fixed_mu1(data.train, grid, share)) for share in setup.values(1, 0.1, 0.03)
-        }
-        candidates["1 falling to 0.03"] = default, None
-        for name, (rule, mu) in candidates.items():
-            table = setup.sweep(data, seeds=setup.seeds(8, 100), grids=[grid], rules=[rule], mus=[mu])
-            parts.append(table.assign(candidate=name))
+    for data, recipes, n_seeds in tasks[: 1 if setup.quick else None]:
+        for name, (rule, settings) in recipes.items():
+            options = {"seeds": setup.seeds(n_seeds), "grids": [setup.default_grid], "rules": [setup.rule(rule)]}
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*folded into the last")
+                table = setup.sweep(data, **options, **settings)
+            parts.append(table[["seed", "width", "height", "backend", "source", *SCORES]].assign(recipe=name))
     return pd.concat(parts)
 
 
 def draw_defaults(table: pd.DataFrame) -> Figure:
-    return _draw_by_source(table, "candidate", {"accuracy": "held-out accuracy", SCORES[1]: "label error per vertex"})
-
-
-def compute_rules(setup: Setup) -> pd.DataFrame:
-    """Both rules under both radii for as many epochs, and then each at its best."""
-    candidates = {
-        f"{rule.__name__.lower()}, {name}": rule(epochs=setup.epochs(20), radius=radius)
-        for name, radius in (("linear", LINEAR), ("geometric", GEOMETRIC))
-        for rule in (somsd.Batch, somsd.Online)
-    }
-    candidates |= zip(("batch, geometric, 30 epochs", "online, geometric, low rate"), setup.best_rules(), strict=True)
-    return pd.concat(
-        setup.sweep(data, seeds=setup.seeds(10), grids=[grid], rules=[rule]).assign(candidate=name)
-        for data, grid in setup.benchmarks()
-        for name, rule in candidates.items()
-    )
-
-
-def draw_rules(table: pd.DataFrame) -> Figure:
-    return _draw_by_source(table, "candidate", {"accuracy": "test accuracy", SCORES[1]: "label error per vertex"})
-
-
-def _adaptive_sets(setup: Setup) -> list[tuple[Data, Grid]]:
-    return [(setup.generated, setup.grid(40, 20)), (setup.ships, setup.grid(24, 16))]
-
-
-def compute_target(setup: Setup) -> pd.DataFrame:
-    options = {"seeds": setup.seeds(5, 100), "rules": setup.best_rules()}
-    return pd.concat(
-        setup.sweep(data.held_out(), grids=[grid], mus=[somsd.AdaptiveMu(target=goal)], **options).assign(target=goal)
-        for data, grid in _adaptive_sets(setup)
-        for goal in setup.values(0.75, 1, 1.5, 2, 3, 6)
-    )
-
-
-def draw_target(table: pd.DataFrame) -> Figure:
-    return draw_accuracy_by_rule(table, "target", "held-out accuracy", (5, 3.6))
+    sources = table.groupby("source", sort=False)
+    figure, _ = plots.subplots(len(SCORES), len(sources), size=(4, 3))
+    for ax, (column, (source, rows)) in zip(figure.axes, itertools.product(SCORES, sources), strict=True):
+        plots.sweep_curves(ax, rows, "recipe", column).set(title=source, xlabel=None, ylabel=SCORES[column])
+    return figure
 
 
 def compute_adaptive(setup: Setup) -> pd.DataFrame:
-    parts = []
-    for (data, grid), rule in itertools.product(_adaptive_sets(setup), setup.best_rules()):
-        adaptive = [somsd.AdaptiveMu(start, TARGETS[type(rule)]) for start in setup.values(*STARTS)]
-        mus = [*setup.values(0.003, 0.01, 0.03, 0.1, 0.3, 0.9), *adaptive]
-        parts.append(setup.sweep(data, seeds=setup.seeds(8), grids=[grid], rules=[rule], mus=mus))
-    return pd.concat(parts)
+    fixed, adaptive = setup.values(0.003, 0.01, 0.03, 0.1, 0.3, 0.9), map(somsd.AdaptiveMu, setup.values(*STARTS))
+    options = {"seeds": setup.seeds(8), "grids": [setup.default_grid], "mus": [*fixed, *adaptive]}
+    rules = [setup.rule(Batch), setup.rule(Online)]
+    return pd.concat(setup.sweep(data, rules=rules, **options) for data in setup.benchmarks[:2])
 
 
 def draw_adaptive(table: pd.DataFrame) -> Figure:
-    figure, axes = plots.subplots(2, 2, size=(5, 3.6))
-    for ax, ((source, rule), rows) in zip(axes.flat, table.groupby(["source", "rule"], sort=False), strict=True):
+    panels = table.groupby(["source", "rule"], sort=False)
+    figure, _ = plots.subplots(len(panels) // 2, 2, size=(5, 3.6))
+    for ax, ((source, rule), rows) in zip(figure.axes, panels, strict=True):
         adaptive = rows["mu"].str.extract(r"from ([0-9.]+)")[0].astype(float)
         rows = rows.assign(start=adaptive.fillna(rows["mu1"]), weights=np.where(adaptive.isna(), "fixed", "adaptive"))
         plots.sweep_curves(ax, rows, "start", "accuracy", by="weights")
@@ -115,7 +75,7 @@ def compute_variants(setup: Setup) -> pd.DataFrame:
     contexts = [None, *(somsd.Context(name, levels) for name in ("parents", "all-levels", "ancestors"))]
     contexts += [somsd.Context("single-map"), somsd.Context("pooled", levels, anchors=6)]
     contexts += [somsd.Context("pooled-single-map", anchors=6)]
-    options = {"seeds": setup.seeds(5), "grids": [setup.grid(24, 16)], "rules": setup.best_rules()[:1]}
+    options = {"seeds": setup.seeds(5), "grids": [setup.grid(24, 16)], "rules": [setup.rule()]}
     table = setup.sweep(setup.ships, contexts=contexts, **options)
     return table[table["level"] == table["levels"] - 1]
 
@@ -130,9 +90,7 @@ def draw_variants(table: pd.DataFrame) -> Figure:
 
 
 EXPERIMENTS = [
-    Experiment("defaults", compute_defaults, draw_defaults, spread(["source", "candidate"], SCORES)),
-    Experiment("rules", compute_rules, draw_rules, spread(["source", "candidate"], SCORES)),
-    Experiment("adaptive-target", compute_target, draw_target, spread(["source", "rule", "target"], SCORES)),
-    Experiment("adaptive", compute_adaptive, draw_adaptive, spread(["source", "rule", "mu"], [*SCORES, "mu1"])),
-    Experiment("variants", compute_variants, draw_variants, spread(["context"], ["e", "E", "unsettled", *SCORES[:2]])),
+    Experiment("defaults", compute_defaults, draw_defaults, spread(["source", "recipe"], list(SCORES))),
+    Experiment("adaptive", compute_adaptive, draw_adaptive, spread(["source", "rule", "mu"], ["accuracy", "mu1"])),
+    Experiment("variants", compute_variants, draw_variants, spread(["context"], ["e", "E", "unsettled", "accuracy"])),
 ]

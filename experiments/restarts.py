@@ -17,8 +17,8 @@ MERITS = ["e", "E", "usage"]
 
 
 def compute_index(setup: Setup) -> pd.DataFrame:
-    options = {"seeds": setup.seeds(48, 100), "rules": setup.best_rules()[:1], "depth": len(PATH_VARIANCES)}
-    return pd.concat(setup.sweep(data.held_out(), grids=[grid], **options) for data, grid in setup.benchmarks())
+    options = {"seeds": setup.seeds(48, 100), "rules": [setup.rule()], "depth": len(PATH_VARIANCES)}
+    return pd.concat(setup.sweep(data.held_out(), grids=[setup.default_grid], **options) for data in setup.benchmarks)
 
 
 def correlations(table: pd.DataFrame) -> pd.DataFrame:
@@ -40,9 +40,10 @@ def draw_index(table: pd.DataFrame) -> Figure:
 
 def compute_gain(setup: Setup) -> pd.DataFrame:
     rows = []
-    for (data, grid), rule, seed in itertools.product(setup.benchmarks(), setup.best_rules(), setup.seeds(10)):
-        for count in (1, 2) if setup.quick else (1, 8, 32) if data is setup.policemen else (1, 8):
-            model = somsd.fit(data.train, seed=seed, grid=grid, rule=rule, restarts=count, progress=False)
+    for data, seed in itertools.product(setup.benchmarks, setup.seeds(10)):
+        options = {"seed": seed, "grid": setup.default_grid, "rule": setup.rule(), "progress": False}
+        for count in (1, 2) if setup.quick else (1, 8):
+            model = somsd.fit(data.train, restarts=count, **options)
             row = {"source": data.source, "rule": model.settings["rule"], "restarts": count, "seed": seed}
             rows.append(row | {"accuracy": somsd.classify(model, data.train, data.test).accuracy})
     return pd.DataFrame(rows)

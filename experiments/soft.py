@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 import somsd_jax as somsd
 from somsd_jax import Graphs, core, plots
 
-from .common import Data, Experiment, Grid, Setup, spread
+from .common import Data, Experiment, Setup, spread
 
 BATCH, HIDDEN, STEPS = 32, 32, 600
 """Graphs a step, the width of the encoder and of the network's state, and Adam's steps."""
@@ -225,8 +225,8 @@ class Task:
         return scores | {name: indices[name] for name in ("topographic_error", "usage")}
 
 
-def _methods(setup: Setup, task: Task, grid: Grid, seed: int) -> Iterator[tuple[str, dict[str, float]]]:
-    options = {"seed": seed, "grid": grid, "rule": setup.best_rules()[0], "progress": False}
+def _methods(setup: Setup, task: Task, seed: int) -> Iterator[tuple[str, dict[str, float]]]:
+    options = {"seed": seed, "grid": setup.default_grid, "rule": setup.rule(), "progress": False}
     plain, seconds = _timed(somsd.fit, task.train, **options)
     yield "unsupervised", task.as_hard_map(plain, task.train, task.test) | {"seconds": seconds}
     supervised, seconds = _timed(somsd.fit, task.train, **options, supervised=True)
@@ -241,11 +241,11 @@ def _methods(setup: Setup, task: Task, grid: Grid, seed: int) -> Iterator[tuple[
 def compute_soft(setup: Setup) -> pd.DataFrame:
     """Each soft map starts from the unsupervised map of its seed, which the `Predictor` reads too."""
     rows = []
-    for data, grid in setup.benchmarks()[: 1 if setup.quick else None]:
+    for data in setup.benchmarks:
         task = Task(data, setup.epochs(STEPS))
         for seed in setup.seeds(5):
             run = {"source": data.source, "seed": seed}
-            rows += [run | {"method": name} | scores for name, scores in _methods(setup, task, grid, seed)]
+            rows += [run | {"method": name} | scores for name, scores in _methods(setup, task, seed)]
     return pd.DataFrame(rows)
 
 
