@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
+from sklearn.linear_model import LinearRegression
 
 import somsd_jax as somsd
 from somsd_jax import Batch, Context, Online, Supervised, datasets, indices, plots
@@ -79,6 +80,43 @@ def summarise_sequences(table: pd.DataFrame) -> pd.DataFrame:
     return spread(["source", "model"], ["error", "depth"])(runs)
 
 
+def _series(length: int, seed: int) -> dict[str, np.ndarray]:
+    steps, noise = np.arange(length), np.random.default_rng(seed).normal(size=length)
+    return {
+        "one season": 5 * np.sin(2 * np.pi * steps / 12) + 1.5 * noise,
+        "two seasons": 10 * np.sin(2 * np.pi * steps / 24) + 4 * np.sin(2 * np.pi * steps / 8 + 1) + 2 * noise,
+        "Mackey-Glass": datasets.mackey_glass(length, seed=seed).labels[:, 0],
+    }
+
+
+def compute_forecasts(setup: Setup) -> pd.DataFrame:
+    """Each method learns the first two thirds of a series, and gives each later value from those before it."""
+    length, rows = 90 if setup.quick else 1500, []
+    for seed in setup.seeds(5, 10):
+        for source, values in list(_series(length, seed).items())[: 1 if setup.quick else None]:
+            cut, following = 2 * length // 3, values[1:]
+            known, whole = (somsd.Graphs.from_sequences([part[:, None]]) for part in (values[:cut], values[:-1]))
+            predictor = somsd.learn(known.with_targets(following[:cut], "vertex"), seed=seed, **setup.tiny())
+            windows = _windows(whole)
+            forecasts = {
+                "the last value": values[:-1],
+                "map": predictor.predict(whole),
+                "autoregression": LinearRegression().fit(windows[LAGS:cut], following[LAGS:cut]).predict(windows),
+            }
+            for method, forecast in forecasts.items():
+                error = np.sqrt(np.mean((forecast - following)[cut:] ** 2))
+                rows.append({"source": source, "method": method, "seed": seed, "rmse": error})
+    return pd.DataFrame(rows)
+
+
+def draw_forecasts(table: pd.DataFrame) -> Figure:
+    sources = table.groupby("source", sort=False)
+    figure, _ = plots.subplots(1, len(sources), size=(3.6, 3))
+    for ax, (source, rows) in zip(figure.axes, sources, strict=True):
+        plots.sweep_curves(ax, rows, "method", "rmse").set(title=source, xlabel=None, ylabel="RMSE")
+    return figure
+
+
 def compute_trees(setup: Setup) -> pd.DataFrame:
     """RecSOM's cost grows with N², so it runs on the small grid alone."""
     small, large, parts = setup.grid(15, 10), setup.default_grid, []
@@ -118,6 +156,7 @@ def draw_supervised(table: pd.DataFrame) -> Figure:
 
 EXPERIMENTS = [
     Experiment("sequences", compute_sequences, draw_sequences, summarise_sequences),
+    Experiment("forecasts", compute_forecasts, draw_forecasts, spread(["source", "method"], ["rmse"])),
     Experiment("trees", compute_trees, draw_trees, spread(["grid", "model"], list(TREE_SCORES))),
     Experiment(
         "supervised", compute_supervised, draw_supervised, spread(["source", "rule", "supervised"], ["accuracy"])

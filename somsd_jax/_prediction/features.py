@@ -19,25 +19,32 @@ from .tuning import Setting
 
 _VERTICES_AT_ONCE = 400_000
 _FEWEST_LEVELS, _FEWEST_HITS = 3, 4
+LONGEST_PAST, _MOST_STEPS_READ = 23, 500_000
 
 
 class Features:
     """`rows` has one for each graph, as `embed` gives it, or for each vertex: its own units, then its neighbours'.
 
     Those are the children's and then the parents' or, for a model of undirected graphs, all of them together.
-    With `causal`, which is for the steps of sequences, nothing comes from a parent: no block, and no level.
+    With a `past`, which is for the steps of sequences, they are that many steps before it, each in a block of its own.
+    Nothing then comes from a parent: no block, and no level.
     """
 
-    def __init__(self, model: Model, graphs: Graphs, per: Per, spread: float = 0.0, causal: bool = False) -> None:
+    def __init__(self, model: Model, graphs: Graphs, per: Per, spread: float = 0.0, past: int = 0) -> None:
         check_model(model)
         check_choice("per", per, ("graph", "vertex"))
-        self.model, self.graphs, self.per = causal_levels(model, graphs.source) if causal else model, graphs, per
+        self.model = causal_levels(model, graphs.source) if past else model
+        self.graphs, self.per, self.past = graphs, per, past
         mask, self._winners = activation_mask(model.lattice, spread), winners_of_levels(self.model, graphs)
         n, (parent, _, child), vertices = graphs.n_vertices, graphs.edges, np.arange(graphs.n_vertices)
         if per == "graph":
             self._members = [_counts(graphs.graph_index, vertices, (len(graphs), n))]
+        elif past:
+            self._members, step_back = [_counts(vertices, vertices, (n, n))], _counts(parent, child, (n, n))
+            for _ in range(past):
+                self._members.append(self._members[-1] @ step_back)
         else:
-            pairs = [(vertices, vertices), (parent, child), (child, parent)][: n_blocks(model, per, causal)]
+            pairs = [(vertices, vertices), (parent, child), (child, parent)][: n_blocks(model, per, past)]
             self._members = [_counts(*pair, (n, n)) for pair in pairs]
         self._count(mask)
 
@@ -72,26 +79,37 @@ def candidates_for(
     widths = [plain.rows.shape[1]]
     if plain.per == "graph" and n_levels - 2 >= _FEWEST_LEVELS:
         widths.append((n_levels - 2) * n_units)
+    if plain.past > 1:
+        widths.append(2 * n_levels * n_units)
     kernels, candidates = [kernel] if kernel else get_args(Kernel), dict[Setting, csr_array]()
-    for own in _spreads(plain.graphs, n_units) if spread is None else [spread]:
+    for own in _spreads(plain, n_units) if spread is None else [spread]:
         rows = (plain if own == 0 else plain.spread_by(own)).rows[items]
         for width in widths:
             candidates |= dict.fromkeys((Setting(name, width, float(own)) for name in kernels), rows[:, :width])
     return candidates
 
 
-def _spreads(graphs: Graphs, n_units: int) -> list[float]:
+def _spreads(plain: Features, n_units: int) -> list[float]:
     """Where near numbers each have a unit to themselves, only the units' places say that they are near."""
+    graphs = plain.graphs
     if not graphs.n_slots:
         return [0.0, 1.0, 2.0, 4.0]
-    return [0.0, 1.0] if graphs.label_width and graphs.n_vertices < _FEWEST_HITS * n_units else [0.0]
+    is_sparse = plain.past or graphs.n_vertices < _FEWEST_HITS * n_units
+    return [0.0, 1.0] if graphs.label_width and is_sparse else [0.0]
 
 
-def n_blocks(model: Model, per: Per, causal: bool) -> int:
+def longest_past(graphs: Graphs) -> int:
+    """The steps worth a try. A unit remembers few, too few to average out noise; long data has room for fewer."""
+    return max(min(LONGEST_PAST, int(graphs.heights.max()), _MOST_STEPS_READ // graphs.n_vertices), 1)
+
+
+def n_blocks(model: Model, per: Per, past: int) -> int:
     """How many times a row holds the L·N units."""
     if per == "graph":
         return 1
-    return 3 if spec_of(model).directed and not causal else 2
+    if past:
+        return 1 + past
+    return 3 if spec_of(model).directed else 2
 
 
 def winners_of_levels(model: Model, graphs: Graphs) -> Int[np.ndarray, "L V"]:

@@ -20,7 +20,7 @@ from .._data.notes import reading_of
 from .._model.model import Model, check_model, on_every_level
 from .calibration import Decision, Odds
 from .familiarity import Nearest, Seen
-from .features import Features, candidates_for
+from .features import Features, candidates_for, longest_past
 from .holdout import owners_of
 from .kernels import Kernel
 from .readout import Readout, learn_readouts, question_of, scores_of
@@ -79,7 +79,7 @@ class Predictor:
     per: Per
     held_out_by: str
     speaks_for: str
-    _is_causal: bool
+    _past: int
     _readouts: dict[str, Readout]
     _items: Int[np.ndarray, " n"]
     """The training graphs or vertices, by their places in the data. A read-out's `items` are places in this."""
@@ -119,13 +119,14 @@ class Predictor:
                 raise error_in(graphs, f"the split holds out no {self.per} whose {name} is known")
             questions.append(question_of(answers[name][0][own], places, holdout.take(places)))
 
-        self._is_causal = self.per == "vertex" and are_sequences(graphs)
-        model = causal_levels(model, graphs.source) if self._is_causal else model
+        past = longest_past(graphs) if self.per == "vertex" and are_sequences(graphs) else 0
+        model = causal_levels(model, graphs.source) if past else model
         with progress("learning the read-out"):
-            features = Features(model, graphs, self.per, 0.0, self._is_causal)
+            features = Features(model, graphs, self.per, 0.0, past)
             candidates = candidates_for(features, items, kernel, spread)
             self._readouts = dict(zip(answers, learn_readouts(candidates, questions, decide), strict=True))
         setting = self._first.setting
+        self._past = setting.width // (len(model.levels) * model.lattice.n_units) - 1 if past else 0
         top = model.level(setting.width // model.lattice.n_units - 1) if self.per == "graph" else model
         self.model = on_every_level(top, settings={**top.settings, "reading": reading_of(graphs)})
         self._items, self._names = items, names_of(graphs, self.per, items)
@@ -296,7 +297,7 @@ class Predictor:
         return self._only.odds
 
     def _features(self, graphs: Graphs) -> Features:
-        return Features(self.model, graphs, self.per, self.spread, self._is_causal)
+        return Features(self.model, graphs, self.per, self.spread, self._past)
 
     def _explain(self, features: Features, class_: Any) -> tuple[Explanation, Int[np.ndarray, " n"]]:
         """With the column of the scores that each row explains."""

@@ -59,10 +59,8 @@ def learn(
 
 def stack_for(graphs: Graphs, per: Per) -> dict[str, Any]:
     """The settings of `fit` that prediction needs to be other than its defaults."""
-    if not graphs.n_slots:
+    if not graphs.n_slots or (per == "vertex" and are_sequences(graphs)):
         return {}
-    if per == "vertex" and are_sequences(graphs):
-        return {"context": Context("merge")}
     if per == "vertex" or graphs.depth is None or not graphs.directed:
         return {"context": Context("pooled", 5 if per == "graph" else 2, anchors=6), "rule": Batch(epochs=10)}
     return {"context": Context(levels=2)}

@@ -19,7 +19,7 @@ from .._model.model import Model, on_every_level, spec_of
 from .calibration import Odds, Widths
 from .embedding import activation_mask
 from .familiarity import Pool, Seen
-from .features import n_blocks
+from .features import LONGEST_PAST, n_blocks
 from .kernels import Kernel
 from .predictor import Predictor
 from .readout import Readout
@@ -82,7 +82,8 @@ def _description(predictor: Predictor) -> dict[str, Any]:
             name: getattr(predictor, name)
             for name in ("per", "levels", "kernel", "spread", "held_out_by", "speaks_for")
         },
-        "causal": predictor._is_causal,
+        "causal": bool(predictor._past),
+        "past": predictor._past,
         "forward": predictor._first.pool.is_forward,
         "names": predictor._names,
         "seen": predictor._seen._asdict(),
@@ -165,14 +166,16 @@ def _predictor(archive: _Archive, header: dict[str, Any], stack: Model) -> Predi
     check_whole("its levels", header["levels"], 1, len(stack.levels))
     model, predictor = stack.level(header["levels"] - 1), Predictor.__new__(Predictor)
     activation_mask(model.lattice, header["spread"])
-    width = header["levels"] * model.lattice.n_units * n_blocks(model, header["per"], header["causal"])
+    past = header["past"] if header["causal"] else 0
+    check_whole("its past", past, int(header["causal"]), LONGEST_PAST)
+    width = header["levels"] * model.lattice.n_units * n_blocks(model, header["per"], past)
     units = archive.places("units", None, width)
     hits, offsets = archive.array("hits", "f", units.shape), archive.places("offsets", None, len(units) + 1)
     rows = csr_array((hits, units, offsets), (len(offsets) - 1, width), np.float32)
     rows.check_format()
     setting = Setting(header["kernel"], width, header["spread"])
 
-    predictor.model, predictor.per, predictor._is_causal = model, header["per"], header["causal"]
+    predictor.model, predictor.per, predictor._past = model, header["per"], past
     predictor.held_out_by, predictor.speaks_for = header["held_out_by"], header["speaks_for"]
     predictor._names, predictor._seen = header["names"], _seen(header["seen"], model)
     predictor._items = archive.places("items", len(header["names"]), 2**62)

@@ -122,13 +122,13 @@ class SomTransformer(TransformerMixin, OnSamples):
     def get_feature_names_out(self, input_features: Any = None) -> Shaped[np.ndarray, " F"]:
         """(F,) a name for each column of the features."""
         check_is_fitted(self)
-        model = causal_levels(self.model_) if self._causal else self.model_
-        owners = ["", "children_", "parents_"][: n_blocks(model, self.per, self._causal)]
+        model = causal_levels(self.model_) if self._past else self.model_
+        owners = ["", "children_", "parents_"][: n_blocks(model, self.per, self._past)]
         return np.array([owner + name for owner in owners for name in column_names(model)], object)
 
     @property
-    def _causal(self) -> bool:
-        return self.per == "vertex" and self._of_sequences
+    def _past(self) -> int:
+        return int(self.per == "vertex" and self._of_sequences)
 
     def _fit(self, graphs: Graphs, y: ArrayLike | None, sample_weight: ArrayLike | None) -> None:
         check_choice("the weighting", self.weighting, ("sqrt", "counts"))
@@ -139,7 +139,7 @@ class SomTransformer(TransformerMixin, OnSamples):
         self._of_sequences = are_sequences(graphs)
 
     def _features(self, graphs: Graphs) -> Features:
-        return Features(self.model_, graphs, self.per, self.spread, self._causal)
+        return Features(self.model_, graphs, self.per, self.spread, self._past)
 
     def _rows(self, graphs: Graphs) -> scipy.sparse.csr_array:
         rows = weighted(self._features(graphs), self.weighting)

@@ -66,12 +66,11 @@ def test_the_default_map_tells_the_benchmarks_classes_apart():
     assert somsd.classify(somsd.fit(train, seed=0), train, test).accuracy > 0.92
 
 
-def test_the_default_map_of_a_series_forecasts_it_better_than_its_last_value():
-    values = 5 * np.sin(np.arange(1200) * np.pi / 6) + np.random.default_rng(0).normal(0, 1.5, 1200)
-    series = Graphs.from_sequences([values[:, None]])
-    model = somsd.fit(Graphs.from_sequences([values[:800, None]]), seed=0, grid=(12, 8))
-    winners, following = model.encode(series)[:-1], values[1:]
-    sums, hits = (np.bincount(winners[:799], weights, 96) for weights in (following[:799], None))
-    errors = (sums / np.maximum(hits, 1))[winners[800:]] - following[800:]
-    assert errors.std() < 0.8 * np.diff(values).std()
-    assert model.history["label_error"][-1] < 0.02 * values.var()
+def test_a_noisy_season_is_forecast_nearly_as_well_as_its_noise_allows(tmp_path):
+    values = 5 * np.sin(np.arange(601) * np.pi / 6) + np.random.default_rng(0).normal(0, 1.5, 601)
+    known, whole = (Graphs.from_sequences([values[:end, None]]) for end in (400, 600))
+    predictor = somsd.learn(known.with_targets(values[1:401], "vertex"), seed=0, grid=(12, 8))
+    somsd.save(predictor, tmp_path / "predictor")
+    errors = (somsd.load(tmp_path / "predictor").predict(whole) - values[1:])[400:]
+    assert np.sqrt(np.mean(errors**2)) < 1.2 * 1.5 < 0.7 * np.diff(values).std()
+    assert predictor.model.history["label_error"][-1] < 0.02 * values.var()
