@@ -113,7 +113,7 @@ def compute(setup: Setup) -> pd.DataFrame:
         return pd.DataFrame(
             {"source": source} | row
             for source, graphs in sources(setup)
-            for seed in setup.seeds(5)
+            for seed in setup.seeds(3)
             for row in measure(setup, graphs, seed)
         )
 

@@ -15,10 +15,10 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 import somsd_jax as somsd
-from somsd_jax import Context, Graphs, plots
+from somsd_jax import Graphs, plots
 from somsd_jax.estimators import SomClassifier, SomTransformer
 
-from . import baselines, search
+from . import baselines
 from .bonds import TABLES
 from .common import Experiment, Setup, spread
 
@@ -73,20 +73,6 @@ def _trees(setup: Setup) -> Iterator[Task]:
     graphs, splits = _given_split(train, test)
     patterns = baselines.tag_patterns(graphs)
     yield _by_default(setup, source, graphs, splits, "tag patterns", [patterns])
-
-    def by_search(levels: int, seed: int, *_: Any) -> float:
-        model = somsd.fit(
-            train, seed=seed, slots="auto", context=Context(levels=levels), progress=False, **setup.tiny()
-        )
-        return search.precision(train, test, search.by_map(model, 1, train)(test))
-
-    def by_cosine(known: np.ndarray, asked: np.ndarray) -> float:
-        rows = normalize(patterns.sqrt())
-        best = np.argsort(-(rows[asked] @ rows[known].T).toarray().round(6), axis=1, kind="stable")[:, : search.K]
-        return search.precision(train, test, best.tolist())
-
-    maps: dict[str, Any] = {"map": partial(by_search, 1), "map, two levels": partial(by_search, 2)}
-    yield Task(f"{source}, search", "precision at 10", splits, maps, {"tag patterns": by_cosine})
 
 
 def _words(setup: Setup) -> Iterator[Task]:
