@@ -65,6 +65,12 @@ def fastersom(vectors: np.ndarray, seed: int) -> np.ndarray:
     return np.asarray(som.weights_).reshape(*GRID, -1)
 
 
+def somsd_jax(vectors: np.ndarray, seed: int) -> np.ndarray:
+    graphs, options = Graphs.from_arrays(vectors), {"grid": GRID, "labels": somsd.Labels(scale="none")}
+    model = somsd.fit(graphs, seed=seed, rule=somsd.Batch(epochs=EPOCHS), progress=False, **options)
+    return model.codebook.reshape(GRID[1], GRID[0], -1).swapaxes(0, 1)
+
+
 def authors(program: Path, graphs: Graphs, seed: int) -> tuple[somsd.Model, float]:
     with tempfile.TemporaryDirectory() as folder:
         run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
@@ -100,13 +106,14 @@ def _quality(som: core.Som, inputs_from: somsd.Model, train: Graphs, test: Graph
 def _runs(options: Options, train: Graphs, seed: int) -> Iterator[tuple[str, core.Som, somsd.Model, float]]:
     """Each program's name, its map, the model that builds its inputs, and its time."""
     for name, rule in ("online", somsd.Online), ("batch", somsd.Batch):
-        fit = partial(somsd.fit, train, seed=seed, grid=GRID, mu=MU, progress=False)
+        fit = partial(somsd.fit, train, seed=seed, grid=GRID, mu=MU, recipe="papers", progress=False)
         fit(rule=rule(epochs=1))
         model, taken = timed(partial(fit, rule=rule(epochs=EPOCHS)))
         yield f"somsd_jax, {name}", model.som, model, taken
     weights = np.asarray(model.som.weights)
     vectors = _inputs(model, train) * weights
     peers: dict[str, Callable[[np.ndarray, int], np.ndarray]] = {
+        "somsd_jax": somsd_jax,
         "MiniSom": minisom,
         "XPySom": xpysom,
         "torchsom": torchsom,

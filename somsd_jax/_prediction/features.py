@@ -94,8 +94,9 @@ def _spreads(plain: Features, n_units: int) -> list[float]:
     graphs = plain.graphs
     if not graphs.n_slots:
         return [0.0, 1.0, 2.0, 4.0]
-    is_sparse = plain.past or graphs.n_vertices < _FEWEST_HITS * n_units
-    return [0.0, 1.0] if graphs.label_width and is_sparse else [0.0]
+    if graphs.label_width and plain.past:
+        return [1.0]
+    return [0.0, 1.0] if graphs.label_width and graphs.n_vertices < _FEWEST_HITS * n_units else [0.0]
 
 
 def longest_past(graphs: Graphs) -> int:

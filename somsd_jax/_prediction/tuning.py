@@ -4,7 +4,7 @@ The best of many tries flatters itself. So the folds lie in a few parts, and a p
 that is best on the other parts. Errors have a *view* for each part, without it, and a last one of all the parts.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -129,10 +129,16 @@ def _trier(kernel: Kernel, rows: csr_array, question: Question) -> Callable[[int
     rows, values, holdout = rows[question.items], question.values, question.holdout
     tuning, ridge = holdout.tuning or holdout, Ridge(kernel, rows, values, holdout.masses)
 
+    def ridges() -> Iterator[Ridge]:
+        return (Ridge(kernel, rows[own], values[own], holdout.masses[own]) for own, _ in holdout.splits())
+
+    # Small kernels are kept for the next penalty.
+    kept = list(ridges()) if holdout.refits and len(values) <= _FOR_SETTING else None
+
     def refitted(penalty: float) -> np.ndarray:
         scores = np.tile(values.mean(axis=0), (len(values), 1))
-        for learned, held in holdout.splits():
-            fit, _ = Ridge(kernel, rows[learned], values[learned], holdout.masses[learned]).solve(penalty)
+        for (learned, held), own in zip(holdout.splits(), kept or ridges(), strict=True):
+            fit, _ = own.solve(penalty)
             scores[held] = weighted_sums(kernel, rows[held], rows[learned][fit.landmarks], fit.weights) + fit.constant
         return scores
 
