@@ -22,6 +22,8 @@ Topology = Literal["hexagonal", "rectangular"]
 MAX_SIDE = 1000
 MOST_UNITS = 5400
 """Of a default grid."""
+TRACE = 1e-5
+"""If all inputs choose one unit, a batch update would make all units equal for ever. So the others keep this share."""
 LEAST_WEIGHT = 1e-20
 """Below this a unit has no weight. Left to underflow, the limit would depend on the device and the precision."""
 _PAIRS_AT_ONCE = 1 << 22

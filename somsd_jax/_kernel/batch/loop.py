@@ -5,14 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._base.arrays import aligned
+from ..._inputs.lattice import TRACE
 from ..._inputs.table import Links, Table
 from ..compiling import inlined, lean_entry, use_wide_vectors
 from ..slots import places_from_empty
 from .smoothing import smoothed, with_room
-
-_TRACE = np.float32(1e-5)
-"""If all inputs choose one unit, every unit becomes their mean, and would tie for ever. In JAX rounding parts them.
-Here it does not, so the others keep this much of their old vectors."""
 
 
 class _Source(NamedTuple):
@@ -47,7 +44,7 @@ def run(som: Any, table: Table, winners: Any, _live_sums: None, radius: Any) -> 
     moved = aligned(codebook.shape, is_zeroed=False)  # JAX takes it without a copy.
     moved[:], moved[~has_weight] = means[:, :n_columns], codebook[~has_weight]
     if np.count_nonzero(hits) == 1 and table.n_rows > 1:
-        moved += _TRACE * (hits == 0)[:, None] * (codebook - moved)
+        moved += np.float32(TRACE) * (hits == 0)[:, None] * (codebook - moved)
     return som._replace(codebook=moved), np.float32(errors.sum() / counts.sum())
 
 

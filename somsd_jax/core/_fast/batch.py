@@ -10,7 +10,7 @@ from jaxtyping import Array, ArrayLike, Float, Int
 
 from ..._base.tracing import AnyArray, fenced, namespace
 from ..._inputs.columns import read_places
-from ..._inputs.lattice import Lattice
+from ..._inputs.lattice import TRACE, Lattice
 from ..._inputs.table import Table
 from .._loops import in_chunks, sums_in_cells
 from .._map import Som
@@ -27,16 +27,16 @@ def update_from_table(
     axis_name: str | None = None,
 ) -> tuple[Som, Float[Array, ""]]:
     """`batch_update` at a cost per edge, and the mean label error. `axis_name` sums over the shards of the data."""
-    totals, error = _totals(som, table, winners, live_sums)
+    totals, tally = _totals(som, table, winners, live_sums)
     if axis_name is not None:
-        totals, error = lax.psum((totals, error), axis_name)
+        totals, tally = lax.psum((totals, tally), axis_name)
     n_places = table.layout.live_width if live_sums is None else 0
-    return _moved(som, totals, error, radius, neighbourhood, n_places)
+    return _moved(som, totals, tally, radius, neighbourhood, n_places)
 
 
 @jax.jit
 def _totals(som: Som, table: Table, winners: Array, live_sums: Array | None) -> tuple[Array, Array]:
-    """Each unit's sums and hits, (N, K + 1), and the label errors' sum and count. A new table compiles only this."""
+    """Each unit's sums and hits, (N, K + 1), and the totals of the label errors, the vertices and the rows."""
     som, table = fenced((som, table))
     layout, n_units = table.layout, som.lattice.n_units
     features, hits = sums_in_cells(table.features, table.pulls, winners, n_units)
@@ -45,19 +45,23 @@ def _totals(som: Som, table: Table, winners: Array, live_sums: Array | None) -> 
     one_hot = one_hot.at[winners[:, None], table.categories].add(table.pulls[:, None])
     live_sums = _sums_of_places(table, winners, som.lattice) if live_sums is None else live_sums
     totals = jnp.hstack([numbers, one_hot, frozen, live_sums, hits])
-    return fenced((totals, jnp.stack([jnp.sum(table.counts * _label_errors(som, table, winners)), table.counts.sum()])))
+    error = jnp.sum(table.counts * _label_errors(som, table, winners))
+    return fenced((totals, jnp.stack([error, table.counts.sum(), jnp.float32(table.n_rows)])))
 
 
 @partial(jax.jit, static_argnames=("neighbourhood", "n_places"))
 def _moved(
-    som: Som, totals: Array, error: Array, radius: Array, neighbourhood: Neighbourhood, n_places: int
+    som: Som, totals: Array, tally: Array, radius: Array, neighbourhood: Neighbourhood, n_places: int
 ) -> tuple[Som, Array]:
     som, radius = fenced((som, radius))
     origin = np.zeros((1, len(som.weights)), np.float32)
     origin[0, len(som.weights) - n_places :] = -1
     sums, hits = smooth(som.lattice, totals[:, :-1], totals[:, -1:], radius, neighbourhood)
     codebook = means_or(sums, hits, som.codebook, origin)
-    return fenced((som._replace(codebook=codebook), error[0] / error[1]))
+    (error, n_vertices, n_rows), is_idle = tally, totals[:, -1:] == 0
+    has_collapsed = (jnp.sum(~is_idle) == 1) & (n_rows > 1)
+    codebook = jnp.where(has_collapsed & is_idle, codebook + TRACE * (som.codebook - codebook), codebook)
+    return fenced((som._replace(codebook=codebook), error / n_vertices))
 
 
 @jax.jit
