@@ -147,8 +147,8 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     tasks = _by_seed(table).groupby(["task", "measure"], sort=False)
-    figure, _ = plots.subplots(2, -(-len(tasks) // 2), size=(2.9, 3.3))
-    for ax, ((task, measure), rows) in zip(figure.axes, tasks, strict=False):
+    figure, _ = plots.subplots(1, len(tasks), size=(2.9, 3.3))
+    for ax, ((task, measure), rows) in zip(figure.axes, tasks, strict=True):
         plots.sweep_curves(ax, rows, "method", "score").set(title=task, xlabel=None, ylabel=measure)
         setp(ax.get_xticklabels(), rotation=25, ha="right", rotation_mode="anchor")
     return figure

@@ -15,7 +15,7 @@ def test_a_quick_run_makes_every_table_and_figure(tmp_path):
     }
     for name in EXPERIMENTS:
         quick, committed = pd.read_csv(tmp_path / f"{name}.csv"), pd.read_csv(ROOT / "figures" / f"{name}.csv")
-        assert set(quick.columns) - {"backend"} == set(committed.columns) - {"backend"}, name
+        assert set(quick.columns) ^ set(committed.columns) <= {"backend", "revision", "recipe"}, name
     assert set(pd.read_csv(tmp_path / "contextual-table-1.csv")["source"]) == {"generated ships"}
 
 

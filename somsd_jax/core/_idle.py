@@ -35,6 +35,7 @@ _NEAR = 5e-3
 SPLIT_RADIUS = 0.5
 """Under this radius, a unit keeps most of what its own inputs give it, so a split lasts."""
 _LEAN = 0.5
+_NEARLY_EMPTY, _SHAKE = 0.75, 0.02
 
 
 def keep_apart(
@@ -64,6 +65,23 @@ def split_categories(inputs: Inputs, winners: Int[AnyArray, " V"], flags: tuple[
     can_split = _minorities(ones, hits).any() & (hits == 0).any()
     on_host = smooths_on_host(som, inputs.table.search)
     return when(can_split, lambda som: _split_units(som, ones, hits, columns, on_host=on_host), som)
+
+
+def break_symmetry(inputs: Inputs, winners: Int[AnyArray, " V"], som: Som) -> Som:
+    """Shake the places that idle units hold, on a map that is nearly empty.
+
+    Two inputs that mirror each other, such as (a, b) and (b, a), are equally far from every mean of the data. On a
+    fuller map the other inputs break that tie.
+    """
+    is_idle, first = _hits(inputs, winners, som) == 0, inputs.layout.first_slot
+
+    def shake(som: Som) -> Som:
+        shakes = np.zeros(som.codebook.shape, np.float32)
+        shakes[:, first:] = _SHAKE * (_scattered(shakes[:, first:].size).reshape(len(shakes), -1) - 0.5)
+        codebook, moves = in_namespace((som.codebook, is_idle))
+        return som._replace(codebook=jax.device_put(codebook + moves[:, None] * shakes))
+
+    return when(is_idle.mean() > _NEARLY_EMPTY, shake, som)
 
 
 def _hits(inputs: Inputs, winners: Int[AnyArray, " V"], som: Som) -> Float[AnyArray, " N"]:

@@ -22,7 +22,7 @@ from ._contexts.blocks import name_of
 from ._contexts.context import Context, kind_of
 from ._contexts.spec import Spec
 from ._fast.batch import mean_label_error
-from ._idle import SMALL_RADIUS, SPLIT_RADIUS, keep_apart, split_categories
+from ._idle import SMALL_RADIUS, SPLIT_RADIUS, break_symmetry, keep_apart, split_categories
 from ._map import Som
 from ._mu import MuPlan
 from ._neighbourhood import Neighbourhood, check_neighbourhood
@@ -198,10 +198,13 @@ def tidy_after_means(
     """`Rule.tidy` for the batch rule's own update."""
     steps = t.radius[0] / np.float32(spacing_of(som.lattice))
     som = keep_apart(som, inputs, winners, encode, is_narrow=steps < SMALL_RADIUS, is_last=t.is_last)
-    if not (flags or inputs.layout.vocabularies):
-        return som
     # The parents of what moves need another epoch to follow it.
-    return when((steps < SPLIT_RADIUS) & ~t.is_last, partial(split_categories, inputs, winners, flags), som)
+    may_split = (steps < SPLIT_RADIUS) & ~t.is_last
+    if inputs.layout.slots > 1 and inputs.table.search.live is None:
+        som = when(may_split & (steps >= SMALL_RADIUS), partial(break_symmetry, inputs, winners), som)
+    if flags or inputs.layout.vocabularies:
+        som = when(may_split, partial(split_categories, inputs, winners, flags), som)
+    return som
 
 
 def rule_for(context: Context, recipe: RecipeName, rule: Batch | Online | None = None) -> Batch | Online:

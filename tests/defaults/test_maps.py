@@ -113,3 +113,15 @@ def test_a_few_unseen_categories_get_a_note_and_many_a_warning(tmp_path, capsys)
         (line,) = capsys.readouterr().err.splitlines()
         assert line.startswith(f"somsd: {word}: ")
         assert "such as 'new', on 1 vertices" in line
+
+
+def test_a_map_whose_inputs_all_choose_one_unit_parts_again(backend):
+    graphs, far = Graphs.from_arrays([0.0, 1.0, 2.0, 3.0]), np.arange(-300.0, 300, 30)[:, None]
+    model = somsd.fit(graphs, **SMALL, start=far, backend=backend)
+    assert len(set(model.encode(graphs))) == 4
+
+
+@pytest.mark.parametrize("grid", [(5, 4), (12, 8)])
+def test_trees_that_mirror_each_other_get_a_unit_each(grid):
+    pair = Graphs.from_nested([("NP", ["DT", "NN"]), ("NP", ["NN", "DT"])])
+    assert [len(set(somsd.fit(pair, seed=seed, grid=grid).encode(pair))) for seed in range(6)] == [4] * 6

@@ -51,9 +51,10 @@ def test_renumbering_changes_no_bit_of_the_inputs():
 
 @pytest.mark.parametrize("context", [POOLED, Context("pooled-single-map", anchors=3, sweeps=3)])
 def test_a_scan_a_resumed_run_and_a_file_give_the_same_model(tmp_path, context):
-    graphs, options = network(False), {**SMALL, "context": context, "backend": "jax"}
+    backend = "auto" if context.sweeps else "jax"
+    graphs, options = network(False), {**SMALL, "context": context, "backend": backend}
     model, data = somsd.fit(graphs, **options), core.prepare(graphs, context)
-    state, history = core.train(core.trainer(SMALL["grid"], SMALL["rule"], backend="jax"), jax.random.key(0), data)
+    state, history = core.train(core.trainer(SMALL["grid"], SMALL["rule"], backend=backend), jax.random.key(0), data)
     assert_close_models(somsd.Model.from_state(state, data, history), model)
     with pytest.raises(KeyboardInterrupt):
         somsd.fit(graphs, **options, checkpoint=tmp_path / "run", monitors=[interrupt_after(3)])
@@ -61,7 +62,7 @@ def test_a_scan_a_resumed_run_and_a_file_give_the_same_model(tmp_path, context):
     with refused("differs in: data"):
         somsd.fit(other, **options, checkpoint=tmp_path / "run", resume=True)
     assert_same_model(somsd.fit(graphs, **options, checkpoint=tmp_path / "run", resume=True), model)
-    loaded = somsd.load(tmp_path / "run").with_backend("jax")
+    loaded = somsd.load(tmp_path / "run").with_backend(backend)
     np.testing.assert_array_equal(*(own.encode_levels(graphs)[-1].winners for own in (loaded, model)))
 
 

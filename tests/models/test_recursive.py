@@ -81,7 +81,7 @@ def test_a_merged_context_nears_the_discounted_past():
 @pytest.mark.parametrize(("name", "least"), [("recsom", 5.5), ("merge", 4), ("tkm", 4)])
 @pytest.mark.slow
 def test_the_defaults_remember_the_automaton(name, least):
-    train, test = (datasets.binary_automaton(seed=seed) for seed in (0, 1))
+    train, test = (datasets.binary_automaton(4000, seed=seed) for seed in (0, 1))
     model = somsd.fit(train, seed=0, grid=(10, 10), context=Context(name))
     assert somsd.evaluate(model, test)["levels"][0]["memory_depth"] > least
 
@@ -89,7 +89,7 @@ def test_the_defaults_remember_the_automaton(name, least):
 @pytest.mark.usefixtures("long_run")
 @pytest.mark.slow
 def test_recsom_remembers_the_mackey_glass_series():
-    train, test = (datasets.mackey_glass(seed=seed) for seed in (0, 1))
+    train, test = (datasets.mackey_glass(4000, seed=seed) for seed in (0, 1))
     model = somsd.fit(train, seed=0, grid=(10, 10), context=Context("recsom"))
     assert indices.temporal_error(test, model.encode(test), 100).mean() < 0.06
 

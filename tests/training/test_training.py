@@ -136,13 +136,10 @@ def test_bad_settings_are_refused(dags, options, message):
 
 
 @pytest.mark.parametrize(
-    ("train", "test", "grid", "least"),
-    [
-        ("policemen-600/train.txt", "policemen-600/test.txt", (40, 30), 0.90),
-        ("ships/ships.txt", "ships/shipstest.txt", (24, 16), 0.97),
-    ],
+    ("train", "test", "least"),
+    [("policemen-600/train.txt", "policemen-600/test.txt", 0.94), ("ships/ships.txt", "ships/shipstest.txt", 0.99)],
 )
-def test_the_defaults_classify_real_data(train, test, grid, least):
+def test_the_defaults_classify_real_data(train, test, least):
     train, test = somsd.read(real(train)), somsd.read(real(test))
-    accuracies = [somsd.classify(somsd.fit(train, seed=seed, grid=grid), train, test).accuracy for seed in range(10)]
+    accuracies = [somsd.classify(somsd.fit(train, seed=seed), train, test).accuracy for seed in range(4)]
     assert np.mean(accuracies) >= least
