@@ -57,9 +57,9 @@ def test_the_measures_are_those_of_evaluate_and_the_model_keeps_its_labels(dags,
     np.testing.assert_array_equal(somsd.load(tmp_path / "model").encode(graphs[2:]), fitted.encode(graphs[2:]))
 
 
-@pytest.mark.parametrize(("rule", "backend", "levels"), [(Batch, "jax", 1), (Online, "numba", 2)])
-def test_vmap_over_keys_mu_and_schedules_equals_the_runs_one_by_one(dags, rule, backend, levels):
-    context = Context(levels=levels)
+@pytest.mark.parametrize(("rule", "backend"), [(Batch, "jax"), (Online, "numba")])
+def test_vmap_over_keys_mu_and_schedules_equals_the_runs_one_by_one(dags, rule, backend):
+    context = Context(levels=2)
     data = core.prepare(dags, context)
 
     def train(key, mu, radius):

@@ -40,16 +40,9 @@ def context_named(name):
     return Context(name, anchors=3 if "pooled" in name else None, sweeps=4 if "single" in name else None)
 
 
-@pytest.mark.parametrize(
-    ("name", "backend"),
-    [
-        *((name, "numba") for name in ("parents", "all-levels", "ancestors", "pooled")),
-        ("parents", "jax"),
-        ("pooled", "jax"),
-    ],
-    indirect=["backend"],
-)
-def test_a_stack_encodes_and_trains_as_the_reference_does(name, backend):
+@pytest.mark.usefixtures("backend")
+@pytest.mark.parametrize("name", ["parents", "all-levels", "ancestors", "pooled"])
+def test_a_stack_encodes_and_trains_as_the_reference_does(name):
     sample = random_dags(5, slots=2, largest=5)
     rule = Batch(epochs=2, radius=somsd.Decay(1.5, 0.8))
     options = {"seed": 0, "grid": (5, 4), "rule": rule, "context": context_named(name), "mu": (0.5, 0.3, 0.2)}
