@@ -30,7 +30,9 @@ def data_sets(rows: int) -> list[tuple[str, np.ndarray]]:
 
 def _ours(vectors: np.ndarray, seed: int) -> np.ndarray:
     graphs = somsd.Graphs.from_arrays(vectors)
-    return somsd.fit(graphs, seed=seed, grid=GRID, rule=somsd.Batch(epochs=EPOCHS), progress=False).codebook
+    return somsd.fit(
+        graphs, seed=seed, grid=GRID, rule=somsd.Batch(epochs=EPOCHS), labels=somsd.Labels(scale="none"), progress=False
+    ).codebook
 
 
 def vectors(_: Options) -> Iterator[Row]:
