@@ -102,7 +102,7 @@ class Setup:
 
     def tiny(self) -> dict[str, Any]:
         """The settings of `fit` that make a run at the defaults quick."""
-        return {"grid": self.grid(0, 0), "rule": somsd.Batch(epochs=2)} if self.quick else {}
+        return {"grid": QUICK_GRID, "rule": self.rule()} if self.quick else {}
 
     def sweep(self, data: Data, **settings: Any) -> pd.DataFrame:
         return somsd.sweep(data.train, test=data.test, path=self.unfinished, **settings).assign(source=data.source)

@@ -1,6 +1,6 @@
 """The defaults that depend on the data. Every way to train a map gets them from `choose_recipe`.
 
-docs/training.md has the measurements behind each.
+docs/training.md lists them, and docs/experiments.md has the measurements.
 """
 
 from typing import Literal, NamedTuple, get_args

@@ -17,8 +17,10 @@ from .storage import header_in, kind_of_file, parse
 
 def earlier_release(path: PathLike | None) -> Model | None:
     """The checkpoint, if it is of an earlier format version. Its run may have read other default labels."""
-    header = None if path is None else _header(path)
-    return None if path is None or header is None or header["version"] == VERSION else parse(read_bytes(path), path)
+    if path is None:
+        return None
+    header = _header(path)
+    return None if header is None or header["version"] == VERSION else parse(read_bytes(path), path)
 
 
 def with_defaults_of(path: PathLike | None, graphs: Graphs, labels: Labels | None) -> tuple[Graphs, Labels | None]:
