@@ -64,6 +64,15 @@ def test_the_kernel_smooths_as_the_whole_matrix_would(lattice, radius):
     np.testing.assert_allclose(found[has_weight], pulls @ means / pulls.sum(axis=1, keepdims=True), atol=2e-5)
 
 
+def test_smoothing_on_several_threads_gives_the_same_bits(monkeypatch):
+    lattice, rng = Lattice(37, 35), np.random.default_rng(0)
+    means, hits = with_room(lattice.n_units, 40), rng.integers(0, 3, lattice.n_units)
+    means[:] = rng.normal(size=means.shape)
+    alone = smoothed(lattice, means, hits, 3)
+    monkeypatch.setattr("somsd_jax._kernel.batch.smoothing._WORK_FOR_THREADS", 0)
+    np.testing.assert_equal(smoothed(lattice, means, hits, 3), alone)
+
+
 def test_the_host_draws_the_bits_of_jax():
     for key in _random.as_key(2**32 - 1), jax.random.key(7, impl="rbg"):
         keys = jax.random.split(jax.random.fold_in(key, 3))

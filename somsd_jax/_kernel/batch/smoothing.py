@@ -13,12 +13,15 @@ from ..._base.arrays import aligned
 from ..._inputs.lattice import LEAST_WEIGHT, Lattice, column_and_height, squared_gap
 from ..compiling import inlined, lean_entry, use_wide_vectors
 from ..lanes import WIDTH, copies, greater, load, multiply_add, store, where_less
+from ..threads import in_threads
 
 _LEAST_SHARE, _LEAST_VALUE = 1e-15, 1e-22
 """Their product is a normal float32. The square of a smaller value is 0 in any distance."""
 _LEAST_TERM, _LEAST_EXPONENT = _LEAST_SHARE * LEAST_WEIGHT, -87
 _AT_ONCE = 4
 """Results that share each load."""
+_WORK_FOR_THREADS = 1 << 25
+"""Products in a pass. Below this, starting threads costs more than it saves."""
 
 
 class _Pass(NamedTuple):
@@ -59,15 +62,28 @@ def smoothed(lattice: Lattice, means: Any, hits: Any, radius: float) -> tuple[np
     `means` come from `with_room`, and the result has their shape.
     """
     found, factor = _Means(means, np.array(hits, np.float32)), -0.5 / max(float(radius) ** 2, 1e-12)
-    for sources, targets, squares, n_rows in _passes(lattice):
-        exponents = squares * np.float32(factor)
-        gaussians = np.exp(np.maximum(exponents, _LEAST_EXPONENT)) * ~(exponents < _LEAST_EXPONENT)
-        _, n_sources, n_results = squares.shape
+    for own in _passes(lattice):
+        found = _after_pass(own, found, factor)
+    return found.values[: lattice.n_units], ~(found.masses[: lattice.n_units] <= LEAST_WEIGHT)
+
+
+def _after_pass(own: _Pass, given: _Means, factor: float) -> _Means:
+    (sources, targets, squares, n_rows), n_columns = own, given.values.shape[1]
+    exponents = squares * np.float32(factor)
+    gaussians = np.exp(np.maximum(exponents, _LEAST_EXPONENT)) * ~(exponents < _LEAST_EXPONENT)
+    found = _Means(aligned((n_rows, n_columns), is_zeroed=False), np.zeros(n_rows, np.float32))
+    _, n_sources, n_results = squares.shape
+
+    def mix(start: int, stop: int) -> None:
         rows, places = np.empty((2, n_sources), np.int64)
         line = _Line(rows, places, aligned((n_sources, n_results)), aligned((n_results,)))
-        given, found = found, _Means(aligned((n_rows, means.shape[1]), is_zeroed=False), np.zeros(n_rows, np.float32))
-        _mix(sources, targets, gaussians, given, found, line)
-    return found.values[: lattice.n_units], ~(found.masses[: lattice.n_units] <= LEAST_WEIGHT)
+        _mix(sources, targets, gaussians, given, found, line, start, stop)
+
+    if np.count_nonzero(given.masses) * n_results * n_columns >= _WORK_FOR_THREADS:
+        in_threads(mix, 0, len(sources))
+    else:
+        mix(0, len(sources))
+    return found
 
 
 @lru_cache(maxsize=16)
@@ -95,9 +111,11 @@ def _filled_up(sources: np.ndarray, targets: np.ndarray, squares: np.ndarray) ->
 
 
 @lean_entry
-def _mix(sources: Any, targets: Any, gaussians: Any, given: _Means, found: _Means, line: _Line) -> None:
+def _mix(
+    sources: Any, targets: Any, gaussians: Any, given: _Means, found: _Means, line: _Line, start: int, stop: int
+) -> None:
     use_wide_vectors()
-    for number in range(len(sources)):
+    for number in range(start, stop):
         count = _list_sources(sources[number], given, line)
         _share_out(gaussians[number % len(gaussians)], given.masses, count, line)
         for result in range(targets.shape[1]):

@@ -1,24 +1,22 @@
-"""The winner search of `core._steps.sparse`, by branch and bound.
+"""The winner search of `core._fast.sparse`, by branch and bound.
 
 An input starts with the group, and in a group with the tile, whose box is nearest. It skips another only if one of the
 `bounds` is beyond its best unit so far, so the winner is the one that comparing every unit would give.
 On a trained map most tiles are never read.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
 from ..._base.hosting import read_only
-from ..._base.machine import n_cores
 from ..._inputs.lattice import Lattice
 from ..._inputs.table import entries_to_add
 from ..compiling import HAS_WIDE_VECTORS, inlined, lean_entry, use_wide_vectors
 from ..lanes import WIDTH, at_most, first_lane, least_of, store, with_lane
 from ..slots import places_from_empty
+from ..threads import in_threads
 from .batches import SIZE, Batch, Source, empty_batch, read_input
 from .bounds import box_bounds, distances, product_bounds
 from .tiles import Tiles, kept_tiles, lay_out, places_in_tiles
@@ -53,13 +51,11 @@ def run(lattice: Lattice, codebook: jax.Array, *arrays: Any) -> np.ndarray:
         _search_rows(tiles, source, empty_batch(tiles, source, min(SIZE, stop - start)), queues, winners, start, stop)
 
     # Rows follow those that they link to, so any run can be searched in order, and those of one height at once.
-    cuts, done, cores = np.flatnonzero(np.diff(table.ends[: table.n_rows], prepend=-1, append=-1)), 0, n_cores()
-    with ThreadPoolExecutor(cores) as pool:
-        for height in np.flatnonzero(np.diff(cuts) * lattice.n_units >= _WORK_FOR_THREADS):
-            search(done, int(cuts[height]))
-            parts = np.linspace(cuts[height], cuts[height + 1], 2 * cores + 1).astype(int).tolist()
-            list(pool.map(search, *zip(*pairwise(parts), strict=True)))
-            done = parts[-1]
+    cuts, done = np.flatnonzero(np.diff(table.ends[: table.n_rows], prepend=-1, append=-1)), 0
+    for height in np.flatnonzero(np.diff(cuts) * lattice.n_units >= _WORK_FOR_THREADS):
+        search(done, int(cuts[height]))
+        done = int(cuts[height + 1])
+        in_threads(search, int(cuts[height]), done)
     search(done, int(table.n_rows))
     return winners
 
