@@ -36,7 +36,9 @@ def as_objects(name: str, values: Iterable[Any], count: int) -> np.ndarray:
     items = values.tolist() if hasattr(values, "tolist") else list(values)
     if len(items) != count:
         raise InputError(f"{name} must have {count} entries; got {len(items)}")
-    return np.fromiter((item.item() if isinstance(item, np.generic) else item for item in items), object, count)
+    if any(issubclass(kind, np.generic) for kind in set(map(type, items))):
+        items = [item.item() if isinstance(item, np.generic) else item for item in items]
+    return np.fromiter(items, object, count)
 
 
 def as_classes(values: Iterable[Any], count: int) -> np.ndarray:

@@ -72,7 +72,7 @@ def as_edge_columns(labels: LabelsLike | None, n_edges: int) -> Columns:
 def in_slots(pairs: Pairs) -> tuple[Edges, Int[np.ndarray, " E"]]:
     """Edges that fill each parent's slots in the order given, and the place in `pairs` of each."""
     order = np.argsort(pairs[:, 0], kind="stable")
-    parent, child = pairs[order].T
+    parent, child = pairs[order, 0], pairs[order, 1]
     return Edges(parent, positions_in_runs(np.bincount(parent, minlength=1)), child), order
 
 

@@ -14,7 +14,7 @@ from .._base.conversion import as_objects
 from .._base.errors import InputError, check_type
 from .._data import edge_lists
 from .._data.checks import error_in, warn_of_gaps
-from .._data.columns import as_columns, constant_label
+from .._data.columns import Columns, as_columns, constant_label
 from .._data.graphs import Graphs, edge_fields
 from .._data.notes import Notes, has_fields, with_notes
 from .._data.selecting import is_blank
@@ -239,12 +239,10 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
     # A column `class` that the user has put in a label is data, and no class that a score could be given for.
     is_data = table.default_class in plan.label or ("class" in plan.edge_label and table.edges_repeat("class"))
     class_ = plan.class_ or (None if is_data else table.default_class)
-    pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
-    edge_label = edge_lists.as_edge_columns(_columns(links, plan.edge_label, plan.spellings) or None, len(pairs))
-    is_made_undirected = not plan.directed and table.directions != {False}
-    one_way = edge_lists.surplus(pairs, edge_label) if is_made_undirected else None
+    edge_label = edge_lists.as_edge_columns(_columns(links, plan.edge_label, plan.spellings) or None, links.size)
     order = stated_order(table, choices.reverse) if plan.directed else None
-    edges, listed, n_slots = _slotted(pairs, choices.reverse and plan.directed, one_way, order.slots if order else None)
+    edges, listed, n_slots = _edges_of(table, plan, edge_label, order.slots if order else None, choices.reverse)
+    edge_label = edge_label.take(listed)
     is_ordered = order.is_complete if order else table.is_ordered and plan.directed
 
     # Whatever the labels, the class and the slots do not hold stays as an attribute.
@@ -261,7 +259,7 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
         of_edges.append("slot")
     graphs = Graphs(
         **as_columns(_columns(vertices, plan.label, plan.spellings) or constant_label(len(table)))._asdict(),
-        **edge_fields(edge_label.take(listed)),
+        **edge_fields(edge_label),
         edges=edges,
         n_slots=n_slots,
         offsets=np.array([*table.starts, len(table)]),
@@ -269,7 +267,7 @@ def _build(table: Table, plan: _Plan, choices: Choices) -> Graphs:
         vertex_ids=as_objects("vertex_ids", table.vertex_ids, len(table)),
         vertex_classes=outcomes.classes_of(vertices, table.on_vertices(class_)),
         attributes=outcomes.kept_attributes(table.attributes, len(table), of_vertices),
-        edge_attributes=outcomes.kept_attributes(table.edge_attributes, len(pairs), of_edges).take(listed),
+        edge_attributes=outcomes.kept_attributes(table.edge_attributes, links.size, of_edges).take(listed),
         graph_attributes=outcomes.kept_attributes(table.graph_attributes, len(table.starts), used),
         directed=plan.directed,
         ordered=is_ordered if choices.ordered is None else bool(choices.ordered),
@@ -330,6 +328,15 @@ def _columns(items: Items, layout: Layout, spellings: Mapping[str, str]) -> dict
     return columns
 
 
+def _edges_of(
+    table: Table, plan: _Plan, edge_label: Columns, slots: Int[np.ndarray, " E"] | None, reverse: bool
+) -> tuple[Edges, Int[np.ndarray, " e"], int]:
+    pairs = np.column_stack([table.parents, table.children]).astype(np.int64)
+    is_made_undirected = not plan.directed and table.directions != {False}
+    one_way = edge_lists.surplus(pairs, edge_label) if is_made_undirected else None
+    return _slotted(pairs, reverse and plan.directed, one_way, slots)
+
+
 def _slotted(
     pairs: edge_lists.Pairs,
     reverse: bool,
@@ -351,8 +358,10 @@ def _slotted(
         kept = (pairs != EMPTY_SLOT).all(axis=1)
         pairs, listed = pairs[kept, :: -1 if reverse else 1], listed[kept]
     edges, order = edge_lists.in_slots(pairs)
-    filled = edges.child != EMPTY_SLOT
-    return Edges(*(column[filled] for column in edges)), listed[order][filled], int(edges.slot.max(initial=-1)) + 1
+    listed, n_slots, filled = listed[order], int(edges.slot.max(initial=-1)) + 1, edges.child != EMPTY_SLOT
+    if filled.all():  # A copy would set the peak of a reader's memory.
+        return edges, listed, n_slots
+    return Edges(*(column[filled] for column in edges)), listed[filled], n_slots
 
 
 def _names(option: str, names: Names) -> tuple[str, ...]:

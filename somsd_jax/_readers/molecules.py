@@ -20,7 +20,7 @@ from .stereo import Stereo, stereo_of, written_order
 
 LABEL, EDGE_LABEL = ("element", "charge", "chirality"), ("bond", "stereo")
 """docs/molecules.md has the measurements."""
-_OF_ATOMS = "GetSymbol GetFormalCharge GetTotalNumHs GetIsAromatic IsInRing GetHybridization GetIsotope"
+_OF_ATOMS = "GetSymbol GetFormalCharge GetTotalNumHs GetIsAromatic GetHybridization GetIsotope"
 _OF_BONDS = "GetBondType GetIsConjugated IsInRing"
 _LOGGED = re.compile(r"\] (?:ERROR: |SMILES Parse Error: )?(.+?)(?: while parsing.*| for input.*)?$", re.MULTILINE)
 
@@ -154,24 +154,26 @@ class MoleculeTable:
     def finished(self) -> Table:
         """Small counts are categories. What an atom lacks is "", so every set of molecules has every attribute."""
         table, atoms, bonds, stereo = self.table, self._atoms, self._bonds, self._stereo
-        starts = np.repeat(np.array(table.starts, int), self._n_bonds)
+        starts = np.repeat(np.array(table.starts, np.int32), self._n_bonds)
         pairs = np.column_stack([starts + ends for _, ends in self._ends])
         table.parents, table.children = pairs.ravel(), pairs[:, ::-1].ravel()  # type: ignore[assignment]
         degrees = np.bincount(pairs.ravel(), minlength=len(table))
-        element, charge, hydrogens, aromatic, ring, hybridization, isotope = atoms.columns()
+        element, charge, hydrogens, aromatic, hybridization, isotope = atoms.columns()
+        bond, conjugated, ring = bonds.columns()
+        is_in_ring = np.zeros(len(table), np.int8)
+        is_in_ring[pairs[np.array(ring.symbols, bool)[ring.codes]]] = 1
         of_atoms = {
             "element": element,
             "charge": charge.spelled(lambda charge: f"{charge:+d}" if charge else ""),
             "hydrogens": hydrogens.spelled("H{}".format),
             "degree": Symbols(degrees, list(map(str, range(degrees.max(initial=0) + 1)))),
             "aromatic": aromatic,
-            "ring": ring,
+            "ring": Symbols(is_in_ring, [False, True]),
             "hybridization": hybridization.spelled(lambda kind: kind.name),
             "chirality": _marks(stereo.atoms, len(table)),
             "stereo_group": _marks(stereo.groups, len(table)),
             "isotope": isotope.spelled(lambda mass: str(mass or "")),
         }
-        bond, conjugated, ring = bonds.columns()
         of_bonds = {
             "bond": bond.spelled(lambda kind: kind.name.lower()),
             "conjugated": conjugated,

@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-_MOST_COMPARISONS = 250_000
-"""A fifth of a second. The CIP rules take exponential time on cages, and a drug needs a few thousand."""
+_MOST_COMPARISONS = 1_250_000
+"""The CIP rules take exponential time on cages. Most drugs need a few thousand, and some a million."""
 _GROUP_SIGNS = {"STEREO_AND": "&", "STEREO_OR": "or"}
 
 

@@ -72,6 +72,7 @@ def trees():
         ("C[C@H](N)C(=O)O", "S"),
         ("C[C@H]1CC[C@@H](O)CC1", "ss"),
         ("C[C@H]1CC[C@H](O)CC1", "rr"),
+        ("O=C(C[C@H]1CC[C@H](O)CC1)N[C@H]1CC[C@H](CCN2CCN(c3nccc4occc34)CC2)CC1", "rrrr"),
         ("C/C=C\\C", "ZZ"),
         ("C[C@H](O)CC", "S"),
         ("[CH3:9][C@H](O)CC", "S"),
@@ -85,6 +86,17 @@ def test_stereo_labels_follow_the_cip_rules_and_leave_the_molecule_alone(smiles,
     assert molecule.ToBinary(Chem.PropertyPickleOptions.AllProps) == before
     assert hands(pickle.loads(pickle.dumps(molecule))) == expected
     assert hands(Chem.MolFromSmiles(smiles, sanitize=False)) == expected
+
+
+def test_a_file_of_smiles_gives_the_atoms_and_bonds_that_rdkit_does(tmp_path):
+    smiles = ["CN(=O)=O", "C1=CC=CC=C1", "*c1cc[nH]c1", "[Na+].[13CH3-]", "N->[Fe]"]
+    smiles += ["[H]OC([2H])C1CC1", "[#1]C", "[Hg](Cl)Cl", "C[C@H](N)O"]
+    (tmp_path / "own.smi").write_text("\n".join(smiles))
+    expected = [Chem.MolFromSmiles(text) for text in smiles]
+    read, given = somsd.read(tmp_path / "own.smi"), somsd.from_rdkit(expected)
+    np.testing.assert_equal((read.categories, read.edges), (given.categories, given.edges))
+    np.testing.assert_equal(dict(read.attributes), {name: given.attributes[name] for name in read.attributes})
+    assert read.attributes["ring"].tolist() == [atom.IsInRing() for own in expected for atom in own.GetAtoms()]
 
 
 def test_a_cage_that_defeats_the_cip_rules_keeps_the_marks_of_its_smiles():

@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from ..._base.progress import tracked
 from ..._data.chemistry import smiles_attribute
@@ -20,6 +22,7 @@ _SMILES = re.compile(rf"(?:{_ATOM})(?>(?:{_ATOM}|[-=#$:/\\().%0-9<>])*)(?: \|.*\
 _SPACE = re.compile(r"\s+(?!\s*\|.*\|)")
 """RDKit's extensions stand between bars, after a space."""
 _STEREO = re.compile(r"[@/\\|]")
+_STEREO_OR_HYDROGEN = re.compile(rf"{_STEREO.pattern}|\[\d*[H#]")
 _START, _SAMPLE, _MOST_OF_THEM = 2**16, 30, 0.8
 
 
@@ -47,14 +50,8 @@ def with_column(sheet: Sheet, *, is_needed: bool) -> tuple[Sheet, int] | None:
 
 
 def build(sheet: Sheet, column: int) -> Table:
-    chem, found = import_rdkit(f"{sheet.source.path}: "), MoleculeTable(sheet.file)
+    read, found = _parser(import_rdkit(f"{sheet.source.path}: ")), MoleculeTable(sheet.file)
     table = found.table
-
-    def read(smiles: str, sanitize: bool) -> object:
-        options = chem.SmilesParserParams()
-        options.sanitize, options.parseName = sanitize, False  # A space must not end a SMILES in silence.
-        return chem.MolFromSmiles(smiles, options)
-
     names = distinct_names(table, sheet.names, sheet.header_error)
     values = dict(sheet.values({name: k for k, name in enumerate(names) if k != column}))
     texts = sheet.texts(column)
@@ -72,6 +69,24 @@ def build(sheet: Sheet, column: int) -> Table:
             attributes = {key: own[row] for key, own in values.items() if row in own}
             found.add(sheet.lines[row], name, molecule, attributes, is_flat=not _STEREO.search(texts[row]))
     return found.finished()
+
+
+def _parser(chem: Any) -> Callable[[str, bool], Any]:
+    """From a SMILES, and whether to check its chemistry, to a molecule or None."""
+    checked, bare = chem.SmilesParserParams(), chem.SmilesParserParams()
+    checked.parseName = bare.parseName = False  # A space must not end a SMILES in silence.
+    bare.sanitize = bare.removeHs = False
+
+    def read(smiles: str, sanitize: bool) -> Any:
+        if sanitize and _STEREO_OR_HYDROGEN.search(smiles):
+            return chem.MolFromSmiles(smiles, checked)
+        # A third of RDKit's time goes into looking for stereo, and for hydrogens to remove.
+        molecule = chem.MolFromSmiles(smiles, bare)
+        if sanitize and molecule is not None and chem.SanitizeMol(molecule, catchErrors=True):
+            return None
+        return molecule
+
+    return read
 
 
 def load_lines(source: Source) -> Sheet:
