@@ -77,6 +77,7 @@ def potency(setup: Setup) -> Iterator[Row]:
             table = predictor.table(graphs[test])
             errors = table["prediction"].to_numpy() - truth
             row = {"set": name, **run, "rmse": _rmse(errors), "cliff_rmse": _rmse(errors[is_cliff])}
+            row["held_out_rmse"] = predictor.held_out["rmse"]
             row["coverage"] = np.mean((table["low"] <= truth) & (truth <= table["high"]))
             for by, values in ("familiarity", table["familiarity"]), ("width", table["high"] - table["low"]):
                 thirds = np.array_split(errors[np.argsort(values.to_numpy(), kind="stable")], 3)

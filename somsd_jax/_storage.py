@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ._base.errors import check_type
-from ._base.files import PathLike, read_bytes, write_bytes
+from ._base.files import PathLike, write_bytes
 from ._base.replacing import PREDICTOR, check_output
 from ._inputs.lattice import Lattice
 from ._inputs.table import Distance
@@ -56,7 +56,7 @@ def load(
     check_type("lattice", lattice, Lattice | None, "a Lattice")
     check_type("context", context, Context | None, "a Context")
     given = {"lattice": lattice, "distance": distance, "context": context}
-    content, parts = read_bytes(path), {role: part for role, part in given.items() if part is not None}
+    content, parts = storage.read_stored(path), {role: part for role, part in given.items() if part is not None}
     if not storing.is_predictor(content):
         return storage.parse(content, path, label_width, parts)
     stored = storing.parse(content, path, parts)

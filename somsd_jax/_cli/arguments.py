@@ -11,7 +11,7 @@ from .._base.errors import InputError
 from .._base.files import check_writable, is_stream, read_bytes
 from .._data.graphs import Graphs
 from .._inputs.table import Backend
-from .._model.files.storage import is_archive, parse
+from .._model.files.storage import is_archive, parse, read_stored
 from .._model.model import Model
 from .._readers import READERS, read
 from .._readers.folders import is_read_with
@@ -178,7 +178,7 @@ def model_and_data(arguments: argparse.Namespace) -> tuple[Model, Graphs]:
     """A model file says how to read the data. A map of the authors' program takes its label width from the data."""
     if arguments.data.endswith(".npz") and not arguments.model.endswith(".npz"):
         _refuse_model_as_data(arguments.data)
-    given, content = arguments.label_width, read_bytes(arguments.model)
+    given, content = arguments.label_width, read_stored(arguments.model)
     model = parse(content, arguments.model) if is_archive(content) else None
     graphs = read_data(arguments.data, arguments, model)
     model = model or parse(content, arguments.model, graphs.label_width if given is None else given)

@@ -4,10 +4,11 @@ from argparse import Namespace
 from typing import Any, get_args
 
 from .._base.errors import InputError, check_whole
-from .._base.files import is_stream, read_bytes
+from .._base.files import is_stream
 from .._base.tables import write_csv
 from .._data.classes import Per
 from .._data.graphs import Graphs
+from .._model.files.storage import read_stored
 from .._prediction import storing
 from .._prediction.kernels import Kernel
 from .._prediction.predictor import Predictor, ids_of
@@ -51,7 +52,7 @@ def _predict(arguments: Namespace) -> None:
 
 
 def _from_file(arguments: Namespace) -> tuple[Predictor, Graphs]:
-    path, content = arguments.model, read_bytes(arguments.model)
+    path, content = arguments.model, read_stored(arguments.model)
     predictor = storing.parse(content, path).predictor if storing.is_predictor(content) else None
     if predictor is None:
         raise InputError(f"{path}: this is no predictor; make one with somsd learn, or give a MODEL its training DATA")

@@ -4,8 +4,9 @@ import sys
 from argparse import Namespace
 
 from .._base.errors import InputError
-from .._base.files import is_stream, read_bytes
+from .._base.files import is_stream
 from .._data.graphs import Graphs
+from .._model.files.storage import read_stored
 from .._model.model import Model
 from .._page.explorer import MEGABYTES, write_report
 from .._page.holdings import holdings_of, shown_of
@@ -48,7 +49,7 @@ def _report(arguments: Namespace) -> None:
 
 def _learned_and_data(arguments: Namespace) -> tuple[Model | Predictor, Graphs]:
     """For a predictor, the data is read with its answer if it has that column."""
-    path, content = arguments.model, read_bytes(arguments.model)
+    path, content = arguments.model, read_stored(arguments.model)
     predictor = storing.parse(content, path).predictor if storing.is_predictor(content) else None
     if predictor is None:
         if arguments.answer is not None:

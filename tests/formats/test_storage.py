@@ -174,7 +174,10 @@ def test_damage_never_loads_as_another_model(stack, saved):
 
 def test_a_small_file_that_would_fill_the_memory_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("somsd_jax._base.files._ANY_RATIO_BYTES", 2**20)
-    (tmp_path / "zeros.gz").write_bytes(gzip.compress(bytes(10**6)) * 3000)
+    (tmp_path / "zeros.gz").write_bytes(gzip.compress(b"PK" + bytes(10**6)) * 3000)
+    (tmp_path / "loose.gz").write_bytes(gzip.compress(bytes(10**6), 1) * 3 + b"never reached")
+    with refused("loose.gz: not a model file"):
+        somsd.load(tmp_path / "loose.gz")
     np.savez_compressed(tmp_path / "zeros.npz", header=np.zeros(4 * 10**6, np.uint8))
     with refused("zeros.gz: it unpacks to over 500 times its size"):
         somsd.load(tmp_path / "zeros.gz")

@@ -74,11 +74,16 @@ def export(model: Model, path: PathLike) -> None:
     write_bytes(path, "\n".join(header).encode() + np.hstack([codebook, name_lengths], dtype="<f4").tobytes())
 
 
-def parse(content: bytes, path: PathLike, label_width: int | None) -> Model:
+def end_of_header(content: bytes, path: PathLike) -> re.Match[bytes]:
     end = _MAP_LINE.search(content)
     if end is None:
         cause = "it is neither a somsd_jax model nor a map of the authors' program" if content else "it is empty"
         raise InputError(f"{path}: not a model file: {cause}")
+    return end
+
+
+def parse(content: bytes, path: PathLike, label_width: int | None) -> Model:
+    end = end_of_header(content, path)
     header_lines = text_lines(content[: end.start()], path)
     pairs = (line.partition("=") for line in header_lines)
     header = {key.strip().lower(): value.strip().lower() for key, _, value in pairs}

@@ -23,6 +23,7 @@ from ..model import Model, spec_of
 from . import somsd_map
 from .model_header import OtherModel, header_of, progress_of, read_header, spec_from
 
+_START_BYTES = 2**20
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError
 
 
@@ -35,7 +36,14 @@ def save(model: Model, path: PathLike) -> None:
 
 def load(path: PathLike, *, label_width: int | None = None) -> Model:
     """For the commands, which can give no parts of the user's own. Of a predictor's file, it is the map."""
-    return parse(read_bytes(path), path, label_width)
+    return parse(read_stored(path), path, label_width)
+
+
+def read_stored(path: PathLike) -> bytes:
+    """The content of a model's or a predictor's file. Any other is refused by its start, as it may be huge."""
+    if not is_stream(path) and not is_archive(start := read_bytes(path, _START_BYTES)):
+        somsd_map.end_of_header(start, path)
+    return read_bytes(path)
 
 
 def as_bytes(model: Model, *, is_checkpoint: bool = False) -> bytes:
