@@ -12,6 +12,7 @@ from . import (
     atlas,
     bonds,
     contextual_paper,
+    exploring,
     family,
     illustrations,
     indices_paper,
@@ -38,6 +39,7 @@ EXPERIMENTS = {
         bonds,
         prediction,
         search,
+        exploring,
         atlas,
     )
     for experiment in module.EXPERIMENTS

@@ -1,4 +1,4 @@
-"""Predictions from trees, words, numbers and solubility, against the strongest simple features under one read-out."""
+"""Predictions from trees, words, molecules and plain tables, each beside the strongest simple method."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -10,8 +10,11 @@ import pandas as pd
 from matplotlib.artist import setp
 from matplotlib.figure import Figure
 from scipy.sparse import csr_array
-from sklearn.model_selection import GroupKFold
-from sklearn.preprocessing import normalize
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
+from sklearn.model_selection import GroupKFold, StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import LinearSVC
 
 import somsd_jax as somsd
@@ -58,8 +61,7 @@ def _svm() -> LinearSVC:
 
 def _by_svm(rows: csr_array, classes: np.ndarray, train: np.ndarray, test: np.ndarray) -> float:
     """As a `SomTransformer` weights hits by default."""
-    rows, classes = normalize(rows.sqrt()), classes.astype(str)
-    return float(_svm().fit(rows[train], classes[train]).score(rows[test], classes[test]))
+    return _accuracy(_svm(), normalize(rows.sqrt()), classes.astype(str), train, test)
 
 
 def _given_split(train: Graphs, test: Graphs) -> tuple[Graphs, list[Split]]:
@@ -117,6 +119,22 @@ def _molecules(setup: Setup) -> Iterator[Task]:
     yield _by_default(setup, "ENZYMES", graphs, setup.fair_folds("ENZYMES", len(graphs)), "Weisfeiler-Lehman", counts)
 
 
+def _tables(_: Setup) -> Iterator[Task]:
+    for name, load in ("iris", load_iris), ("wine", load_wine), ("breast cancer", load_breast_cancer):
+        rows, classes = load(return_X_y=True)
+        splits = list(StratifiedKFold(5, shuffle=True, random_state=0).split(rows, classes))
+        control = partial(_accuracy, make_pipeline(StandardScaler(), KNeighborsClassifier(5)), rows, classes)
+        yield Task(name, "accuracy", splits, {"map": partial(_by_vectors, rows, classes)}, {"five neighbours": control})
+
+
+def _by_vectors(rows: np.ndarray, classes: np.ndarray, seed: int, train: np.ndarray, test: np.ndarray) -> float:
+    return _accuracy(SomClassifier().set_params(features__seed=seed), rows, classes, train, test)
+
+
+def _accuracy(classifier: Any, rows: Any, classes: np.ndarray, train: np.ndarray, test: np.ndarray) -> float:
+    return float(classifier.fit(rows[train], classes[train]).score(rows[test], classes[test]))
+
+
 def _runs(setup: Setup, task: Task) -> Iterator[dict[str, Any]]:
     for fold, split in enumerate(task.splits):
         for method, by_map in task.maps.items():
@@ -127,7 +145,7 @@ def _runs(setup: Setup, task: Task) -> Iterator[dict[str, Any]]:
 
 
 def compute(setup: Setup) -> pd.DataFrame:
-    groups = (_trees, _words, _molecules) if setup.real else (_trees,)
+    groups = (_trees, _words, _molecules, _tables) if setup.real else (_trees,)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         tasks = (task for group in groups for task in group(setup))
         return pd.DataFrame(
@@ -147,7 +165,7 @@ def summary(table: pd.DataFrame) -> pd.DataFrame:
 
 def draw(table: pd.DataFrame) -> Figure:
     tasks = _by_seed(table).groupby(["task", "measure"], sort=False)
-    figure, _ = plots.subplots(1, len(tasks), size=(2.9, 3.3))
+    figure, _ = plots.subplots(-(-len(tasks) // 4), min(len(tasks), 4), size=(2.9, 3.3))
     for ax, ((task, measure), rows) in zip(figure.axes, tasks, strict=True):
         plots.sweep_curves(ax, rows, "method", "score").set(title=task, xlabel=None, ylabel=measure)
         setp(ax.get_xticklabels(), rotation=25, ha="right", rotation_mode="anchor")

@@ -111,6 +111,28 @@ def fair_folds(setup: Setup) -> Iterator[Row]:
         yield {"set": name, "method": "GIN, published", "accuracy": GIN_ON_NCI1}
 
 
+def assays(setup: Setup) -> Iterator[Row]:
+    """Tox21: twelve rare classes with gaps, learned at once. The control learns each alone. Every fifth is a test."""
+    file = pd.read_csv(setup.real / "moleculenet" / "tox21.csv") if setup.real else _stand_in()[["active", "smiles"]]
+    names = list(file.columns.drop(["mol_id", "smiles"], errors="ignore"))
+    graphs = somsd.read(file, class_=names, skip_broken=True)
+    is_test = np.arange(len(graphs)) % 5 == 0
+    for run, predictor in _predictors(setup, graphs[~is_test]):
+        for name in names:
+            yield {"set": name, **run, **_of_assay(predictor[name].score(graphs[is_test]))}
+    counts, answers = morgan_counts(graphs), file.drop_duplicates("smiles").set_index("smiles")
+    for name in names:
+        classes = answers.loc[graphs.graph_attributes["smiles"], name].to_numpy(object)
+        train, test = (np.flatnonzero(part & pd.notna(classes)) for part in (~is_test, is_test))
+        control = Control(counts, train, classes[train])
+        yield {"set": name, "method": MORGAN, **_of_assay(control.readout.score(control.rows[test], classes[test]))}
+
+
+def _of_assay(scores: dict[str, float]) -> Row:
+    kept = {measure: scores[measure] for measure in ("auc", "balanced_accuracy")}
+    return kept | {"brier_over_base_rate": scores["brier"] / scores["trivial_brier"]}
+
+
 def true_atoms(setup: Setup) -> Iterator[Row]:
     """The control gives an environment's share to the atom at its centre, as the map does with a unit's."""
     for name, file in _files(setup, "attribution"):
@@ -171,6 +193,7 @@ EXPERIMENTS = [
     for name, rows, measure, label, by in (
         ("moleculeace", potency, "rmse", "RMSE", ["method"]),
         ("nci1", fair_folds, "accuracy", "accuracy, ten folds", ["method"]),
+        ("tox21", assays, "auc", "AUC", ["method"]),
         ("attribution", true_atoms, "auc", "AUC of the atoms' shares", ["set", "method"]),
     )
 ]

@@ -9,14 +9,14 @@ import pandas as pd
 from somsd_jax import plots
 
 from ..common import FIGURES, with_origin
-from . import agreement, device, growth, peers, release, speed, trainer, wide
+from . import agreement, device, growth, peers, speed, trainer, waits, wide
 from .timing import Options
 
 PARTS = {
     "speed": speed.training,
     "daily": speed.daily_work,
     "scan": trainer.scan,
-    "against": release.against,
+    "waits": waits.waits,
     "agreement": agreement.agreement,
     "device": device.check,
     "peers": peers.compare,
@@ -35,14 +35,14 @@ def main() -> None:
     add("--only", choices=PARTS, action="append", help="may be repeated (default: all)")
     add("--real", type=Path, metavar="FOLDER", help="the folder of real data sets (default: left out)")
     add("--somsd", type=Path, metavar="FILE", help="the authors' program, beside its initsom (default: left out)")
-    add("--against", metavar="COMMIT", help="an earlier commit, to compare with (default: left out)")
+    add("--against", metavar="COMMIT", help="an earlier commit, on which `waits` runs too")
     add("--out", type=Path, default=FIGURES, metavar="FOLDER", help="default: figures")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     for name in arguments.only or PARTS:
         table = pd.DataFrame(PARTS[name](Options(arguments.real, arguments.somsd, arguments.against)))
         if table.empty:
-            print(f"{name}: left out, as it needs {'--against and --real' if name == 'against' else '--real'}\n")
+            print(f"{name}: left out, as it needs --real\n")
             continue
         print(table.to_string(index=False, float_format="{:.3g}".format), end="\n\n", flush=True)
         table = with_origin(table).assign(jax=jax.__version__, device=jax.devices()[0].device_kind)

@@ -1,4 +1,4 @@
-"""What `release` times in Python. It runs as a script on either checkout, so it uses only the public API."""
+"""What `waits` times in Python. It runs as a script on either checkout, so it uses only the public API."""
 
 import json
 import resource
@@ -39,6 +39,12 @@ def regressor(path: str) -> None:
 
 def reading(path: str) -> None:
     measure(f"reading {Path(path).stem}", partial(somsd.read, path))
+
+
+def readout(path: str) -> None:
+    graphs, context = somsd.read(path, target="y"), somsd.Context("pooled", levels=5, anchors=6)
+    model = somsd.fit(graphs[:5000], seed=0, rule=somsd.Batch(epochs=10), context=context, progress=False)
+    measure(f"a Predictor on {len(graphs):,} molecules", partial(somsd.Predictor, model, graphs))
 
 
 def search(model: str, indexed: str, queried: str) -> None:

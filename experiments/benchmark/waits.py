@@ -1,9 +1,10 @@
-"""What users wait for, on this checkout and on an earlier commit. They take turns, each time in a new process."""
+"""What users wait for, each time in a new process. An earlier commit can take turns with this checkout."""
 
 import compileall
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,27 +49,27 @@ class _Checkout(NamedTuple):
 Work = Callable[[_Checkout], list[Row]]
 
 
-def against(options: Options) -> Iterator[Row]:
+def waits(options: Options) -> Iterator[Row]:
     """A row's `peer_s` is the same work by RDKit's parser, the plain C loop or, if it is installed, fastersom."""
-    if not (options.against and options.real):
+    if not options.real:
         return
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        checkouts = {
-            "there": _Checkout(_exported(options.against, folder / "code"), folder / "there"),
-            "here": _Checkout(_ROOT, folder / "here"),
-        }
+        checkouts = {}
+        if options.against:
+            checkouts["_before"] = _Checkout(_exported(options.against, folder / "code"), folder / "before")
+        checkouts[""] = _Checkout(_ROOT, folder / "here")
         for checkout in checkouts.values():
             checkout.folder.mkdir()
             compileall.compile_dir(checkout.code / "somsd_jax", quiet=1)
         rows, peers = [], {}
-        for work in _works(options.real.resolve(), folder, checkouts["there"], peers):
+        for work in _works(options.real.resolve(), folder, next(iter(checkouts.values())), peers):
             rows += [row | {"side": side} for side, checkout in checkouts.items() for row in work(checkout)]
     for step, runs in pd.DataFrame(rows).groupby("step", sort=False):
         medians = runs.drop(columns="step").groupby("side").median()
-        row = {f"{column}_{side}": medians.loc[side, column] for column in medians for side in checkouts}
-        gains = {"times_as_fast": row["s_there"] / row["s_here"], "in_cpu": row["cpu_s_there"] / row["cpu_s_here"]}
-        yield {"work": step, "against": options.against} | gains | row | {"peer_s": peers.get(step)}
+        row = {column + side: medians.loc[side, column] for column in medians for side in checkouts}
+        gain = {"against": options.against, "times_as_fast": row["s_before"] / row["s"]} if options.against else {}
+        yield {"work": step} | gain | row | {"peer_s": peers.get(step)}
 
 
 def _exported(commit: str, folder: Path) -> Path:
@@ -78,9 +79,9 @@ def _exported(commit: str, folder: Path) -> Path:
     return folder
 
 
-def _works(real: Path, folder: Path, earlier: _Checkout, peers: dict[str, float]) -> Iterator[Work]:
+def _works(real: Path, folder: Path, earliest: _Checkout, peers: dict[str, float]) -> Iterator[Work]:
     """Each one's data is made, and its peer timed, just before its turn."""
-    yield partial(_train, "the first run after installing, on MUTAG", real / "MUTAG", False)
+    yield from [partial(_first_run, real / "MUTAG")] * 3
     for name, path in ("MUTAG", real / "MUTAG"), ("ships", real / "ships" / "ships.txt"):
         yield partial(_train, f"somsd train on {name}, with nothing from JAX's cache", path, True)
         yield from [partial(_train, f"somsd train on {name}", path, False)] * 2
@@ -89,9 +90,10 @@ def _works(real: Path, folder: Path, earlier: _Checkout, peers: dict[str, float]
     for path in _write_smiles(real / "moleculeace", folder):
         peers[f"reading {path.stem}"] = _parsing_seconds(path)
         yield partial(_in_python, "reading", [path])
+    yield partial(_in_python, "readout", [path])
 
     inex = [real / "inex2005" / f"inex05.{part}.elastic.tree" for part in ("train", "test")]
-    earlier.python("-m", "somsd_jax", "train", inex[0], "--grid=60x40", "--quiet", "-o", folder / "inex.npz")
+    earliest.python("-m", "somsd_jax", "train", inex[0], "--grid=60x40", "--quiet", "-o", folder / "inex.npz")
     yield partial(_in_python, "search", [folder / "inex.npz", *inex])
     yield partial(_in_python, "stack", [real / "NCI1"])
 
@@ -112,6 +114,12 @@ def _works(real: Path, folder: Path, earlier: _Checkout, peers: dict[str, float]
     yield partial(_in_python, "vectors", paths)
 
 
+def _first_run(data: Path, checkout: _Checkout) -> list[Row]:
+    for cache in "numba", "cache":
+        shutil.rmtree(checkout.folder / cache, ignore_errors=True)
+    return _train(f"the first run after installing, on {data.name}", data, False, checkout)
+
+
 def _train(step: str, data: Path, is_new_to_jax: bool, checkout: _Checkout) -> list[Row]:
     with tempfile.TemporaryDirectory() as empty:
         command = "-m", "somsd_jax", "train", data, "--quiet", "-o", "model.npz"
@@ -130,9 +138,9 @@ def _in_python(work: str, paths: list[Path], checkout: _Checkout) -> list[Row]:
 
 def _write_smiles(tables: Path, folder: Path) -> Iterator[Path]:
     """Labelling stereocentres can take longer than parsing, so the second file has the same molecules without any."""
-    smiles = pd.concat(pd.read_csv(path)["smiles"] for path in sorted(tables.glob("*.csv")))
-    smiles = smiles.drop_duplicates().sample(_MOLECULES, random_state=0)
-    for name, own in ("SMILES", smiles), ("SMILES without stereo", smiles.str.replace(r"[@/\\]", "", regex=True)):
+    table = pd.concat(pd.read_csv(path)[["smiles", "y"]] for path in sorted(tables.glob("*.csv")))
+    table = table.drop_duplicates("smiles").sample(_MOLECULES, random_state=0)
+    for name, own in ("SMILES", table), ("SMILES without stereo", table.replace(r"[@/\\]", "", regex=True)):
         own.to_csv(path := folder / f"{_MOLECULES:,} {name}.csv", index=False)
         yield path
 
