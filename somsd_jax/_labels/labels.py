@@ -82,6 +82,10 @@ def choose_label(
     else:
         names, left_out = [find_attribute(name, known, f"the {role}") for name in label], {}
     for name in forced:
+        if name not in names and name in reserved:
+            raise InputError(
+                f"{name} is an answer or a split, and so no part of the {role}; drop it from --categorical"
+            )
         if name not in names:
             raise InputError(f"{name} is to be a category, but is not in the {role}; add it with {sets[0].flag}")
     layout = {name: absent.get(name) or _kinds(sets, name, name in forced, place) for name in names}

@@ -168,6 +168,8 @@ def test_numbers_written_as_text_are_reported(load):
         ({"label": "colour"}, "a.csv: there is no attribute 'colour' for the label; the data has class, kind, mass"),
         ({"class_": "colour"}, "no attribute 'colour' for the class"),
         ({"label": "kind", "categorical": "mass"}, "mass is to be a category, but is not in the label"),
+        ({"aside": "mass", "categorical": "mass"}, "mass is an answer or a split.*drop it from --categorical"),
+        ({"target": "mass", "categorical": "mass"}, "mass is an answer or a split.*drop it from --categorical"),
         ({"label": 3}, "label must be the name of an attribute"),
         ({"encoding": "klingon"}, "the encoding must be"),
         ({"format": "xls"}, "the format must be one of"),
