@@ -71,7 +71,8 @@ def sweep_curves(
             if band:
                 ax.fill_between(at, mean - half, mean + half, color=style["color"], alpha=0.2, linewidth=0)
     if is_text:
-        angle, side = (25, "right") if sum(len(str(name)) for name in names) > 32 else (0, "center")
+        letters = len(names) * max(len(str(name)) for name in names)  # Each name has the same room.
+        angle, side = (25, "right") if letters > 36 else (0, "center")
         ax.set_xticks(range(len(names)), [printable(name) for name in names], parse_math=False, rotation=angle, ha=side)
         ax.set_xlim(-0.5, len(names) - 0.5)
     elif pd.api.types.is_integer_dtype(table[x]):

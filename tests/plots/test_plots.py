@@ -188,6 +188,12 @@ def test_a_band_is_not_cut_at_the_values_seen(options, ends):
     assert (band.min(), band.max(), *bar[:, 1]) == pytest.approx([*ends] * 2)
 
 
+def test_a_long_name_does_not_run_into_its_neighbour():
+    _, ax = plots.subplots(size=(3.6, 3))
+    plots.sweep_curves(ax, pd.DataFrame({"x": ["INEX 2005", "English treebank", "GUM", "BACE"], "y": 1.0}), "x", "y")
+    assert all(name.get_rotation() for name in ax.get_xticklabels())
+
+
 def test_axes_have_the_papers_symbols_and_levels_are_not_taken_for_seeds(ax):
     table = pd.DataFrame({"run": "r", "seed": 0, "level": [0, 1], "mu1": 0.1, "C_pi_1": [1, 2]})
     with refused("rows that differ in level would count as separate seeds"):
