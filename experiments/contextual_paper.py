@@ -17,7 +17,7 @@ MU = (0.016, 0.42, 0.564)
 """The paper gives none. This one comes from `contextual-mu`, which uses other seeds."""
 STACK = somsd.Context(levels=3)
 PUBLISHED = {"e": [0.923, 0.947, 0.904], "E": [0.278, 0.488, 0.448]}
-MEASURES = {"e": "e", "E": "E", "E_somsd_per_vertex": "$E_{somsd}$ per vertex"}
+MEASURES = {"e": "subgraph purity, e", "E": "graph purity, E", "E_somsd_per_vertex": "label error per vertex"}
 
 
 def _rule(setup: Setup, epochs: int = 200, decay: str = "exponential") -> somsd.Online:

@@ -30,7 +30,7 @@ TREE_SCORES = {
     "E_somsd_per_vertex": "label error per vertex",
     "C_pi_contributing_1": "var0 over contributing units",
     "C_pi_contributing_2": "var1 over contributing units",
-    "e": "e",
+    "e": "subgraph purity, e",
     "usage": "share of units in use",
 }
 

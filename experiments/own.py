@@ -82,7 +82,12 @@ def compute_variants(setup: Setup) -> pd.DataFrame:
 
 def draw_variants(table: pd.DataFrame) -> Figure:
     figure, axes = plots.subplots(2, 2, size=(5, 3.4))
-    columns = {"e": "e", "E": "E", "accuracy": "test accuracy", "unsettled": "share of vertices not settled"}
+    columns = {
+        "e": "subgraph purity, e",
+        "E": "graph purity, E",
+        "accuracy": "test accuracy",
+        "unsettled": "share of vertices not settled",
+    }
     for ax, (column, name) in zip(axes.flat, columns.items(), strict=True):
         plots.sweep_curves(ax, table, "context", column).set_ylabel(name)
     figure.suptitle(f"The top level of each model. Data: {table['source'][0]}")

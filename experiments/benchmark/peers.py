@@ -124,7 +124,8 @@ def _runs(options: Options, train: Graphs, seed: int) -> Iterator[tuple[str, cor
             peer(vectors[:64], seed)
             grid, taken = timed(partial(peer, vectors, seed))
             codebook = grid.swapaxes(0, 1).reshape(model.codebook.shape) / weights
-            yield f"{name} {version(name)}", model.som._replace(codebook=codebook.astype(np.float32)), model, taken
+            title = f"{name}, on vectors" if peer is somsd_jax else f"{name} {version(name)}"
+            yield title, model.som._replace(codebook=codebook.astype(np.float32)), model, taken
     if options.somsd:
         model, taken = authors(options.somsd, train, seed)
         yield "the authors' C program", model.som, model, taken
