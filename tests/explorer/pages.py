@@ -31,6 +31,8 @@ def dotted_units(page, kind="trace"):
 
 
 def middle_of(page, selector):
+    """A plot learns of its new size only at the end of a frame, and then replaces what it has drawn."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     wait_until_drawn(page)
     box = page.locator(selector).bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
