@@ -136,12 +136,13 @@ def _accuracy(classifier: Any, rows: Any, classes: np.ndarray, train: np.ndarray
 
 
 def _runs(setup: Setup, task: Task) -> Iterator[dict[str, Any]]:
-    for fold, split in enumerate(task.splits):
+    for number, split in enumerate(task.splits):
+        fold = {"fold": number, "tested": len(split[1])}
         for method, by_map in task.maps.items():
             for seed in setup.seeds(3):
-                yield {"method": method, "seed": seed, "fold": fold, "score": by_map(seed, *split)}
+                yield {"method": method, "seed": seed, **fold, "score": by_map(seed, *split)}
         for method, control in task.controls.items():
-            yield {"method": method, "fold": fold, "score": control(*split)}
+            yield {"method": method, **fold, "score": control(*split)}
 
 
 def compute(setup: Setup) -> pd.DataFrame:
@@ -154,9 +155,15 @@ def compute(setup: Setup) -> pd.DataFrame:
 
 
 def _by_seed(table: pd.DataFrame) -> pd.DataFrame:
-    return table.groupby(["task", "measure", "method", "seed"], sort=False, dropna=False, as_index=False)[
-        "score"
-    ].mean()
+    """Over all the tested rows at once, as scaffold folds differ widely in size."""
+    runs = table.groupby(["task", "measure", "method", "seed"], sort=False, dropna=False)
+    return pd.DataFrame([(*run, _pooled(folds)) for run, folds in runs], columns=[*runs.keys, "score"])
+
+
+def _pooled(folds: pd.DataFrame) -> float:
+    if folds["measure"].iloc[0] == "rmse":
+        return float(np.sqrt(np.average(folds["score"] ** 2, weights=folds["tested"])))
+    return float(np.average(folds["score"], weights=folds["tested"]))
 
 
 def summary(table: pd.DataFrame) -> pd.DataFrame:
