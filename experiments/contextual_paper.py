@@ -17,7 +17,7 @@ MU = (0.016, 0.42, 0.564)
 """The paper gives none. This one comes from `contextual-mu`, which uses other seeds."""
 STACK = somsd.Context(levels=3)
 PUBLISHED = {"e": [0.923, 0.947, 0.904], "E": [0.278, 0.488, 0.448]}
-MEASURES = {"e": "subgraph purity, e", "E": "graph purity, E", "E_somsd_per_vertex": "label error per vertex"}
+MEASURES = ["e", "E", "E_somsd_per_vertex"]
 
 
 def _rule(setup: Setup, epochs: int = 200, decay: str = "exponential") -> somsd.Online:
@@ -31,8 +31,8 @@ def _sweep(setup: Setup, **settings: object) -> pd.DataFrame:
 
 def _draw_measures(table: pd.DataFrame, x: str, by: str, **band: Any) -> Figure:
     figure, axes = plots.subplots(1, 3, size=(4, 3.4))
-    for ax, (column, name) in zip(axes, MEASURES.items(), strict=True):
-        plots.sweep_curves(ax, table, x, column, by=by, **band).set_ylabel(name)
+    for ax, column in zip(axes, MEASURES, strict=True):
+        plots.sweep_curves(ax, table, x, column, by=by, **band)
         ax.get_legend().set_visible(column == "E_somsd_per_vertex")
     figure.suptitle(f"Data: {table['source'][0]}")
     return figure
@@ -146,8 +146,8 @@ def draw_figure(table: pd.DataFrame) -> Figure:
 
 
 EXPERIMENTS = [
-    Experiment("contextual-mu", compute_mu, draw_mu, spread(["mu1", "level"], list(MEASURES))),
-    Experiment("contextual-table-1", compute_table, draw_table, spread(["setting", "level"], list(MEASURES))),
+    Experiment("contextual-mu", compute_mu, draw_mu, spread(["mu1", "level"], MEASURES)),
+    Experiment("contextual-table-1", compute_table, draw_table, spread(["setting", "level"], MEASURES)),
     Experiment("contextual-1", compute_figure, draw_figure, lambda table: table[["source", "parted"]][:1]),
-    Experiment("contextual-sizes", compute_sizes, draw_sizes, spread(["width", "level"], list(MEASURES))),
+    Experiment("contextual-sizes", compute_sizes, draw_sizes, spread(["width", "level"], MEASURES)),
 ]

@@ -82,14 +82,10 @@ def compute_variants(setup: Setup) -> pd.DataFrame:
 
 def draw_variants(table: pd.DataFrame) -> Figure:
     figure, axes = plots.subplots(2, 2, size=(5, 3.4))
-    columns = {
-        "e": "subgraph purity, e",
-        "E": "graph purity, E",
-        "accuracy": "test accuracy",
-        "unsettled": "share of vertices not settled",
-    }
-    for ax, (column, name) in zip(axes.flat, columns.items(), strict=True):
-        plots.sweep_curves(ax, table, "context", column).set_ylabel(name)
+    for ax, column in zip(axes.flat, ("e", "E", "accuracy", "unsettled"), strict=True):
+        plots.sweep_curves(ax, table, "context", column)
+    axes[1, 0].set_ylabel("test accuracy")
+    axes[1, 1].set_ylabel("share of vertices not settled")
     figure.suptitle(f"The top level of each model. Data: {table['source'][0]}")
     return figure
 

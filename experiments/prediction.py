@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import setp
 from matplotlib.figure import Figure
 from scipy.sparse import csr_array
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
@@ -175,7 +174,6 @@ def draw(table: pd.DataFrame) -> Figure:
     figure, _ = plots.subplots(-(-len(tasks) // 4), min(len(tasks), 4), size=(2.9, 3.3))
     for ax, ((task, measure), rows) in zip(figure.axes, tasks, strict=True):
         plots.sweep_curves(ax, rows, "method", "score").set(title=task, xlabel=None, ylabel=measure)
-        setp(ax.get_xticklabels(), rotation=25, ha="right", rotation_mode="anchor")
     return figure
 
 
